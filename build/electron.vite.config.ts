@@ -1,0 +1,48 @@
+import { resolve } from 'node:path';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+const root = resolve(import.meta.dirname, '..');
+const source = (path: string) => resolve(root, path);
+
+// CommonJS loads faster than ES modules on Node 20, and a sandboxed preload accepts nothing else.
+const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const;
+
+export default defineConfig({
+  main: {
+    resolve: { mainFields: ['module', 'main'] },
+    build: {
+      outDir: source('out/main'),
+      target: 'node20.19',
+      minify: true,
+      rolldownOptions: {
+        input: {
+          index: source('electron/main/index.ts'),
+          'host-thread': source('electron/main/host-thread/index.ts'),
+          'store-thread': source('electron/main/store-thread/index.ts'),
+          'schema-thread': source('electron/main/schema-thread.ts'),
+          cli: source('electron/cli/index.ts'),
+          demo: source('electron/demo/index.ts'),
+        },
+        external: ['node:sqlite'],
+        output: commonJs,
+      },
+    },
+  },
+  preload: {
+    build: {
+      outDir: source('out/preload'),
+      rolldownOptions: { input: { index: source('electron/preload/index.ts') }, output: commonJs },
+    },
+  },
+  renderer: {
+    root: source('renderer'),
+    plugins: [react()],
+    build: {
+      outDir: source('out/renderer'),
+      minify: true,
+      chunkSizeWarningLimit: 5000,
+      rolldownOptions: { input: source('renderer/index.html') },
+    },
+  },
+});

@@ -1,0 +1,122 @@
+import { createRequire } from 'node:module';
+import { _electron, type ElectronApplication, expect, type Locator, type Page } from '@playwright/test';
+import { ROOT } from './processes.ts';
+
+const startsWith = (text: string) => new RegExp(`^${text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(,| \\d|$)`);
+
+/** The window, driven by the roles and names that a person sees. */
+export class Workbench {
+  readonly pageErrors: string[] = [];
+
+  constructor(
+    readonly app: ElectronApplication,
+    readonly page: Page,
+  ) {
+    page.on('pageerror', (error) => this.pageErrors.push(String(error.stack)));
+    page.on('console', (message) => message.type() === 'error' && this.pageErrors.push(message.text()));
+  }
+
+  static async launch(args: string[], env, cwd: string) {
+    const app = await _electron.launch({
+      executablePath: createRequire(import.meta.url)('electron'),
+      args: [ROOT, ...args],
+      chromiumSandbox: process.getuid?.() !== 0,
+      colorScheme: null,
+      env,
+      cwd,
+    });
+    const workbench = new Workbench(app, await app.firstWindow());
+    await workbench.filter.waitFor();
+    return workbench;
+  }
+
+  get filter() {
+    return this.page.getByRole('searchbox', { name: 'Filter' });
+  }
+
+  get result() {
+    return this.page.getByRole('region', { name: 'Result' });
+  }
+
+  get traffic() {
+    return this.page.getByRole('region', { name: 'Traffic' });
+  }
+
+  get dialog() {
+    return this.page.getByRole('dialog');
+  }
+
+  get main() {
+    return this.page.getByRole('main');
+  }
+
+  row(name: string) {
+    return this.page.getByRole('tree', { name: 'Servers' }).getByRole('treeitem', { name: startsWith(name) });
+  }
+
+  button(name: string, within: Page | Locator = this.page) {
+    return within.getByRole('button', { name, exact: true });
+  }
+
+  tab(name: string, within: Page | Locator = this.page) {
+    return within.getByRole('tab', { name: startsWith(name) });
+  }
+
+  field(name: string, within: Page | Locator = this.main) {
+    return within.getByLabel(name, { exact: true });
+  }
+
+  async expectState(server: string, state: string) {
+    await expect(this.row(server)).toHaveAccessibleName(`${server}, ${state}`);
+  }
+
+  /** Opens a tool, resource or prompt, wherever in the tree it is. */
+  async open(name: string) {
+    await this.filter.fill(name);
+    await this.row(name).first().click();
+    await this.filter.fill('');
+    await expect(this.page.getByRole('heading', { name, exact: true })).toBeVisible();
+  }
+
+  async run(fields: Record<string, string> = {}) {
+    for (const [name, value] of Object.entries(fields)) await this.field(name).fill(value);
+    await this.button('Run').click();
+  }
+
+  async call(name: string, fields: Record<string, string> = {}) {
+    await this.open(name);
+    await this.run(fields);
+  }
+
+  async command(typed: string) {
+    await this.page.keyboard.press('ControlOrMeta+K');
+    await this.dialog.getByRole('combobox').fill(typed);
+    await this.dialog.getByRole('option').first().waitFor();
+    await this.page.keyboard.press('Enter');
+  }
+
+  async paste(text: string) {
+    await this.button('Add server').click();
+    await this.page.getByRole('textbox', { name: /^Command, URL/ }).fill(text);
+    await this.button('Connect').click();
+  }
+
+  /** Monaco closes brackets as they are typed, so text goes in by the clipboard. */
+  async replaceEditorText(text: string, within: Page | Locator = this.page) {
+    await within.locator('.monaco-editor .view-lines').click();
+    await this.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+    await this.page.keyboard.press('ControlOrMeta+A');
+    await this.page.keyboard.press('ControlOrMeta+V');
+    await expect(within.locator('.monaco-editor .view-lines')).toContainText(
+      text.trim().split('\n').at(-1)?.trim().slice(-20) ?? '',
+    );
+  }
+
+  /** The system's file dialogs cannot be driven, so the next one answers with this path. */
+  async answerFileDialog(path: string) {
+    await this.app.evaluate(({ dialog }, filePath) => {
+      dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] });
+      dialog.showSaveDialog = async () => ({ canceled: false, filePath });
+    }, path);
+  }
+}

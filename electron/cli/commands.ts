@@ -1,0 +1,121 @@
+import type { Definition } from '#shared/config/definition.ts';
+import { describeIssue, type Failure, failureOf } from '#shared/failure.ts';
+import { argumentSchema } from '#shared/items.ts';
+import { asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { LISTS, type ListKind } from '#shared/mcp.ts';
+import type { Host } from '../host/host.ts';
+import { TimedOut } from '../host/protocol/wire.ts';
+import { type Invocation, invoke, parseArguments } from '../host/runs/invoke.ts';
+import { judge } from '../host/runs/judge.ts';
+import type { Server } from '../host/servers/server.ts';
+import { formatList, formatResult } from './output.ts';
+import { EXIT, printDiagnostic, printFailure, printResult } from './report.ts';
+import type { Pair, TargetOptions } from './target.ts';
+import { createTerminalHost, findServer } from './terminal-host.ts';
+import { typedArguments } from './typed-arguments.ts';
+
+type Target = Definition | string | undefined;
+
+export interface UseOptions extends TargetOptions {
+  args?: string;
+  arg?: Pair[];
+}
+
+function exitStatus(error: unknown, wasConnected: boolean): number {
+  const { side } = failureOf(error);
+  if (side === 'configuration' || side === 'arguments' || side === 'workbench') return EXIT.usage;
+  return wasConnected && side === 'protocol' && !(error instanceof TimedOut) ? EXIT.serverError : EXIT.connection;
+}
+
+/** Connects, does one job, reports what went wrong on the way, and leaves no process behind. */
+async function withServer(
+  target: Target,
+  options: TargetOptions,
+  job: (server: Server, host: Host) => Promise<number>,
+) {
+  const host = createTerminalHost(options);
+  const server = findServer(host, target, options);
+  if (options.protocol) server.protocol = options.protocol;
+  let wasConnected = false;
+  try {
+    await server.start();
+    wasConnected = true;
+    return await job(server, host);
+  } catch (error) {
+    printFailure(host.masker.maskAll(failureOf(error)));
+    return exitStatus(error, wasConnected);
+  } finally {
+    for (const { message, count } of server.problems)
+      printDiagnostic(`warning: ${message}${count > 1 ? ` (${count} times)` : ''}`);
+    await server.stop();
+  }
+}
+
+export function list(kind: ListKind, target: Target, options: TargetOptions): Promise<number> {
+  return withServer(target, options, async (server, { masker }) => {
+    const { field, noun, label } = LISTS[kind];
+    const items = server.offers(kind) ? await server.catalog[kind].current() : [];
+    await printResult(options.json ? `${stringifyJson({ [field]: items })}\n` : formatList(kind, items));
+    if (items.length === 0)
+      printDiagnostic(`The server ${server.offers(kind) ? 'lists' : 'offers'} no ${label.toLowerCase()}.`);
+    for (const { key, problems = [] } of await server.catalog[kind].summaries()) {
+      for (const problem of problems) printDiagnostic(masker.mask(`warning: ${noun} ${key}: ${problem}`));
+    }
+    return EXIT.success;
+  });
+}
+
+/** What is not listed is still asked for, so that the server's own answer shows. */
+async function findItem(server: Server, kind: ListKind, key: string): Promise<JsonObject> {
+  if (kind === 'resources') return { uri: key };
+  const listed = await server.catalog[kind].current().catch((error) => {
+    if (exitStatus(error, true) === EXIT.connection) throw error;
+    printDiagnostic(`warning: ${server.catalog[kind].state?.failure?.message}`);
+    return undefined;
+  });
+  const item = listed?.map(asObject).find(({ name }) => name === key);
+  if (listed && !item) printDiagnostic(`warning: The server lists no ${LISTS[kind].noun} named "${key}".`);
+  return item ?? { name: key };
+}
+
+/** Arguments are checked only after a failure, where they may be its cause. */
+async function blameArguments(
+  failure: Failure,
+  { kind, item, arguments: text }: Invocation,
+  host: Host,
+): Promise<Failure> {
+  const { issues } = await host.services.checkSchema(stringifyJson(argumentSchema(kind, item)), text);
+  if (issues.length === 0) return failure;
+  return {
+    ...failure,
+    side: 'arguments',
+    hint: `The arguments break the schema: ${issues.map(describeIssue).join('; ')}.`,
+  };
+}
+
+export function use(kind: ListKind, key: string, target: Target, options: UseOptions): Promise<number> {
+  const { args = '{}', arg, json } = options;
+  const given = parseArguments(args);
+  return withServer(target, options, async (server, host) => {
+    const { masker, services } = host;
+    const item = await findItem(server, kind, key);
+    const text = arg ? stringifyJson({ ...given, ...typedArguments(argumentSchema(kind, item), arg) }) : args;
+    masker.addArguments(text);
+    const invocation = { server, kind, item, arguments: text };
+    const reply = await invoke(invocation, host.answerRequest, {
+      onProgress({ progress, total, message = '' }) {
+        if (process.stderr.isTTY)
+          printDiagnostic(masker.mask(`progress ${progress}${total ? `/${total}` : ''} ${message}`));
+      },
+    });
+    const { result, error } = reply.message;
+    if (json) await printResult(`${stringifyJson(error == null ? (result ?? null) : { error })}\n`);
+    else if (isObject(result)) await printResult(formatResult(kind, result, process.stdout.isTTY));
+
+    const { failure, issues = [], warning } = masker.maskAll(await judge(invocation, reply, services.checkSchema));
+    if (warning) printDiagnostic(`warning: ${warning}`);
+    if (!failure) return EXIT.success;
+    printFailure(issues.length > 0 ? failure : await blameArguments(failure, invocation, host), issues);
+    return EXIT.serverError;
+  });
+}

@@ -1,0 +1,31 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { Fault } from '#shared/failure.ts';
+import type { OpenRequest } from './window-arguments.ts';
+
+const APP_FOLDER = path.join(__dirname, '../..');
+
+/** Starts Electron on this app with the same arguments, and waits for it. */
+export async function launchWindow({ folder }: OpenRequest, args: string[]): Promise<number> {
+  if (folder && !fs.existsSync(folder)) {
+    throw new Fault('configuration', `"${path.basename(folder)}" is neither a command nor a folder.`, {
+      hint: 'See --help.',
+    });
+  }
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    throw new Fault('configuration', 'There is no display to open the window on.', {
+      hint: 'Use a desktop session, `ssh -X` or `xvfb-run`. The commands in --help need none.',
+    });
+  }
+  const electron: string = createRequire(path.join(APP_FOLDER, 'package.json'))('electron');
+  // Chromium refuses to run its sandbox as root.
+  const switches = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
+  const child = spawn(electron, [...switches, APP_FOLDER, ...args], { stdio: 'inherit', env });
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
+  const [status] = await once(child, 'exit');
+  return status ?? 1;
+}

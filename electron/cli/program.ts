@@ -1,0 +1,83 @@
+import path from 'node:path';
+import { Argument, Command, CommanderError } from 'commander';
+import { failureOf } from '#shared/failure.ts';
+import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
+import { description, version } from '../../package.json';
+import type { UseOptions } from './commands.ts';
+import { EXIT, printFailure } from './report.ts';
+import { pairs, readTarget, type TargetOptions, withTargetOptions } from './target.ts';
+import type { OpenRequest } from './window-arguments.ts';
+
+/** Returns an exit status if it waits for the window to close. */
+export type OpenWindow = (request: OpenRequest) => Promise<number> | undefined;
+
+const EXAMPLES = `
+Examples:
+  mcp-workbench .                                       open the window on this folder
+  mcp-workbench -- node server.js                       open it connected to a server
+  mcp-workbench list tools --url http://localhost:3000/mcp
+  mcp-workbench call add --arg a=1 --arg b=2 -- node server.js
+
+Exit status: 0 success; 1 the server answered with an error or broke its schema;
+2 wrong usage or configuration; 3 no connection, or it was lost.`;
+
+// Loaded late, so that opening the window does not wait for the host's code.
+const commands = () => import('./commands.ts');
+
+function createProgram(
+  commandLine: string[] | undefined,
+  openWindow: OpenWindow,
+  done: (status: number | undefined) => void,
+) {
+  const program = new Command('mcp-workbench')
+    .exitOverride()
+    .enablePositionalOptions()
+    .showHelpAfterError('(see --help)');
+  const subcommand = (name: string, summary: string) =>
+    withTargetOptions(program.command(name).description(summary))
+      .optionsGroup('Output:')
+      .option('--json', "print the protocol's own result and nothing else")
+      .option('--verbose', 'print the traffic on stderr');
+  const taking = (command: Command) =>
+    command
+      .optionsGroup('Arguments of the request:')
+      .option('--args <json>', 'all of them, as a JSON object')
+      .option('--arg <key=value>', 'one of them, typed by the schema; repeatable', pairs('=', 'KEY=VALUE'));
+  const use = (kind: ListKind) => async (key: string, options: UseOptions) =>
+    done(await (await commands()).use(kind, key, readTarget(options, commandLine), options));
+
+  withTargetOptions(program.description(`${description}. Without a command, opens the window.`).version(version))
+    .usage('[options] [folder] [-- COMMAND ARG...]')
+    .argument('[folder]', 'a folder whose servers to show')
+    .addHelpText('after', EXAMPLES)
+    .action(async (folder: string | undefined, options: TargetOptions) => {
+      const target = readTarget(options, commandLine);
+      done(await openWindow({ folder: folder && path.resolve(folder), target, protocol: options.protocol }));
+    });
+  subcommand('list', 'print every page of a list')
+    .addArgument(new Argument('<kind>').choices(LIST_KINDS))
+    .action(async (kind: ListKind, options: TargetOptions) =>
+      done(await (await commands()).list(kind, readTarget(options, commandLine), options)),
+    );
+  taking(subcommand('call', 'call a tool; typing this is the approval').argument('<tool>')).action(use('tools'));
+  subcommand('read', 'read a resource').argument('<uri>').action(use('resources'));
+  taking(subcommand('prompt', 'get a prompt').argument('<name>')).action(use('prompts'));
+  return program;
+}
+
+/** Returns the exit status, or undefined while a window stays open in this process. */
+export async function runCommandLine(args: string[], openWindow: OpenWindow): Promise<number | undefined> {
+  const split = args.indexOf('--');
+  let status: number | undefined;
+  const program = createProgram(split < 0 ? undefined : args.slice(split + 1), openWindow, (result) => {
+    status = result;
+  });
+  try {
+    await program.parseAsync(split < 0 ? args : args.slice(0, split), { from: 'user' });
+    return status;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
+    printFailure(failureOf(error));
+    return EXIT.usage;
+  }
+}

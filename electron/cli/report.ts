@@ -1,0 +1,28 @@
+import { describeIssue, type Failure, type Issue, SIDE_LABELS } from '#shared/failure.ts';
+
+export const EXIT = { success: 0, serverError: 1, usage: 2, connection: 3 } as const;
+
+/** A server's text must not move the cursor or retitle the terminal. */
+export const printable = (text: string) =>
+  text.replace(/(?![\t\n]|\r\n)\p{Cc}/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+export function printDiagnostic(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+/** Resolves once the text is out, which on a pipe can take a while. */
+export function printResult(output: string | Uint8Array): Promise<void> {
+  const safe = typeof output === 'string' && process.stdout.isTTY ? printable(output) : output;
+  return new Promise((resolve) => process.stdout.write(safe, () => resolve()));
+}
+
+export function printFailure({ side, message, hint, stderr = [], inFlight = [] }: Failure, issues: Issue[] = []): void {
+  const lines = [
+    `error (${SIDE_LABELS[side].toLowerCase()}): ${message}`,
+    ...issues.map((issue) => `  ${describeIssue(issue)}`),
+    ...(inFlight.length > 0 ? [`In flight: ${inFlight.join(', ')}`] : []),
+    ...(stderr.length > 0 ? ['Last lines of stderr:', ...stderr.map((line) => `  ${line}`)] : []),
+    ...(hint ? [hint] : []),
+  ];
+  printDiagnostic(lines.join('\n'));
+}

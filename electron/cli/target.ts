@@ -1,0 +1,67 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Definition } from '#shared/config/definition.ts';
+import { Fault } from '#shared/failure.ts';
+import { PROTOCOL_CHOICES, type ProtocolChoice } from '#shared/mcp.ts';
+
+export type Pair = [key: string, value: string];
+
+export interface TargetOptions {
+  server?: string;
+  config?: string;
+  url?: string;
+  header?: Pair[];
+  sse?: boolean;
+  protocol?: ProtocolChoice;
+  timeout?: number;
+  input?: Pair[];
+  trust?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+}
+
+/** Collects a repeated option of the form KEY=VALUE. The error leaves the value out, since it may be a secret. */
+export const pairs =
+  (separator: string, form: string) =>
+  (text: string, earlier: Pair[] = []): Pair[] => {
+    const at = text.indexOf(separator);
+    if (at <= 0) throw new Fault('configuration', `An option that takes ${form} has no "${separator}" in its value.`);
+    return [...earlier, [text.slice(0, at), text.slice(at + 1)]];
+  };
+
+function seconds(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('It takes a number of seconds.');
+  return Number(text);
+}
+
+export function withTargetOptions(command: Command): Command {
+  return command
+    .optionsGroup('Target (one of --server, --url, or -- COMMAND ARG...):')
+    .option('--server <name>', 'a configured server')
+    .option('--config <file>', 'the file that defines it, instead of the usual ones')
+    .option('--url <url>', 'an http, https, unix or pipe address')
+    .option('--header <header>', "'Name: value', sent to that address; repeatable", pairs(':', "'Name: value'"))
+    .option('--sse', 'use the older HTTP+SSE transport without trying Streamable HTTP')
+    .optionsGroup('Connection:')
+    .addOption(new Option('--protocol <version>', 'the protocol revision').choices(PROTOCOL_CHOICES))
+    .option('--timeout <seconds>', 'how long to wait for an answer or progress; 0 for ever (default: 60)', seconds)
+    .option('--input <id=value>', 'the answer to an ${input:id} variable; repeatable', pairs('=', 'ID=VALUE'))
+    .option('--trust', 'start a configured server that was not yet trusted');
+}
+
+/** The target that the options name: a definition, a configured server's name, or none. */
+export function readTarget(options: TargetOptions, commandLine: string[] | undefined): Definition | string | undefined {
+  const { server, url, header, sse } = options;
+  const usage = (message: string) => new Fault('configuration', message);
+  if ([server, url, commandLine].filter((given) => given !== undefined).length > 1) {
+    throw usage('Give one target only: --server, --url, or a command after --.');
+  }
+  if (url === undefined && (header || sse)) throw usage(`${header ? '--header' : '--sse'} goes with --url.`);
+  if (url !== undefined) {
+    const headers = header && Object.fromEntries(header.map(([name, value]) => [name.trim(), value.trim()]));
+    return { transport: sse ? 'sse' : 'http', url, ...(headers && { headers }) };
+  }
+  if (!commandLine) return server;
+  const [command, ...args] = commandLine;
+  if (!command) throw usage('A command must follow --.');
+  return { transport: 'stdio', command, args, cwd: process.cwd() };
+}

@@ -1,0 +1,85 @@
+import path from 'node:path';
+import type { Definition } from '#shared/config/definition.ts';
+import { Fault } from '#shared/failure.ts';
+import { formatDuration } from '#shared/format.ts';
+import type { Answer, Question } from '#shared/questions.ts';
+import { targetEntry } from '../host/config/entry.ts';
+import { describeFile } from '../host/config/sources.ts';
+import { Host } from '../host/host.ts';
+import { dataFolder } from '../host/paths.ts';
+import { memorySecrets } from '../host/secrets/memory-store.ts';
+import type { Server } from '../host/servers/server.ts';
+import type { Ask, TrafficSink } from '../host/services.ts';
+import { printDiagnostic } from './report.ts';
+import type { TargetOptions } from './target.ts';
+
+/** Nothing waits for a person: the options answer, or the command fails and says what was needed. */
+function answerFromOptions(question: Question, options: TargetOptions): Answer {
+  if (question.kind !== 'trust') {
+    const { id, description, default: preset } = (question as Question<'input'>).input;
+    if (preset !== undefined) return { value: preset };
+    throw new Fault('configuration', `"${question.serverName}" needs the input "${id}" (${description}).`, {
+      hint: `Pass --input ${id}=VALUE, or answer it once in the window.`,
+    });
+  }
+  if (options.trust) return { trusted: true };
+  const { serverName, source, launch, changed } = question;
+  const state = changed ? 'has changed since it was trusted' : 'is not trusted yet';
+  throw new Fault(
+    'configuration',
+    `"${serverName}" in ${source.path ?? source.label} ${state}. It would use: ${launch.target}`,
+    {
+      hint: 'Pass --trust to start it this once, or trust it in the window.',
+    },
+  );
+}
+
+function stderrTraffic(): TrafficSink {
+  let lastId = 0;
+  return {
+    nextId: () => ++lastId,
+    backlog: () => undefined,
+    write({ kind, direction, body, durationMs }) {
+      const isMessage = kind === 'request' || kind === 'response' || kind === 'notification';
+      const label = isMessage ? (direction === 'out' ? '-->' : '<--') : `[${kind}]`;
+      printDiagnostic(`${label} ${body}${durationMs === undefined ? '' : `  (${formatDuration(durationMs)})`}`);
+    },
+  };
+}
+
+export function createTerminalHost(options: TargetOptions): Host {
+  const host = new Host({
+    dataFolder: dataFolder(),
+    ask: (async (question: Question) => answerFromOptions(question, options)) as Ask,
+    remembersTrust: false,
+    secrets: memorySecrets(),
+    traffic: options.verbose ? stderrTraffic() : undefined,
+    baseEnvironment: async () => process.env,
+    checkSchema: async (schema, value) => (await import('../host/checks/schema.ts')).checkSchema(schema, value),
+    publish({ notices = {} }) {
+      for (const notice of Object.values(notices)) if (notice) printDiagnostic(`warning: ${notice.message}`);
+    },
+  });
+  if (options.timeout !== undefined) host.timeoutMs = options.timeout * 1000;
+  host.launcher.givenAnswers = Object.fromEntries(options.input ?? []);
+  return host;
+}
+
+/** Reads `--config`, or else the current folder's files and the user's. */
+export function loadConfiguration(host: Host, { config }: TargetOptions): void {
+  const file = config === undefined ? undefined : describeFile(path.resolve(config));
+  host.configuration.onlyFile = file;
+  host.openWorkspace(file?.owner?.path ?? process.cwd());
+}
+
+export function findServer(host: Host, target: Definition | string | undefined, options: TargetOptions): Server {
+  if (target === undefined) {
+    throw new Fault('configuration', 'Give a target: --server NAME, --url URL, or -- COMMAND ARG...');
+  }
+  if (typeof target !== 'string') {
+    host.configuration.loadSettings();
+    return host.addUnsaved(targetEntry(target));
+  }
+  loadConfiguration(host, options);
+  return host.serverNamed(target);
+}

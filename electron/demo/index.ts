@@ -1,0 +1,18 @@
+import { McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { version } from '../../package.json';
+import { registerResourcesAndPrompts } from './library.ts';
+import { registerTools } from './tools.ts';
+
+serveStdio(() => {
+  const server = new McpServer(
+    { name: 'weather-station', title: 'Weather Station', version },
+    {
+      capabilities: { logging: {} },
+      instructions: 'A weather station with invented data. Start with get_forecast, or read the Tour resource.',
+    },
+  );
+  registerTools(server);
+  registerResourcesAndPrompts(server);
+  return server;
+});

@@ -1,0 +1,54 @@
+import { completable, type McpServer, ResourceTemplate } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import { CITIES, forecast, forecastTable } from './weather.ts';
+
+const GUIDE = `# A tour of the demo
+
+1. Run **get_forecast**, then look at *Raw* and *Timeline* beside its result.
+2. Run **survey_stations** and cancel it halfway.
+3. Fill in **book_trip**, switching between *Form* and *JSON*.
+4. Let **simulate_failure** crash the server.
+
+Each message is in the *Traffic* pane below.
+`;
+
+const citiesLike = (typed: string) => CITIES.filter((city) => city.toLowerCase().startsWith(typed.toLowerCase()));
+
+function knownCity(name: unknown) {
+  const city = CITIES.find((candidate) => candidate.toLowerCase() === String(name).toLowerCase());
+  if (!city) throw new Error(`There is no station in ${name}. Try ${CITIES.join(', ')}.`);
+  return city;
+}
+
+export function registerResourcesAndPrompts(server: McpServer): void {
+  server.registerResource(
+    'Tour',
+    'weather://tour.md',
+    { description: 'What to try first.', mimeType: 'text/markdown' },
+    ({ href }) => ({
+      contents: [{ uri: href, mimeType: 'text/markdown', text: GUIDE }],
+    }),
+  );
+  server.registerResource(
+    'City Forecast',
+    new ResourceTemplate('weather://forecast/{city}', { list: undefined, complete: { city: citiesLike } }),
+    { description: 'A week of weather for one city.', mimeType: 'application/json' },
+    ({ href }, { city }) => ({
+      contents: [{ uri: href, mimeType: 'application/json', text: JSON.stringify(forecast(knownCity(city), 7)) }],
+    }),
+  );
+  server.registerPrompt(
+    'packingList',
+    {
+      title: 'Packing list',
+      description: 'Asks a model what to pack for a week in a city.',
+      argsSchema: z.object({ city: completable(z.string().describe(`One of ${CITIES.join(', ')}.`), citiesLike) }),
+    },
+    ({ city }) => {
+      const table = forecastTable(knownCity(city), forecast(knownCity(city), 7));
+      return {
+        messages: [{ role: 'user', content: { type: 'text', text: `What should I pack for this week?\n\n${table}` } }],
+      };
+    },
+  );
+}

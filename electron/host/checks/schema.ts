@@ -1,0 +1,111 @@
+import { createContext, Script } from 'node:vm';
+import { Ajv, type AnySchemaObject, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import { Ajv2019 } from 'ajv/dist/2019.js';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import Ajv04 from 'ajv-draft-04';
+import addFormats from 'ajv-formats';
+import { type Issue, messageOf, type SchemaVerdict } from '#shared/failure.ts';
+import { formatDuration, truncate } from '#shared/format.ts';
+import { pointerSegment } from '#shared/json.ts';
+
+const DEADLINE_MS = 2000;
+const DEADLINE_MS_PER_MEGABYTE = 100;
+const MOST_ISSUES = 100;
+const COMPILED_KEPT = 64;
+
+/** Patterns written for Python or Go often break the stricter Unicode syntax, but mean the same without it. */
+const regExp = Object.assign(
+  (pattern: string, flags: string) => {
+    try {
+      return new RegExp(pattern, flags);
+    } catch {
+      return new RegExp(pattern);
+    }
+  },
+  { code: 'regExp' },
+);
+
+const OPTIONS: Options = {
+  strict: false,
+  allErrors: true,
+  logger: false,
+  ownProperties: true,
+  // The compiler checks each keyword that it uses; the meta-schemas would only add start-up time.
+  meta: false,
+  validateSchema: false,
+  multipleOfPrecision: 9,
+  code: { regExp, optimize: false },
+};
+
+function validatorFor(dialect: unknown) {
+  if (dialect === undefined || /2020-12/.test(String(dialect))) return new Ajv2020(OPTIONS).removeKeyword('id');
+  if (/2019-09/.test(String(dialect))) return new Ajv2019(OPTIONS).removeKeyword('id');
+  if (/draft-0[67]|json-schema\.org\/schema#?$/.test(String(dialect))) return new Ajv(OPTIONS).removeKeyword('id');
+  if (/draft-04/.test(String(dialect))) return new Ajv04(OPTIONS);
+  throw new Error(`its dialect ${JSON.stringify(dialect)} is not known`);
+}
+
+const compiled = new Map<string, ValidateFunction>();
+
+function compile(text: string): ValidateFunction {
+  const known = compiled.get(text);
+  if (known) return known;
+  const { $schema, $async: _, ...schema }: AnySchemaObject = JSON.parse(text);
+  const validate = addFormats(validatorFor($schema)).compile(schema);
+  if (compiled.size === COMPILED_KEPT) compiled.delete(compiled.keys().next().value ?? '');
+  compiled.set(text, validate);
+  return validate;
+}
+
+function toIssue({ keyword, instancePath, params, message = 'is not valid' }: ErrorObject): Issue {
+  const extra = params.additionalProperty ?? params.unevaluatedProperty;
+  if (keyword === 'required')
+    return { pointer: instancePath + pointerSegment(params.missingProperty), message: 'is required' };
+  if (extra !== undefined) return { pointer: instancePath + pointerSegment(extra), message: 'is not allowed' };
+  const allowed = keyword === 'const' ? [params.allowedValue] : keyword === 'enum' ? params.allowedValues : undefined;
+  const listed = allowed?.map((value: unknown) => JSON.stringify(value)).join(', ');
+  return {
+    pointer: instancePath,
+    message: listed ? `must be ${allowed.length > 1 ? 'one of ' : ''}${truncate(listed, 200)}` : message,
+  };
+}
+
+/** A failed union reports each branch. Keep what the user can act on. */
+function explain(errors: ErrorObject[]): Issue[] {
+  const isUnion = ({ keyword, params }: ErrorObject) =>
+    keyword === 'anyOf' || (keyword === 'oneOf' && !params.passingSchemas);
+  const unions = new Set(errors.filter(isUnion).map(({ instancePath }) => instancePath));
+  const isNullBranch = ({ params, instancePath }: ErrorObject) => params.type === 'null' && unions.has(instancePath);
+  const telling = errors.filter((error) => !isUnion(error) && !isNullBranch(error) && error.keyword !== 'if');
+  const messages = new Map<string, Set<string>>();
+  for (const { pointer, message } of (telling.length > 0 ? telling : errors).map(toIssue)) {
+    messages.set(pointer, (messages.get(pointer) ?? new Set()).add(message));
+  }
+  const issues = [...messages].map(([pointer, all]) => ({
+    pointer,
+    message: [...all].join(unions.has(pointer) ? ' or ' : ' and '),
+  }));
+  return issues.slice(0, MOST_ISSUES);
+}
+
+// A script's timeout interrupts whatever it calls, a runaway pattern too.
+const guarded = new Script('work()');
+const scope = createContext({});
+
+/** Checks a value against a server's schema, in the schema's own dialect. Both are JSON text. */
+export function checkSchema(schema: string, value: string): SchemaVerdict {
+  const timeout = Math.round(DEADLINE_MS + (value.length / 1e6) * DEADLINE_MS_PER_MEGABYTE);
+  scope.work = () => {
+    const validate = compile(schema);
+    return validate(JSON.parse(value)) ? [] : explain(validate.errors?.slice(0, 20 * MOST_ISSUES) ?? []);
+  };
+  try {
+    return { issues: guarded.runInContext(scope, { timeout }) };
+  } catch (error) {
+    const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
+    const reason = timedOut ? `checking took more than ${formatDuration(timeout)}` : truncate(messageOf(error), 300);
+    return { issues: [], schemaProblem: `The schema cannot be used: ${reason}.` };
+  } finally {
+    scope.work = undefined;
+  }
+}

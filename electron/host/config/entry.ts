@@ -1,0 +1,46 @@
+import path from 'node:path';
+import type { Definition, NamedDefinition, Source } from '#shared/config/definition.ts';
+import { suggestName } from '#shared/config/naming.ts';
+import { MASK, mapSecrets } from '#shared/config/secrets.ts';
+import type { JsonPath } from '#shared/json.ts';
+import { shortHash } from '../hash.ts';
+
+/** A server that the workbench knows of, running or not. */
+export interface ServerEntry extends NamedDefinition {
+  /** The same across launches, so that drafts and history find their server again. */
+  id: string;
+  source: Source;
+  /** The folder whose file defines the server. */
+  owner?: { name: string; path: string };
+  /** Where the entry is in its file. */
+  path?: JsonPath;
+}
+
+export const fileServerId = (file: string, name: string) => shortHash(file, name);
+
+/** A command or address that the user gave on the command line. Their shell has expanded it already. */
+export function targetEntry(definition: Definition): ServerEntry {
+  return {
+    id: shortHash(mapSecrets(definition, () => MASK)),
+    name: suggestName(definition),
+    definition,
+    format: 'literal',
+    inputs: [],
+    source: { kind: 'target', label: 'Command line' },
+  };
+}
+
+/** The bundled demo runs on the workbench's own binary, so it needs no installed Node. */
+export const demoEntry = (): ServerEntry => ({
+  id: 'demo',
+  name: 'demo',
+  definition: {
+    transport: 'stdio',
+    command: process.execPath,
+    args: [path.join(__dirname, 'demo.cjs')],
+    env: { ELECTRON_RUN_AS_NODE: '1' },
+  },
+  format: 'literal',
+  inputs: [],
+  source: { kind: 'demo', label: 'Bundled demo' },
+});

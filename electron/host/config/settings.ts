@@ -1,0 +1,44 @@
+import type { ConfigProblem } from '#shared/config/definition.ts';
+import { setValue } from '#shared/config/edit.ts';
+import { JsoncError, parseJsonc } from '#shared/config/jsonc.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { asObject, type JsonObject } from '#shared/json.ts';
+import { DEFAULT_SETTINGS, SETTING_RULES, type Settings } from '#shared/settings.ts';
+import { editTextFile, readTextFile } from '../storage/text-file.ts';
+
+const VERSION = 1;
+
+export function readSettings(file: string): { settings: Settings; problems: ConfigProblem[] } {
+  const problems: ConfigProblem[] = [];
+  const problem = { level: 'error', server: null, file } as const;
+  let written: JsonObject = {};
+  try {
+    written = asObject(parseJsonc(readTextFile(file) ?? ''));
+  } catch (error) {
+    const position = error instanceof JsoncError ? error.position : {};
+    problems.push({ ...problem, ...position, code: 'parse-error', path: [], message: messageOf(error) });
+  }
+  const settings = { ...DEFAULT_SETTINGS };
+  for (const [key, [expected, accepts]] of Object.entries(SETTING_RULES)) {
+    if (written[key] === undefined) continue;
+    if (accepts(written[key])) Object.assign(settings, { [key]: written[key] });
+    else problems.push({ ...problem, code: 'invalid-setting', path: [key], message: `"${key}" takes ${expected}.` });
+  }
+  return { settings, problems };
+}
+
+/** Edits a file that people also edit by hand. One that does not parse is never overwritten. */
+export function editJsoncFile(file: string, edit: (text: string) => string): void {
+  try {
+    editTextFile(file, edit);
+  } catch (error) {
+    if (!(error instanceof JsoncError)) throw error;
+    throw new Fault('configuration', `${file} was not changed, because it has an error: ${error.message}`);
+  }
+}
+
+export function writeSetting(file: string, key: keyof Settings, value: unknown): void {
+  const [expected, accepts] = SETTING_RULES[key];
+  if (!accepts(value)) throw new Fault('configuration', `"${key}" takes ${expected}.`);
+  editJsoncFile(file, (text) => setValue(text.trim() ? text : setValue('', ['version'], VERSION), [key], value));
+}

@@ -1,0 +1,19 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+
+/** Where applications keep their settings on this system. */
+export function applicationFolder(env = process.env, platform = process.platform, home = homedir()): string {
+  if (platform === 'win32') return env.APPDATA || path.win32.join(home, 'AppData', 'Roaming');
+  if (platform === 'darwin') return path.posix.join(home, 'Library', 'Application Support');
+  return env.XDG_CONFIG_HOME || path.posix.join(home, '.config');
+}
+
+export const dataFolder = () =>
+  path.resolve(process.env.MCP_WORKBENCH_HOME || path.join(applicationFolder(), 'mcp-workbench'));
+
+export const expandHome = (text: string) => text.replace(/^~(?=$|[\\/])/, homedir);
+
+export function shortenHome(file: string): string {
+  const home = homedir();
+  return file === home || file.startsWith(home + path.sep) ? `~${file.slice(home.length)}` : file;
+}

@@ -1,0 +1,138 @@
+import type { Transport } from '#shared/config/definition.ts';
+import { Fault, failureOf } from '#shared/failure.ts';
+import type { JsonObject } from '#shared/json.ts';
+import { MODERN_VERSION, type ProtocolChoice } from '#shared/mcp.ts';
+import { SpeaksLegacySse } from '../transports/signals.ts';
+import { settlesWithin, unlessAborted } from '../waiting.ts';
+import { probe } from './probe.ts';
+import type { RequestHandler, Session } from './session.ts';
+import { TimedOut, type Wire } from './wire.ts';
+
+/** How long a stdio server may be silent about the probe before `initialize` is tried as well. */
+const PROBE_PATIENCE_MS = 1500;
+
+/** What an earlier start taught us about a server for which detection is costly. */
+export type Era = 'legacy' | 'modern';
+
+export interface ConnectOptions {
+  transport: Transport;
+  protocol: ProtocolChoice;
+  knownEra?: Era;
+  rememberEra(era: Era | undefined): void;
+  createWire(transport: Transport): Promise<Wire>;
+  handleRequest: RequestHandler;
+  /** Tells the user of a second attempt. */
+  announce(text: string): void;
+  signal: AbortSignal;
+}
+
+interface Plan {
+  transport: Transport;
+  opening: 'probe-briefly' | 'probe' | 'initialize';
+}
+
+/** A modern server answered the probe after we had given up on it and sent `initialize`. */
+class LateProbe extends Error {}
+
+/** Tries the ways to reach a server one after another. A wire is closed before the next one opens. */
+class Connector {
+  constructor(private readonly options: ConnectOptions) {}
+
+  async connect(): Promise<Session> {
+    const { transport, protocol, knownEra } = this.options;
+    if (transport === 'stdio' && protocol === 'auto') return this.detectOverStdio(knownEra);
+    const probes = protocol === MODERN_VERSION || (protocol === 'auto' && transport === 'http');
+    try {
+      return await this.attempt({ transport, opening: probes ? 'probe' : 'initialize' });
+    } catch (error) {
+      if (transport !== 'http' || protocol === MODERN_VERSION || !suggestsSse(error)) throw error;
+      return this.fallBackToSse(error);
+    }
+  }
+
+  private async detectOverStdio(knownEra: Era | undefined): Promise<Session> {
+    const { rememberEra, announce } = this.options;
+    const attempt = (opening: Plan['opening']) => this.attempt({ transport: 'stdio', opening });
+    if (knownEra === 'legacy') {
+      try {
+        return await attempt('initialize');
+      } catch (error) {
+        if (failureOf(error).side !== 'protocol' || error instanceof TimedOut) throw error;
+        announce('The server no longer takes the legacy handshake. Starting it again to detect its protocol.');
+        rememberEra(undefined);
+      }
+    }
+    try {
+      return await attempt(knownEra === 'modern' ? 'probe' : 'probe-briefly');
+    } catch (error) {
+      if (error instanceof LateProbe) {
+        announce(`The server answered the probe late. Starting it again for protocol ${MODERN_VERSION}.`);
+        rememberEra('modern');
+        return attempt('probe');
+      }
+      if (error instanceof TimedOut) rememberEra(undefined);
+      // Only a process that ran has a stderr, even an empty one.
+      if (!failureOf(error).stderr) throw error;
+      announce(`${failureOf(error).message} It may not take the probe, so it starts again with the legacy handshake.`);
+      const session = await attempt('initialize');
+      rememberEra('legacy');
+      return session;
+    }
+  }
+
+  private async fallBackToSse(first: Fault): Promise<Session> {
+    this.options.announce('Streamable HTTP was refused. Trying the older HTTP+SSE transport.');
+    try {
+      return await this.attempt({ transport: 'sse', opening: 'initialize' });
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      throw new Fault(error.failure.side, `Streamable HTTP: ${first.message}\nHTTP+SSE: ${error.message}`, {
+        hint: error.failure.hint ?? 'Check that the address is the MCP endpoint. It often ends in /mcp or /sse.',
+      });
+    }
+  }
+
+  private async attempt({ transport, opening }: Plan): Promise<Session> {
+    const { signal, createWire } = this.options;
+    signal.throwIfAborted();
+    const wire = await createWire(transport);
+    try {
+      await unlessAborted(wire.start(), signal);
+      return await unlessAborted(this.handshake(wire, opening), signal);
+    } catch (error) {
+      await wire.close();
+      throw error;
+    }
+  }
+
+  private async handshake(wire: Wire, opening: Plan['opening']): Promise<Session> {
+    const { protocol, handleRequest, rememberEra } = this.options;
+    const probing: Promise<JsonObject | undefined> =
+      opening === 'initialize' ? Promise.resolve(undefined) : probe(wire);
+    const answeredInTime = opening !== 'probe-briefly' || settlesWithin(probing, PROBE_PATIENCE_MS);
+    probing.catch(() => {});
+    // The SDK loads while the server starts.
+    const { openLegacySession, openModernSession } = await import('./session.ts');
+    const pinned = protocol === 'auto' || protocol === 'legacy' ? undefined : protocol;
+    if (await answeredInTime) {
+      const discovered = await probing;
+      if (discovered) return openModernSession(wire, discovered, handleRequest);
+      if (pinned !== MODERN_VERSION) return openLegacySession(wire, pinned, handleRequest);
+      throw new Fault('protocol', `The server does not speak ${MODERN_VERSION}, to which the connection is pinned.`);
+    }
+    // Silence may be a server that ignores the probe, or one that is still starting. Its first answer tells.
+    const initializing = openLegacySession(wire, undefined, handleRequest);
+    const ignoresProbe = await Promise.race([probing.then(() => false), initializing.then(() => true)]);
+    if (!ignoresProbe && (await probing)) throw new LateProbe();
+    if (ignoresProbe) rememberEra('legacy');
+    wire.abandonOpening('server/discover');
+    return initializing;
+  }
+}
+
+function suggestsSse(error: unknown): error is Fault {
+  const { side, httpStatus = 0 } = failureOf(error);
+  return error instanceof SpeaksLegacySse || (side === 'protocol' && httpStatus >= 400 && httpStatus < 500);
+}
+
+export const connect = (options: ConnectOptions) => new Connector(options).connect();

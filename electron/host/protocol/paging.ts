@@ -1,0 +1,39 @@
+import { Fault } from '#shared/failure.ts';
+import { formatCount, truncate } from '#shared/format.ts';
+import { type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
+import { LISTS, type ListKind } from '#shared/mcp.ts';
+
+export interface WholeList {
+  items: Json[];
+  warning?: string;
+}
+
+/** Reads every page of a list, leaving its items as they came. */
+export async function readAllPages(
+  kind: ListKind,
+  getPage: (params: JsonObject) => Promise<JsonObject>,
+): Promise<WholeList> {
+  const { method, field } = LISTS[kind];
+  const items: Json[] = [];
+  const cursors = new Set<string>();
+  for (let cursor: Json | undefined; ; ) {
+    const result = await getPage(cursor === undefined ? {} : { cursor });
+    const page = result[field];
+    if (!Array.isArray(page)) throw new Fault('protocol', `The answer to ${method} has no "${field}" array.`);
+    // An empty string is a cursor like any other.
+    cursor = result.nextCursor ?? undefined;
+    const spelled = stringifyJson(cursor ?? null);
+    if (cursors.has(spelled)) {
+      const seen = new Set(items.map((item) => stringifyJson(item)));
+      const warning = `${method} repeated the cursor ${truncate(spelled, 80)}, so the list ends there.`;
+      return { items: items.concat(page.filter((item) => !seen.has(stringifyJson(item)))), warning };
+    }
+    if (Math.max(items.length + page.length, cursors.size) > LIMITS.listItems) {
+      throw new Fault('protocol', `${method} goes past the limit of ${formatCount(LIMITS.listItems)} items.`);
+    }
+    for (const item of page) items.push(item);
+    if (cursor === undefined) return { items };
+    cursors.add(spelled);
+  }
+}

@@ -1,0 +1,117 @@
+import { Client, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { LEGACY_VERSIONS, MODERN_VERSION } from '#shared/mcp.ts';
+import { CLIENT_CAPABILITIES, CLIENT_INFO, LOG_LEVEL_KEY, MODERN_ENVELOPE, SERVER_INFO_KEY } from './identity.ts';
+import { resultOf } from './reply.ts';
+import type { Wire } from './wire.ts';
+
+/** The wire keeps the time. */
+const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
+
+/** An open connection, and what the server said of itself. */
+export interface Session {
+  wire: Wire;
+  /** Answers the server's requests and keeps subscriptions. Our own requests go over the wire. */
+  client: Client;
+  protocolVersion: string;
+  info: JsonObject;
+  capabilities: JsonObject;
+  instructions?: string;
+}
+
+/** Answers a request from the server. */
+export type RequestHandler = (method: string, params: JsonObject) => Promise<JsonObject>;
+
+/** The SDK checks messages strictly and would drop these over a stray field. */
+const tidied = ({ id, method, params, result, error }: JsonObject) =>
+  JSON.parse(
+    JSON.stringify({ jsonrpc: '2.0', id, method, params: params ?? undefined, result, error: error ?? undefined }),
+  );
+
+function sdkTransport(wire: Wire, onInitialized: (result: JsonObject) => void): Transport {
+  const transport: Transport = {
+    hasPerRequestStream: wire.channel.transport === 'http',
+    start: async () => {},
+    close: async () => {},
+    setProtocolVersion: (version) => wire.channel.setProtocolVersion?.(version),
+    async send(sdkMessage: JSONRPCMessage, options) {
+      const message = sdkMessage as JsonObject;
+      if (message.method !== 'initialize') {
+        const { requestSignal: signal, onRequestStreamEnd: onEnd } = options ?? {};
+        return wire.send({ text: stringifyJson(message), message, signal, onEnd });
+      }
+      const result = resultOf(
+        'initialize',
+        await wire.request('initialize', asObject(message.params), { isOpening: true }),
+      );
+      onInitialized(result);
+      // Only the version decides whether we can go on, so a flaw elsewhere must not stop the handshake.
+      const essentials = {
+        protocolVersion: result.protocolVersion,
+        capabilities: {},
+        serverInfo: { name: '', version: '' },
+      };
+      transport.onmessage?.(tidied({ id: message.id, result: essentials }));
+    },
+  };
+  wire.onUnclaimed = (message) => transport.onmessage?.(tidied(message));
+  // Later than a failed request, whose fault says more than "connection closed".
+  void wire.ended.then(() => setImmediate(() => transport.onclose?.()));
+  return transport;
+}
+
+function createClient(versions: readonly string[], handle: RequestHandler): Client {
+  const client = new Client(CLIENT_INFO, {
+    capabilities: CLIENT_CAPABILITIES,
+    supportedProtocolVersions: [...versions],
+  });
+  client.fallbackRequestHandler = ({ method, params }) => handle(method, asObject(params));
+  return client;
+}
+
+const described = (result: JsonObject) => ({
+  capabilities: asObject(result.capabilities),
+  instructions: asString(result.instructions),
+});
+
+export async function openModernSession(wire: Wire, discovered: JsonObject, handle: RequestHandler): Promise<Session> {
+  const client = createClient([MODERN_VERSION], handle);
+  const discover = { supportedVersions: [MODERN_VERSION], capabilities: {} };
+  await client.connect(
+    sdkTransport(wire, () => {}),
+    { prior: { kind: 'modern', discover } },
+  );
+  wire.envelope = { ...MODERN_ENVELOPE, [LOG_LEVEL_KEY]: 'debug' };
+  const info = asObject(asObject(discovered._meta)[SERVER_INFO_KEY]);
+  return { wire, client, protocolVersion: MODERN_VERSION, info, ...described(discovered) };
+}
+
+export async function openLegacySession(
+  wire: Wire,
+  pinned: string | undefined,
+  handle: RequestHandler,
+): Promise<Session> {
+  const versions: readonly string[] = pinned ? [pinned] : LEGACY_VERSIONS;
+  const client = createClient(versions, handle);
+  let result: JsonObject = {};
+  const transport = sdkTransport(wire, (answer) => {
+    result = answer;
+    if (versions.includes(asString(answer.protocolVersion) ?? '')) return;
+    const wanted = pinned ? `the connection is pinned to ${pinned}` : 'the workbench does not know that one';
+    throw new Fault(
+      'protocol',
+      `The server chose protocol ${stringifyJson(answer.protocolVersion ?? null)}, but ${wanted}.`,
+    );
+  });
+  await client.connect(transport, NO_TIMEOUT).catch(async (error) => {
+    throw error instanceof Fault ? error : new Fault('protocol', `The handshake failed: ${messageOf(error)}`);
+  });
+  return {
+    wire,
+    client,
+    protocolVersion: String(result.protocolVersion),
+    info: asObject(result.serverInfo),
+    ...described(result),
+  };
+}

@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, type Problem } from '#shared/failure.ts';
+import { asObject } from '#shared/json.ts';
+import type { Session } from './session.ts';
+
+const FIRST_DELAY_MS = 500;
+const LONGEST_DELAY_MS = 30_000;
+
+/** Keeps `subscriptions/listen` open for the lists that can change. A 2026-07-28 server is silent without it. */
+export async function listenForChanges(
+  { client, wire, capabilities }: Session,
+  onReopened: () => void,
+  report: (problem: Problem) => void,
+): Promise<void> {
+  const changing = ['tools', 'resources', 'prompts'].filter(
+    (name) => asObject(capabilities[name]).listChanged === true,
+  );
+  if (changing.length === 0) return;
+  const filter = Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true]));
+  const ended = new AbortController();
+  void wire.ended.then(() => ended.abort());
+  for (let attempt = 0, delay = FIRST_DELAY_MS; !ended.signal.aborted; attempt++) {
+    const started = Date.now();
+    try {
+      const subscription = await client.listen(filter);
+      if (attempt > 0) onReopened();
+      await subscription.closed;
+    } catch (error) {
+      if (wire.isEnded) return;
+      report({ code: 'listen-failed', level: 'warning', message: `subscriptions/listen failed: ${messageOf(error)}` });
+    }
+    delay = Date.now() - started > LONGEST_DELAY_MS ? FIRST_DELAY_MS : Math.min(delay * 2, LONGEST_DELAY_MS);
+    await sleep(delay, undefined, { signal: ended.signal }).catch(() => {});
+  }
+}

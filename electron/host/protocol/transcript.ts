@@ -1,0 +1,79 @@
+import { asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { SHARED_RUN } from '#shared/traffic.ts';
+import type { Line, Recorder } from '../traffic/recorder.ts';
+import { summarize } from '../traffic/summary.ts';
+import { isResponse } from './inbound.ts';
+
+/** stderr has a pipe of its own, so a line written before an answer can arrive just after it. */
+const LATE_STDERR_MS = 100;
+const UNANSWERED_KEPT = 10_000;
+
+export const idKey = (id: Json | undefined) => stringifyJson(id ?? null);
+
+interface Unanswered {
+  entryId?: number;
+  method: string;
+  sentAt: number;
+  runId?: number;
+}
+
+/** Records the messages of one connection, pairing responses with requests and lines with runs. */
+export class Transcript {
+  private readonly unanswered = { in: new Map<string, Unanswered>(), out: new Map<string, Unanswered>() };
+  private readonly activeRuns = new Set<number>();
+  private lastRun?: { id: number; endedAt: number };
+
+  constructor(private readonly recorder: Recorder) {}
+
+  runStarted(runId: number): void {
+    this.activeRuns.add(runId);
+  }
+
+  runEnded(runId: number): void {
+    this.activeRuns.delete(runId);
+    this.lastRun = { id: runId, endedAt: performance.now() };
+  }
+
+  /** Returns false for a response that answers no open request. */
+  message(direction: 'in' | 'out', message: JsonObject, text: string, runId?: number): boolean {
+    const line = { direction, body: text, summary: summarize(message, text) };
+    if (isResponse(message)) return this.response(message, line);
+    const method = asString(message.method) ?? '';
+    const owner = runId ?? (direction === 'in' && !method.endsWith('list_changed') ? this.likelyRun() : undefined);
+    const kind = message.id === undefined ? 'notification' : 'request';
+    const entryId = this.recorder.record({ ...line, kind, method, runId: owner });
+    if (kind === 'request') {
+      const open = this.unanswered[direction];
+      open.set(idKey(message.id), { entryId, method, sentAt: performance.now(), runId: owner });
+      if (open.size > UNANSWERED_KEPT) open.delete(open.keys().next().value ?? '');
+    }
+    return true;
+  }
+
+  line(line: Line): void {
+    const mayBeOfRun = line.kind === 'stderr' || line.kind === 'junk';
+    this.recorder.record(mayBeOfRun ? { ...line, runId: line.runId ?? this.likelyRun(true) } : line);
+  }
+
+  private response(message: JsonObject, line: Omit<Line, 'kind'>): boolean {
+    const open = this.unanswered[line.direction === 'in' ? 'out' : 'in'];
+    const request = open.get(idKey(message.id));
+    open.delete(idKey(message.id));
+    this.recorder.record({
+      ...line,
+      kind: 'response',
+      failed: message.error != null || asObject(message.result).isError === true,
+      method: request?.method,
+      pairId: request?.entryId,
+      runId: request?.runId,
+      durationMs: request && performance.now() - request.sentAt,
+    });
+    return request !== undefined;
+  }
+
+  private likelyRun(mayBeLate = false): number | undefined {
+    if (this.activeRuns.size > 0) return this.activeRuns.size > 1 ? SHARED_RUN : [...this.activeRuns][0];
+    const { lastRun } = this;
+    return mayBeLate && lastRun && performance.now() - lastRun.endedAt < LATE_STDERR_MS ? lastRun.id : undefined;
+  }
+}

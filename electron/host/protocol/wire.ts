@@ -1,0 +1,253 @@
+import { Cancelled, Fault, failureOf, type Problem } from '#shared/failure.ts';
+import { formatDuration, formatMebibytes, truncate } from '#shared/format.ts';
+import { asObject, asString, isObject, type Json, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
+import type { Progress } from '#shared/run.ts';
+import type { Recorder } from '../traffic/recorder.ts';
+import type { Channel, OpenChannel, Outgoing } from '../transports/channel.ts';
+import { type Deferred, deferred, settlesWithin } from '../waiting.ts';
+import { guessResponseId, isResponse, readInbound } from './inbound.ts';
+import { idKey, Transcript } from './transcript.ts';
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A response as it arrived: a result or an error, well formed or not. */
+export interface Reply {
+  message: JsonObject;
+  text: string;
+}
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+  headers?: Record<string, string>;
+  runId?: number;
+  onProgress?(progress: Progress): void;
+  /** Opening requests may not be cancelled, and an error without an id is taken as their answer. */
+  isOpening?: boolean;
+}
+
+export interface WireListener {
+  /** The time that a request may go without an answer or progress. 0 waits for ever. */
+  timeoutMs(): number;
+  problem(problem: Problem): void;
+  notification(method: string, params: JsonObject): void;
+}
+
+interface Pending extends RequestOptions {
+  label: string;
+  reply: Deferred<Reply>;
+  timer?: NodeJS.Timeout;
+}
+
+/** The server took too long. */
+export class TimedOut extends Fault {}
+
+/** The stream of a request ended without its answer. */
+export class StreamEnded extends Fault {}
+
+/** JSON-RPC over one channel. It records everything, and hands over each reply as it came. */
+export class Wire {
+  readonly channel: Channel;
+  /** Resolves when the wire is gone: with the fault, unless it was closed on purpose. */
+  readonly ended: Promise<Fault | undefined>;
+  /** What 2026-07-28 wants in the `_meta` of each message. Unset on earlier revisions. */
+  envelope?: JsonObject;
+  /** Takes the server's requests, and whatever belongs to messages sent with `send`. */
+  onUnclaimed?: (message: JsonObject) => void;
+  private readonly transcript: Transcript;
+  private readonly pending = new Map<string, Pending>();
+  private readonly ending = deferred<Fault | undefined>();
+  private endReason?: Error;
+  private lastId = 0;
+
+  constructor(
+    open: OpenChannel,
+    recorder: Recorder,
+    private readonly listener: WireListener,
+  ) {
+    this.ended = this.ending.promise;
+    this.transcript = new Transcript(recorder);
+    this.channel = open({
+      received: (text, runId) => this.receive(text, runId),
+      oversized: (start) => this.refuseOversized(start),
+      observed: (line) => this.transcript.line(line),
+      lost: (fault) => this.lose(fault),
+      backlog: () => recorder.backlog(),
+    });
+  }
+
+  get isEnded(): boolean {
+    return this.endReason !== undefined;
+  }
+
+  async start(): Promise<void> {
+    const starting = Promise.race([this.channel.start(), this.ended]);
+    const timeoutMs = Math.min(this.listener.timeoutMs() || LONGEST_TIMER_MS, LONGEST_TIMER_MS);
+    if (!(await settlesWithin(starting, timeoutMs))) throw this.timeoutFault('the opening request', timeoutMs);
+    await starting;
+  }
+
+  /** Stops waiting for an opening request that will never be answered. */
+  abandonOpening(method: string): void {
+    for (const { label, reply } of this.pending.values()) if (label === method) reply.reject(new Cancelled());
+  }
+
+  nextId(): number {
+    return ++this.lastId;
+  }
+
+  request(method: string, params: JsonObject = {}, options: RequestOptions = {}): Promise<Reply> {
+    const id = this.nextId();
+    const meta = { ...this.envelope, ...asObject(params._meta), ...(options.onProgress && { progressToken: id }) };
+    const whole = Object.keys(meta).length > 0 ? { ...params, _meta: meta } : params;
+    const message = { jsonrpc: '2.0', id, method, params: whole };
+    return this.exchange(message, stringifyJson(message), options);
+  }
+
+  /** Sends a request that is already written, and waits for its reply. */
+  async exchange(message: JsonObject, text: string, options: RequestOptions = {}): Promise<Reply> {
+    const { signal, runId, headers } = options;
+    const key = idKey(message.id);
+    signal?.throwIfAborted();
+    if (this.pending.has(key)) throw new Fault('arguments', `A request with the id ${key} is still under way.`);
+    const label = `${message.method} ${asString(asObject(message.params).name) ?? ''}`.trim();
+    const pending: Pending = { ...options, label, reply: deferred() };
+    const stream = new AbortController();
+    const giveUp = (reason: unknown) => {
+      pending.reply.reject(reason);
+      if (!options.isOpening) this.cancel(message.id, stream, reason, runId);
+    };
+    const onAbort = () => giveUp(signal?.reason);
+    const timeoutMs = Math.min(this.listener.timeoutMs(), LONGEST_TIMER_MS);
+    if (timeoutMs > 0) pending.timer = setTimeout(() => giveUp(this.timeoutFault(label, timeoutMs)), timeoutMs);
+    const onEnd = () =>
+      pending.reply.reject(new StreamEnded('network', `The stream ended before ${label} was answered.`));
+    this.pending.set(key, pending);
+    signal?.addEventListener('abort', onAbort);
+    if (runId !== undefined) this.transcript.runStarted(runId);
+    this.send({ text, message, headers, runId, signal: stream.signal, onEnd }).catch(pending.reply.reject);
+    try {
+      return await pending.reply.promise;
+    } finally {
+      clearTimeout(pending.timer);
+      this.pending.delete(key);
+      signal?.removeEventListener('abort', onAbort);
+      if (runId !== undefined) this.transcript.runEnded(runId);
+    }
+  }
+
+  notify(method: string, params: JsonObject = {}, runId?: number): Promise<void> {
+    const message = { jsonrpc: '2.0', method, params: { ...params, _meta: this.envelope } };
+    return this.send({ text: stringifyJson(message), message, runId });
+  }
+
+  /** Sends anything at all, and waits for nothing. */
+  async send(outgoing: Outgoing): Promise<void> {
+    if (this.endReason) throw this.endReason;
+    const { message, text, runId } = outgoing;
+    if (message) this.transcript.message('out', message, text, runId);
+    else this.transcript.line({ kind: 'junk', direction: 'out', body: text });
+    await this.channel.send(outgoing);
+  }
+
+  /** Sends text as the user wrote it, and waits for the reply if it is a request. */
+  async sendVerbatim(text: string, signal?: AbortSignal): Promise<Reply | undefined> {
+    const message = tryParseJson(text);
+    if (isObject(message) && !isResponse(message) && message.id !== undefined)
+      return this.exchange(message, text, { signal });
+    await this.send({ text, message: isObject(message) ? message : undefined });
+    return undefined;
+  }
+
+  async close(): Promise<void> {
+    this.failAll(new Cancelled());
+    await this.channel.close();
+    this.ending.resolve(undefined);
+  }
+
+  private timeoutFault(label: string, timeoutMs: number): Fault {
+    return new TimedOut('protocol', `The server did not answer ${label} within ${formatDuration(timeoutMs)}.`, {
+      hint: 'Progress notifications restart this clock. The limit is a setting, and --timeout on the command line.',
+    });
+  }
+
+  private cancel(requestId: Json | undefined, stream: AbortController, reason: unknown, runId?: number): void {
+    if (this.envelope && this.channel.transport === 'http') stream.abort();
+    else
+      this.notify('notifications/cancelled', { requestId, reason: failureOf(reason).message }, runId).catch(() => {});
+  }
+
+  private lose(fault: Fault): void {
+    if (this.endReason) return;
+    fault.failure.inFlight = [...this.pending.values()].map(({ label }) => label);
+    this.ending.resolve(fault);
+    this.failAll(fault);
+    void this.channel.close();
+  }
+
+  private failAll(reason: Error): void {
+    this.endReason ??= reason;
+    for (const { reply } of this.pending.values()) reply.reject(reason);
+  }
+
+  private receive(text: string, runId?: number): boolean {
+    let answered = false;
+    for (const piece of readInbound(text)) {
+      if (!piece.message) this.receiveJunk(piece.text, piece.reason, runId);
+      else if (isResponse(piece.message)) this.receiveResponse({ message: piece.message, text: piece.text });
+      else this.receiveCall(piece.message, piece.text, runId);
+      answered ||= piece.message !== undefined && isResponse(piece.message);
+    }
+    return answered;
+  }
+
+  private receiveResponse(reply: Reply): void {
+    const { message, text } = reply;
+    const isExpected = this.transcript.message('in', message, text);
+    const opening = message.id == null ? [...this.pending.values()].find(({ isOpening }) => isOpening) : undefined;
+    const pending = this.pending.get(idKey(message.id)) ?? opening;
+    if (pending) pending.reply.resolve(reply);
+    else if (isExpected) this.onUnclaimed?.(message);
+    else if (message.id != null) {
+      const problem = `The server answered the id ${truncate(idKey(message.id), 80)}, which no open request has.`;
+      this.listener.problem({ code: 'unexpected-response', level: 'error', message: problem });
+    }
+  }
+
+  private receiveCall(message: JsonObject, text: string, runId?: number): void {
+    const method = asString(message.method) ?? '';
+    const params = asObject(message.params);
+    const owner = method === 'notifications/progress' ? this.pending.get(idKey(params.progressToken)) : undefined;
+    this.transcript.message('in', message, text, owner?.runId ?? runId);
+    if (owner) {
+      owner.timer?.refresh();
+      const total = typeof params.total === 'number' ? params.total : undefined;
+      owner.onProgress?.({ progress: Number(params.progress) || 0, total, message: asString(params.message) });
+    } else if (message.id !== undefined || /^notifications\/(cancelled|subscriptions\/)/.test(method)) {
+      this.onUnclaimed?.(message);
+    } else {
+      this.listener.notification(method, params);
+    }
+  }
+
+  private receiveJunk(text: string, reason: string, runId?: number): void {
+    this.transcript.line({ kind: 'junk', direction: 'in', body: text, failed: true, runId });
+    const id = guessResponseId(text);
+    const pending = id === undefined ? undefined : this.pending.get(idKey(id));
+    pending?.reply.reject(new Fault('protocol', `The answer to ${pending.label} cannot be read: ${reason}.`));
+    const quote = JSON.stringify(text.slice(0, 16_384));
+    const message =
+      this.channel.transport === 'stdio'
+        ? `The server wrote to stdout what is not a message; logs belong on stderr: ${quote}`
+        : `The server sent what is not a message: ${quote}`;
+    this.listener.problem({ code: 'junk-output', level: 'error', message });
+  }
+
+  private refuseOversized(start: string): void {
+    const message = `The server sent a message larger than the limit of ${formatMebibytes(LIMITS.messageBytes)}.`;
+    this.transcript.line({ kind: 'junk', direction: 'in', body: `${start}…`, summary: message, failed: true });
+    this.listener.problem({ code: 'message-too-large', level: 'error', message });
+    const known = this.pending.get(idKey(guessResponseId(start)));
+    for (const { reply } of known ? [known] : this.pending.values()) reply.reject(new Fault('protocol', message));
+  }
+}

@@ -1,0 +1,54 @@
+import { type Failure, failureOf, type Issue } from '#shared/failure.ts';
+import { asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { LISTS } from '#shared/mcp.ts';
+import { resultOf } from '../protocol/reply.ts';
+import type { Reply } from '../protocol/wire.ts';
+import type { HostServices } from '../services.ts';
+import type { Invocation } from './invoke.ts';
+
+export interface Verdict {
+  failure?: Failure;
+  issues?: Issue[];
+  warning?: string;
+}
+
+async function checkOutput(
+  tool: JsonObject,
+  result: JsonObject,
+  checkSchema: HostServices['checkSchema'],
+): Promise<Verdict> {
+  if (!isObject(tool.outputSchema)) return {};
+  const failure: Failure = { side: 'tool', message: "The server's result does not match the tool's output schema." };
+  if (result.structuredContent === undefined)
+    return { failure, issues: [{ pointer: '/structuredContent', message: 'is missing' }] };
+  const { issues, schemaProblem } = await checkSchema(
+    stringifyJson(tool.outputSchema),
+    stringifyJson(result.structuredContent),
+  );
+  if (schemaProblem) return { warning: `The result was not checked against outputSchema. ${schemaProblem}` };
+  if (issues.length === 0) return {};
+  return { failure, issues: issues.map((issue) => ({ ...issue, pointer: `/structuredContent${issue.pointer}` })) };
+}
+
+/** Says what, if anything, is wrong with a reply, and whose fault it is. */
+export async function judge(
+  { server, kind, item }: Invocation,
+  reply: Reply,
+  checkSchema: HostServices['checkSchema'],
+): Promise<Verdict> {
+  let result: JsonObject;
+  try {
+    result = resultOf(LISTS[kind].use, reply);
+  } catch (error) {
+    const failure = failureOf(error);
+    // Codes outside the reserved range, and "internal error", are the tool's own.
+    const code = Number(asObject(reply.message.error).code);
+    return { failure: code === -32603 || code >= -32000 || code < -32768 ? { ...failure, side: 'tool' } : failure };
+  }
+  const { resultIssues } = await import('../checks/shapes.ts');
+  const issues = resultIssues(kind, result, server.connection?.wire.envelope !== undefined);
+  if (result.isError === true) return { failure: { side: 'tool', message: 'The tool reported an error.' }, issues };
+  if (issues.length > 0)
+    return { failure: { side: 'protocol', message: "The server's result breaks the MCP specification." }, issues };
+  return kind === 'tools' ? checkOutput(item, result, checkSchema) : {};
+}

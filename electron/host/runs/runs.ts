@@ -1,0 +1,131 @@
+import { MASK, mapSecretArguments } from '#shared/config/secrets.ts';
+import { Cancelled, Fault, failureOf, type Issue } from '#shared/failure.ts';
+import { argumentSchema, type ItemRef } from '#shared/items.ts';
+import { asObject, asString, stringifyJson } from '#shared/json.ts';
+import { LISTS } from '#shared/mcp.ts';
+import type { Run } from '#shared/run.ts';
+import type { Host } from '../host.ts';
+import { type Invocation, invoke, parseArguments } from './invoke.ts';
+import { judge } from './judge.ts';
+
+const INLINE_RESPONSE_LENGTH = 100_000;
+const FINISHED_RUNS_PUBLISHED = 20;
+
+export interface RunStore {
+  nextRunId(): number;
+  saveRun(run: Run, response?: string): void;
+  runResponse(id: number): Promise<string | undefined>;
+}
+
+export type RunOutcome = { runId: number; arguments: string } | { issues: Issue[] };
+
+/** The runs of the window: checked, approved, sent once, judged and stored. */
+export class Runs {
+  private readonly underWay = new Map<number, AbortController>();
+  private readonly published: number[] = [];
+  /** The window asks for a large answer while the store is still writing it. */
+  private latestLarge?: { id: number; response: string };
+
+  constructor(
+    private readonly host: Host,
+    private readonly store: RunStore,
+  ) {}
+
+  /** Resolves once the request is on its way. Arguments that break the schema go only when forced. */
+  async start(ref: ItemRef, text: string, force: boolean): Promise<RunOutcome> {
+    const { host } = this;
+    const { kind, key } = ref;
+    parseArguments(text);
+    const server = host.servers.get(ref.serverId);
+    const { launch } = await server.start();
+    const listed = await server.catalog[kind].current();
+    const item = await server.catalog[kind].find(key);
+    // A resource may be read without being listed, as when a result links to it.
+    if (!item && kind !== 'resources')
+      throw new Fault('configuration', `The server no longer lists this ${LISTS[kind].noun}.`);
+    const invocation: Invocation = { server, kind, item: item ?? { uri: key }, arguments: text };
+    if (!force && kind !== 'resources') {
+      const { issues } = await host.services.checkSchema(stringifyJson(argumentSchema(kind, invocation.item)), text);
+      if (issues.length > 0) return { issues };
+    }
+    if (kind === 'tools') {
+      const toolName = asString(invocation.item.name) ?? key;
+      invocation.arguments = await host.approvals.confirm({
+        serverName: server.entry.name,
+        fingerprint: launch.fingerprint,
+        workspace: host.configuration.workspace?.path,
+        tools: listed.map(asObject).filter(({ name }) => name === toolName),
+        toolName,
+        arguments: text,
+      });
+      parseArguments(invocation.arguments);
+      if ((await server.start()).launch.fingerprint !== launch.fingerprint) {
+        throw new Fault(
+          'configuration',
+          'The definition of the server changed while the call waited, so it was not sent.',
+        );
+      }
+    }
+    const runId = this.store.nextRunId();
+    void this.perform(runId, ref, invocation, force);
+    return { runId, arguments: invocation.arguments };
+  }
+
+  cancel(id: number): void {
+    this.underWay.get(id)?.abort(new Cancelled());
+  }
+
+  async response(id: number): Promise<string | undefined> {
+    return this.latestLarge?.id === id ? this.latestLarge.response : this.store.runResponse(id);
+  }
+
+  private async perform(id: number, ref: ItemRef, invocation: Invocation, isForced: boolean): Promise<void> {
+    const { masker, services, answerRequest } = this.host;
+    masker.addArguments(invocation.arguments);
+    const abort = new AbortController();
+    this.underWay.set(id, abort);
+    let run: Run = {
+      ...ref,
+      id,
+      serverName: invocation.server.entry.name,
+      arguments: mapSecretArguments(masker.mask(invocation.arguments), (value) => value && MASK),
+      startedAt: Date.now(),
+      status: 'running',
+    };
+    const update = (change: Partial<Run>) => {
+      run = { ...run, ...change };
+      services.publish({ runs: { [id]: run } });
+    };
+    const started = performance.now();
+    const sending = invoke(invocation, answerRequest, {
+      runId: id,
+      signal: abort.signal,
+      onProgress: (progress) => update({ progress: masker.maskAll(progress) }),
+    });
+    update({});
+    this.store.saveRun(run);
+    let response: string | undefined;
+    try {
+      const reply = await sending;
+      const durationMs = performance.now() - started;
+      response = masker.mask(reply.text);
+      const isSmall = response.length <= INLINE_RESPONSE_LENGTH;
+      this.latestLarge = isSmall ? undefined : { id, response };
+      // The answer is shown while it is being checked.
+      update({ durationMs, size: Buffer.byteLength(reply.text), response: isSmall ? response : undefined });
+      const { failure, ...findings } = masker.maskAll(await judge(invocation, reply, services.checkSchema));
+      const isProvoked = isForced && failure && !findings.issues?.length;
+      const blamed = isProvoked
+        ? { ...failure, side: 'arguments' as const, hint: 'The arguments broke the schema.' }
+        : failure;
+      update({ ...findings, failure: blamed, status: failure ? 'error' : 'ok' });
+    } catch (error) {
+      const failure = error instanceof Cancelled ? undefined : masker.maskAll(failureOf(error));
+      update({ durationMs: performance.now() - started, failure, status: failure ? 'error' : 'cancelled' });
+    }
+    this.underWay.delete(id);
+    this.store.saveRun({ ...run, response: undefined }, response);
+    if (this.published.push(id) > FINISHED_RUNS_PUBLISHED)
+      services.publish({ runs: { [this.published.shift() ?? 0]: null } });
+  }
+}

@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Cancelled, describeIssue, type Failure, failureOf, type Problem } from '#shared/failure.ts';
+import { truncate } from '#shared/format.ts';
+import { isReadOnly, titleOf } from '#shared/items.ts';
+import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
+import type { ItemSummary, ListState } from '#shared/state.ts';
+import { readAllPages } from '../protocol/paging.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { ListCache } from '../services.ts';
+
+/** A server that announces changes without end is asked no more often than this. */
+const RELOAD_PAUSE_MS = 100;
+
+let lastRevision = 0;
+
+interface CatalogOwner {
+  serverId: string;
+  cache?: ListCache;
+  masker: Masker;
+  getPage(method: string, params: JsonObject): Promise<JsonObject>;
+  problem(problem: Problem): void;
+  changed(): void;
+}
+
+/** Gives each item a key of its own, even one that has no name or shares it. */
+function byKey(kind: ListKind, items: Json[]): Map<string, Json> {
+  const keyed = new Map<string, Json>();
+  items.forEach((item, index) => {
+    const identity = asString(asObject(item)[LISTS[kind].identity]);
+    keyed.set(identity && !keyed.has(identity) ? identity : `${identity ?? ''} #${index + 1}`.trim(), item);
+  });
+  return keyed;
+}
+
+/** One list of one server. It outlives connections, so a disconnect clears nothing. */
+export class ItemList {
+  state?: ListState;
+  private items?: Map<string, Json>;
+  private loading?: Promise<void>;
+  private isOutdated = false;
+  private error?: unknown;
+
+  constructor(
+    private readonly kind: ListKind,
+    private readonly owner: CatalogOwner,
+    cachedCount: number | undefined,
+  ) {
+    if (cachedCount !== undefined)
+      this.state = { revision: ++lastRevision, count: cachedCount, loading: false, cached: true };
+  }
+
+  /** Loads the list again. Calls that overlap are served by one more load. */
+  reload(): Promise<void> {
+    this.isOutdated = true;
+    this.loading ??= this.loadUntilCurrent();
+    return this.loading;
+  }
+
+  /** The items as the server lists them on this connection. */
+  async current(): Promise<Json[]> {
+    if (!this.state || this.state.cached) await (this.loading ?? this.reload());
+    if (this.state?.cached !== false) throw this.error;
+    return [...(this.items?.values() ?? [])];
+  }
+
+  async find(key: string): Promise<JsonObject | undefined> {
+    const item = (await this.known()).get(key);
+    return item === undefined ? undefined : asObject(item);
+  }
+
+  async summaries(): Promise<ItemSummary[]> {
+    const { itemIssues } = await import('../checks/shapes.ts');
+    const { identity, noun } = LISTS[this.kind];
+    return [...(await this.known())].map(([key, raw]) => {
+      const item = asObject(raw);
+      const problems = itemIssues(this.kind, raw).map(describeIssue);
+      if (item[identity] && key !== item[identity] && problems.length === 0)
+        problems.push(`Another ${noun} has this ${identity}.`);
+      const summary: ItemSummary = { key, name: truncate(asString(item.name) || key, 200) };
+      const [title, description] = [titleOf(item), asString(item.description)];
+      if (title) summary.title = truncate(title, 200);
+      if (description) summary.description = truncate(description, 200);
+      if (isReadOnly(item)) summary.effect = 'read-only';
+      else if (asObject(item.annotations).destructiveHint === true) summary.effect = 'destructive';
+      if (asArray(item.icons).length > 0) summary.hasIcon = true;
+      if (problems.length > 0) summary.problems = problems;
+      return summary;
+    });
+  }
+
+  /** The connection has ended, so what we hold is a memory. */
+  markCached(): void {
+    if (this.state) this.state = { ...this.state, cached: true };
+  }
+
+  /** The server has no such list. */
+  clear(): void {
+    if (this.state) this.owner.cache?.put(this.owner.serverId, this.kind, undefined);
+    this.state = undefined;
+    this.items = undefined;
+  }
+
+  private async known(): Promise<Map<string, Json>> {
+    if (!this.items && this.state) {
+      const kept = await this.owner.cache?.get(this.owner.serverId, this.kind);
+      this.items ??= byKey(this.kind, asArray(tryParseJson(kept ?? '')));
+    }
+    return this.items ?? new Map();
+  }
+
+  private async loadUntilCurrent(): Promise<void> {
+    this.isOutdated = false;
+    await this.load();
+    if (!this.isOutdated) {
+      this.loading = undefined;
+      return;
+    }
+    // Those who wait have their list. The follow-up runs on without them, unless it is all they can get.
+    this.loading = sleep(RELOAD_PAUSE_MS).then(() => this.loadUntilCurrent());
+    if (this.state?.cached) await this.loading;
+  }
+
+  private async load(): Promise<void> {
+    const { owner, kind } = this;
+    const update = (change: Partial<ListState> & { failure?: Failure }) => {
+      this.state = { revision: 0, count: 0, cached: true, ...this.state, loading: false, ...change };
+      owner.changed();
+    };
+    update({ loading: true });
+    try {
+      const { items, warning } = await readAllPages(kind, (params) => owner.getPage(LISTS[kind].method, params));
+      if (warning) owner.problem({ code: 'cursor-loop', level: 'warning', message: warning });
+      this.items = byKey(kind, items);
+      update({ revision: ++lastRevision, count: items.length, cached: false, failure: undefined });
+      // Stored after the window has been served.
+      const { cache } = owner;
+      if (cache)
+        setTimeout(
+          () => cache.put(owner.serverId, kind, { text: owner.masker.mask(stringifyJson(items)), count: items.length }),
+          RELOAD_PAUSE_MS,
+        );
+    } catch (error) {
+      this.error = error;
+      update({ failure: error instanceof Cancelled ? undefined : owner.masker.maskAll(failureOf(error)) });
+    }
+  }
+}
+
+export type Catalog = Record<ListKind, ItemList>;
+
+export function createCatalog(owner: CatalogOwner): Catalog {
+  const counts = owner.cache?.counts(owner.serverId) ?? {};
+  return Object.fromEntries(LIST_KINDS.map((kind) => [kind, new ItemList(kind, owner, counts[kind])])) as Catalog;
+}

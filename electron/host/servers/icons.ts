@@ -1,0 +1,63 @@
+import fs from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import { asArray, asObject, asString, type Json } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
+import type { ResolvedDefinition } from '../config/resolve.ts';
+
+const WANTED_WIDTH = 32;
+const FETCH_DEADLINE_MS = 5000;
+const SIGNATURES: [RegExp, string][] = [
+  [/^89504e47/, 'image/png'],
+  [/^ffd8ff/, 'image/jpeg'],
+  [/^47494638/, 'image/gif'],
+  [/^52494646.{8}57454250/, 'image/webp'],
+];
+
+/** `data:` from anyone, `file:` from a local server, http(s) from a remote server's own origin. */
+function isAllowed(url: URL, definition: ResolvedDefinition | undefined): boolean {
+  if (url.protocol === 'data:') return true;
+  if (definition?.transport === 'stdio') return url.protocol === 'file:' && url.host === '';
+  return definition !== undefined && /^https?:$/.test(url.protocol) && url.origin === new URL(definition.url).origin;
+}
+
+/** Best first: the smallest that is wide enough, then the largest of the rest. */
+export function rankIcons(icons: Json | undefined, definition: ResolvedDefinition | undefined): URL[] {
+  const candidates = asArray(icons).flatMap((icon) => {
+    const { src, sizes } = asObject(icon);
+    const url = typeof src === 'string' && URL.canParse(src) ? new URL(src) : undefined;
+    const width = Math.max(
+      0,
+      ...asArray(sizes)
+        .slice(0, 20)
+        .map((size) => Number.parseInt(asString(size) ?? '', 10) || 0),
+    );
+    return url && isAllowed(url, definition) ? { url, rank: width >= WANTED_WIDTH ? width : 1e9 - width } : [];
+  });
+  return candidates.sort((a, b) => a.rank - b.rank).map(({ url }) => url);
+}
+
+async function readIcon(url: URL): Promise<Buffer | undefined> {
+  if (url.protocol === 'file:') {
+    const stats = await fs.stat(fileURLToPath(url));
+    return stats.isFile() && stats.size <= LIMITS.iconBytes ? fs.readFile(fileURLToPath(url)) : undefined;
+  }
+  const { body } = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(FETCH_DEADLINE_MS) });
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of body ?? []) {
+    length += chunk.length;
+    if (length > LIMITS.iconBytes) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The best usable icon as a data URL. The bytes decide the type, so an SVG cannot pass as something else. */
+export async function loadIcon(icons: Json | undefined, definition: ResolvedDefinition | undefined) {
+  for (const url of rankIcons(icons, definition).slice(0, 4)) {
+    const bytes = await readIcon(url).catch(() => undefined);
+    const [, type] = SIGNATURES.find(([signature]) => signature.test(bytes?.toString('hex', 0, 12) ?? '')) ?? [];
+    if (bytes && type) return `data:${type};base64,${bytes.toString('base64')}`;
+  }
+  return undefined;
+}

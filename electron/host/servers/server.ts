@@ -1,0 +1,304 @@
+import { Cancelled, Fault, failureOf, messageOf, type Problem } from '#shared/failure.ts';
+import { asArray, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
+import type { ServerDetails, ServerStatus, ServerView } from '#shared/state.ts';
+import type { ServerEntry } from '../config/entry.ts';
+import { connect, type Era } from '../protocol/connect.ts';
+import { resultOf } from '../protocol/reply.ts';
+import type { Session } from '../protocol/session.ts';
+import { listenForChanges } from '../protocol/subscription.ts';
+import { type Reply, type RequestOptions, Wire } from '../protocol/wire.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { HostServices } from '../services.ts';
+import type { StateFile } from '../storage/state-file.ts';
+import { Recorder } from '../traffic/recorder.ts';
+import { SessionExpired } from '../transports/signals.ts';
+import { unlessAborted } from '../waiting.ts';
+import { type Catalog, createCatalog } from './catalog.ts';
+import type { Launch, Launcher } from './launcher.ts';
+import { withProblem } from './problem-log.ts';
+
+/** What the workbench remembers of a server, outside the file that defines it. */
+export interface ServerPreferences {
+  protocol?: ProtocolChoice;
+  era?: { value: Era; fingerprint: string };
+}
+
+export interface ServerContext {
+  services: HostServices;
+  masker: Masker;
+  launcher: Launcher;
+  preferences: StateFile<ServerPreferences>;
+  timeoutMs(definitionTimeout: number | undefined): number;
+  /** Answers a request that a server makes of its host. */
+  answerRequest(server: Server, method: string, params: JsonObject): Promise<JsonObject>;
+}
+
+export interface Connection extends Session {
+  launch: Launch;
+}
+
+/** One life of a server, from Start to its end. */
+interface Life {
+  abort: AbortController;
+  connection: Promise<Connection>;
+  wire?: Wire;
+  hasAnswered?: boolean;
+}
+
+/** One server: its state, its lists, and its connection while it has one. */
+export class Server {
+  status: ServerStatus = { state: 'stopped' };
+  protocol: ProtocolChoice;
+  problems: ServerView['problems'] = [];
+  /** The current connection, or the last one. */
+  connection?: Connection;
+  readonly catalog: Catalog;
+  readonly recorder: Recorder;
+  private details?: ServerDetails;
+  private life?: Life;
+  private ending?: { wire?: Wire; done: Promise<void> };
+  private isPublishing = false;
+  private isRemoved = false;
+
+  constructor(
+    public entry: ServerEntry,
+    preferences: ServerPreferences | undefined,
+    private readonly context: ServerContext,
+  ) {
+    const { services, masker } = context;
+    this.protocol = preferences?.protocol ?? 'auto';
+    this.recorder = new Recorder(entry.id, masker, services.traffic);
+    this.catalog = createCatalog({
+      serverId: entry.id,
+      cache: services.listCache,
+      masker,
+      getPage: async (method, params) => resultOf(method, await this.request(method, params)),
+      problem: (problem) => this.report(problem),
+      changed: () => this.publish(),
+    });
+  }
+
+  /** Starts the server unless it is running or starting. */
+  start(): Promise<Connection> {
+    if (!this.life) {
+      const abort = new AbortController();
+      this.life = { abort, connection: this.live(abort.signal) };
+      this.life.connection.catch(() => {});
+    }
+    return this.life.connection;
+  }
+
+  /** A second stop ends the process at once. */
+  async stop(): Promise<void> {
+    const { life } = this;
+    if (!life) {
+      void this.ending?.wire?.close();
+      return this.ending?.done;
+    }
+    this.end({ state: 'stopping' });
+    life.abort.abort(new Cancelled());
+    const closed = life.connection.then(({ wire }) => wire.close()).catch(() => {});
+    const ending = { wire: life.wire, done: closed };
+    this.ending = ending;
+    await closed;
+    if (this.ending === ending) this.ending = undefined;
+    if (life.wire) this.recorder.event('Stopped.');
+    if (!this.life) this.setStatus({ state: 'stopped' });
+  }
+
+  restart(): Promise<Connection> {
+    if (this.life) void this.stop();
+    return this.start();
+  }
+
+  async remove(): Promise<void> {
+    this.isRemoved = true;
+    this.context.services.publish({ servers: { [this.entry.id]: null } });
+    await this.stop();
+  }
+
+  /** Choosing again also forgets what detection had learnt. */
+  setProtocol(protocol: ProtocolChoice): void {
+    this.protocol = protocol;
+    this.remember({ protocol: protocol === 'auto' ? undefined : protocol, era: undefined });
+    this.publish();
+    if (this.life) this.restart().catch(() => {});
+  }
+
+  /** Sends a request once. It goes again only if the server refused it unprocessed, having lost our session. */
+  async request(method: string, params: JsonObject, options: RequestOptions = {}): Promise<Reply> {
+    const { life } = this;
+    if (!life) throw this.status.state === 'error' ? Fault.from(this.status.failure) : new Cancelled();
+    const { wire } = await unlessAborted(life.connection, options.signal);
+    try {
+      const reply = await wire.request(method, params, options);
+      life.hasAnswered = true;
+      return reply;
+    } catch (error) {
+      // A server that forgets every session at once must not cause a loop.
+      if (!(error instanceof SessionExpired) || !life.hasAnswered) throw error;
+      if (this.life === life) this.renewSession();
+      const renewed = await unlessAborted(this.start(), options.signal);
+      return renewed.wire.request(method, params, options);
+    }
+  }
+
+  report(problem: Problem): void {
+    this.problems = withProblem(this.problems, { ...problem, message: this.context.masker.mask(problem.message) });
+    this.publish();
+  }
+
+  offers(kind: ListKind): boolean {
+    const capabilities = this.connection?.capabilities ?? {};
+    // Some servers have tools and forget to declare anything.
+    return capabilities[LISTS[kind].capability] != null || (kind === 'tools' && Object.keys(capabilities).length === 0);
+  }
+
+  reloadLists(only?: string): void {
+    for (const kind of LIST_KINDS) {
+      const { capability } = LISTS[kind];
+      if (!this.offers(kind)) this.catalog[kind].clear();
+      else if ((only ?? capability) === capability) void this.catalog[kind].reload();
+    }
+  }
+
+  /** Many changes in one turn make one update. */
+  publish(): void {
+    if (this.isPublishing) return;
+    this.isPublishing = true;
+    queueMicrotask(() => {
+      this.isPublishing = false;
+      if (!this.isRemoved) this.context.services.publish({ servers: { [this.entry.id]: this.view() } });
+    });
+  }
+
+  private view(): ServerView {
+    const { entry, status, protocol, details, problems } = this;
+    const lists = Object.fromEntries(LIST_KINDS.map((kind) => [kind, this.catalog[kind].state]));
+    const launch = this.context.launcher.preview(entry);
+    return { id: entry.id, name: entry.name, source: entry.source, launch, protocol, status, details, lists, problems };
+  }
+
+  private setStatus(status: ServerStatus): void {
+    this.status = status;
+    this.publish();
+  }
+
+  private end(status: ServerStatus): void {
+    this.life = undefined;
+    for (const kind of LIST_KINDS) this.catalog[kind].markCached();
+    this.setStatus(status);
+  }
+
+  private fail(error: unknown): void {
+    const failure = this.context.masker.maskAll(failureOf(error));
+    this.recorder.event(failure.message, true);
+    this.end({ state: 'error', failure });
+  }
+
+  private remember(change: ServerPreferences): void {
+    const { preferences } = this.context;
+    preferences.set(this.entry.id, { ...preferences.read()[this.entry.id], ...change });
+  }
+
+  private async live(signal: AbortSignal): Promise<Connection> {
+    this.setStatus({ state: 'starting' });
+    try {
+      // The last process must be gone first: it may hold a lock or a port.
+      await this.ending?.done;
+      const launch = await this.context.launcher.prepare(this.entry, signal);
+      this.problems = [];
+      const connection = { ...(await this.connect(launch, signal)), launch };
+      if (!signal.aborted) this.adopt(connection);
+      return connection;
+    } catch (error) {
+      if (signal.aborted) throw signal.reason;
+      if (error instanceof Cancelled) this.end({ state: 'stopped' });
+      else this.fail(error);
+      throw error;
+    }
+  }
+
+  private async connect(launch: Launch, signal: AbortSignal): Promise<Session> {
+    const { context, recorder, life } = this;
+    const { fingerprint, definition } = launch;
+    const { era } = context.preferences.read()[this.entry.id] ?? {};
+    const knownEra = era?.fingerprint === fingerprint ? era.value : undefined;
+    recorder.event(
+      `${definition.transport === 'stdio' ? 'Starting' : 'Connecting to'} ${context.launcher.preview(this.entry).target}`,
+    );
+    const session = await connect({
+      transport: definition.transport,
+      protocol: this.protocol,
+      knownEra,
+      signal,
+      rememberEra: (value) => this.remember({ era: value && { value, fingerprint } }),
+      announce: (text) => recorder.event(text),
+      handleRequest: (method, params) => context.answerRequest(this, method, params),
+      createWire: async (transport) => {
+        const wire = new Wire(await launch.channelFor(transport), recorder, {
+          timeoutMs: () => context.timeoutMs(definition.timeout),
+          problem: (problem) => this.report(problem),
+          notification: (method) => this.onNotification(method),
+        });
+        if (life) life.wire = wire;
+        return wire;
+      },
+    });
+    const { protocolVersion, wire, info, capabilities, instructions } = session;
+    this.details = context.masker.maskAll({
+      protocolVersion,
+      transport: wire.channel.transport,
+      pid: wire.channel.pid,
+      eraRemembered: this.protocol === 'auto' && knownEra === 'legacy',
+      info: stringifyJson({ ...info, icons: undefined }),
+      capabilities: stringifyJson(capabilities),
+      instructions,
+      hasIcon: asArray(info.icons).length > 0,
+    });
+    return session;
+  }
+
+  private adopt(connection: Connection): void {
+    const { life } = this;
+    const { wire, capabilities } = connection;
+    this.connection = connection;
+    this.setStatus({ state: 'running' });
+    void wire.ended.then((fault) => {
+      if (fault && this.life === life) this.fail(fault);
+    });
+    if (!this.context.services.listCache) return;
+    if (wire.envelope)
+      void listenForChanges(
+        connection,
+        () => this.reloadLists(),
+        (problem) => this.report(problem),
+      );
+    else if (capabilities.logging) void this.askForLogs(wire);
+    this.reloadLists();
+  }
+
+  private renewSession(): void {
+    const message = 'The server no longer knew the session, so a new one was opened and the request sent again.';
+    this.recorder.event(message);
+    this.restart().then(
+      () => this.report({ code: 'session-renewed', level: 'info', message }),
+      () => {},
+    );
+  }
+
+  private async askForLogs(wire: Wire): Promise<void> {
+    const method = 'logging/setLevel';
+    try {
+      resultOf(method, await wire.request(method, { level: 'debug' }));
+    } catch (error) {
+      if (!wire.isEnded) this.report({ code: 'logging-refused', level: 'warning', message: messageOf(error) });
+    }
+  }
+
+  private onNotification(method: string): void {
+    const changed = /^notifications\/(tools|resources|prompts)\/list_changed$/.exec(method)?.[1];
+    if (changed && this.status.state === 'running' && this.context.services.listCache) this.reloadLists(changed);
+  }
+}

@@ -1,0 +1,52 @@
+import type { SchemaVerdict } from '#shared/failure.ts';
+import type { ListKind } from '#shared/mcp.ts';
+import type { Answer, Question, QuestionKind } from '#shared/questions.ts';
+import type { StatePatch } from '#shared/state.ts';
+import type { TrafficEntry } from '#shared/traffic.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/** The one gate for all that needs a person. It rejects with `Cancelled` when they refuse. */
+export type Ask = <Kind extends QuestionKind>(
+  question: Question<Kind> & { kind: Kind },
+  signal?: AbortSignal,
+) => Promise<Answer<Kind>>;
+
+export interface SecretStore {
+  get(key: string): Promise<string | undefined>;
+  set(key: string, value: string): Promise<void>;
+  delete(key: string): Promise<void>;
+}
+
+export interface TrafficSink {
+  nextId(): number;
+  write(entry: TrafficEntry): void;
+  /** A promise while the sink is behind. Readers wait for it, which slows the sender. */
+  backlog(): Promise<void> | undefined;
+}
+
+export interface ListCache {
+  get(serverId: string, kind: ListKind): Promise<string | undefined>;
+  /** Undefined forgets the list. */
+  put(serverId: string, kind: ListKind, list: { text: string; count: number } | undefined): void;
+  /** The size of each list that is kept for a server. */
+  counts(serverId: string): Partial<Record<ListKind, number>>;
+}
+
+/** What the window and the command line each give to the host. */
+export interface HostServices {
+  dataFolder: string;
+  ask: Ask;
+  /** False where trust is given for one command only. */
+  remembersTrust: boolean;
+  secrets: SecretStore;
+  /** Without one, nothing is recorded. */
+  traffic?: TrafficSink;
+  /** With one, lists load on connecting, follow changes and are kept. Without, they load when asked for. */
+  listCache?: ListCache;
+  publish(patch: StatePatch): void;
+  /** Both arguments are JSON text. */
+  checkSchema(schema: string, value: string): Promise<SchemaVerdict>;
+  /** The environment that a server's own variables are layered on. */
+  baseEnvironment(command: string): Promise<Environment>;
+}

@@ -1,0 +1,43 @@
+import type { Transport } from '#shared/config/definition.ts';
+import type { Fault } from '#shared/failure.ts';
+import type { JsonObject } from '#shared/json.ts';
+import type { Line } from '../traffic/recorder.ts';
+
+export interface Outgoing {
+  /** Sent exactly as it is. */
+  text: string;
+  /** The same, parsed, when it is a JSON object. */
+  message?: JsonObject;
+  headers?: Record<string, string>;
+  /** Closes the response stream. */
+  signal?: AbortSignal;
+  /** No more can arrive for this request. Only a channel with a stream for each request can tell. */
+  onEnd?(): void;
+  /** Whatever arrives on this request's own stream belongs to this run. */
+  runId?: number;
+}
+
+export interface ChannelListener {
+  /** Text that should be a JSON-RPC message. Returns whether it is a response. */
+  received(text: string, runId?: number): boolean;
+  /** A message went past the size limit and is being skipped. */
+  oversized(start: string): void;
+  /** Something that is no message: a line of stderr, an HTTP exchange. */
+  observed(line: Line): void;
+  /** The channel ended without being asked to. */
+  lost(fault: Fault): void;
+  backlog(): Promise<void> | undefined;
+}
+
+/** Carries text to and from a server, and understands none of it. */
+export interface Channel {
+  readonly transport: Transport;
+  readonly pid?: number;
+  start(): Promise<void>;
+  send(outgoing: Outgoing): Promise<void>;
+  setProtocolVersion?(version: string): void;
+  /** Ends in good order. A second call stops the waiting. */
+  close(): Promise<void>;
+}
+
+export type OpenChannel = (listener: ChannelListener) => Channel;

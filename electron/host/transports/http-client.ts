@@ -1,0 +1,111 @@
+import { Agent, fetch } from 'undici';
+import { MASK, mayHoldSecret } from '#shared/config/secrets.ts';
+import { Fault } from '#shared/failure.ts';
+import type { Line } from '../traffic/recorder.ts';
+import type { Endpoint } from './endpoint.ts';
+import { networkFault } from './http-faults.ts';
+
+const MAX_REDIRECTS = 5;
+const ERROR_BODY_BYTES = 2 ** 20;
+
+export interface Exchange {
+  response: Response;
+  /** The start of the body, already read, when the status is 400 or more. */
+  errorBody?: string;
+}
+
+/** Reads a body as text, stopping just past a limit. */
+export async function readBody(response: Response, limit: number): Promise<{ text: string; isWhole: boolean }> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of response.body ?? []) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length > limit)
+      return { text: Buffer.concat(chunks, Math.min(limit, ERROR_BODY_BYTES)).toString(), isWhole: false };
+  }
+  return { text: new TextDecoder().decode(Buffer.concat(chunks)), isWhole: true };
+}
+
+const headerLines = (headers: Headers) =>
+  [...headers].map(([name, value]) => `${name}: ${mayHoldSecret(name) ? MASK : value}`);
+
+/** Makes the HTTP requests of one connection, and records each exchange. */
+export class HttpClient {
+  private readonly dispatcher: Agent;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly observed: (line: Line) => void,
+  ) {
+    // A stream may be quiet for as long as it likes.
+    this.dispatcher = new Agent({ bodyTimeout: 0, headersTimeout: 0, connect: { socketPath: endpoint.socketPath } });
+  }
+
+  /** Follows redirects itself, so that each hop is seen and credentials stay with their origin. */
+  async request(address: URL, init: RequestInit, runId?: number): Promise<Exchange> {
+    let url = address;
+    for (let redirects = 0; ; redirects++) {
+      const exchange = await this.exchange(url, init, this.headersFor(url, address, init), runId);
+      const { status, headers, body } = exchange.response;
+      const location = headers.get('location');
+      if (![301, 302, 303, 307, 308].includes(status) || !location || !URL.canParse(location, url.href))
+        return exchange;
+      await body?.cancel();
+      const next = new URL(location, url);
+      const refusal = this.redirectRefusal(url, next, redirects, status === 303 && init.method === 'POST');
+      if (refusal) throw new Fault('network', `The redirect to ${next.href} was not followed: ${refusal}.`);
+      url = next;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.dispatcher.destroy();
+  }
+
+  private redirectRefusal(from: URL, to: URL, redirects: number, dropsBody: boolean): string | undefined {
+    if (redirects === MAX_REDIRECTS) return `there were more than ${MAX_REDIRECTS} redirects`;
+    if (dropsBody) return 'status 303 would turn the POST into a GET';
+    if (to.protocol !== 'https:' && to.protocol !== from.protocol) return 'it is less secure';
+    return this.endpoint.socketPath && to.origin !== from.origin ? 'it leaves the socket' : undefined;
+  }
+
+  private headersFor(url: URL, first: URL, init: RequestInit): Headers {
+    const headers = new Headers(init.headers);
+    if (url.origin !== first.origin) headers.delete('authorization');
+    if (url.origin !== this.endpoint.url.origin) return headers;
+    for (const [name, value] of Object.entries(this.endpoint.headers)) if (!headers.has(name)) headers.set(name, value);
+    return headers;
+  }
+
+  private async exchange(url: URL, init: RequestInit, headers: Headers, runId?: number): Promise<Exchange> {
+    const { method = 'GET', body, signal } = init;
+    const started = performance.now();
+    const record = (outcome: string, details: string[], failed: boolean) =>
+      this.observed({
+        kind: 'http',
+        direction: 'out',
+        method,
+        summary: `${url.pathname}${url.search} → ${outcome}`,
+        body: [`${method} ${url.href}`, ...headerLines(headers), '', ...details].join('\n'),
+        durationMs: performance.now() - started,
+        failed,
+        runId,
+      });
+    try {
+      const options = { method, body: body as string, signal, headers: [...headers], redirect: 'manual' as const };
+      const response = (await fetch(url, { ...options, dispatcher: this.dispatcher })) as Response;
+      const errorBody = response.status >= 400 ? (await readBody(response, ERROR_BODY_BYTES)).text : undefined;
+      const status = `${response.status} ${response.statusText}`;
+      const details = [`HTTP ${status}`, ...headerLines(response.headers), ...(errorBody ? ['', errorBody] : [])];
+      // 405 is how a server says that it has no notification stream or sessions.
+      record(status, details, response.status >= 400 && (response.status !== 405 || method === 'POST'));
+      return { response, errorBody };
+    } catch (error) {
+      const fault = networkFault(error, { url, socketPath: this.endpoint.socketPath });
+      if (signal?.aborted) record('closed', ['Closed by the workbench before an answer.'], false);
+      else record(fault.message, [fault.message], true);
+      throw signal?.aborted ? error : fault;
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import spawn from 'cross-spawn';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { formatMebibytes, truncate } from '#shared/format.ts';
+import { LIMITS } from '#shared/limits.ts';
+import type { Environment } from '../services.ts';
+import { deferred, settlesWithin } from '../waiting.ts';
+import type { Channel, ChannelListener, Outgoing } from './channel.ts';
+import { locateCommand } from './executable.ts';
+import { LineSplitter } from './lines.ts';
+import { type Reaper, startReaper } from './reaper.ts';
+
+const STDERR_LINES_KEPT = 20;
+const STDERR_LINE_LENGTH = 16_384;
+const GRACE_MS = 1000;
+
+export interface ProcessLaunch {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+}
+
+export class StdioChannel implements Channel {
+  readonly transport = 'stdio';
+  private child?: ChildProcess;
+  private reaper?: Reaper;
+  private readonly stderrTail: string[] = [];
+  private readonly exited = deferred<string>();
+  private drained: Promise<unknown> = Promise.resolve();
+  private closing?: Promise<void>;
+
+  constructor(
+    private readonly launch: ProcessLaunch,
+    private readonly listener: ChannelListener,
+  ) {}
+
+  get pid(): number | undefined {
+    return this.child?.pid;
+  }
+
+  async start(): Promise<void> {
+    const { command, args, cwd, env } = this.launch;
+    const file = locateCommand(command, cwd, env);
+    this.reaper = startReaper();
+    try {
+      // Its own process group lets one signal reach whatever the server starts.
+      const child = spawn(file, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
+      if (child.pid === undefined) await once(child, 'spawn');
+      this.child = child;
+      this.supervise(child, this.reaper);
+    } catch (error) {
+      const missingInterpreter = (error as NodeJS.ErrnoException).code === 'ENOENT';
+      const reason = missingInterpreter ? 'the interpreter named on its first line was not found' : messageOf(error);
+      throw new Fault('process', `${file} could not be started: ${reason}.`);
+    }
+  }
+
+  async send({ text }: Outgoing): Promise<void> {
+    this.child?.stdin?.write(`${text}\n`);
+  }
+
+  close(): Promise<void> {
+    if (this.closing) this.kill();
+    this.closing ??= this.end(GRACE_MS);
+    return this.closing;
+  }
+
+  private supervise(child: ChildProcess, reaper: Reaper): void {
+    if (child.pid !== undefined) reaper.watch(child.pid);
+    // A broken pipe is reported as the exit that caused it.
+    child.stdin?.on('error', () => {});
+    child.on('error', (error) => this.exited.resolve(`failed: ${error.message}`));
+    child.on('exit', (code, signal) =>
+      this.exited.resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`),
+    );
+    const stdoutEnded = this.read(
+      child.stdout,
+      (line) => this.listener.received(line),
+      (start) => this.listener.oversized(start),
+    );
+    const stderrEnded = this.read(
+      child.stderr,
+      (line) => this.onStderr(line),
+      (start) => this.onStderr(`${start}… (skipped: longer than ${formatMebibytes(LIMITS.messageBytes)})`),
+    );
+    this.drained = Promise.all([stdoutEnded, stderrEnded]);
+    void this.reportEnd(stdoutEnded);
+  }
+
+  private async read(stream: Readable | null, onLine: (line: string) => void, onOversized: (start: string) => void) {
+    const lines = new LineSplitter(LIMITS.messageBytes, onLine, onOversized);
+    try {
+      for await (const chunk of stream ?? []) {
+        lines.push(chunk);
+        await this.listener.backlog();
+      }
+    } catch (error) {
+      if (!this.closing)
+        this.listener.observed({ kind: 'event', body: `Reading failed: ${messageOf(error)}`, failed: true });
+    }
+    lines.flush();
+  }
+
+  private onStderr(line: string): void {
+    if (this.stderrTail.push(truncate(line, STDERR_LINE_LENGTH)) > STDERR_LINES_KEPT) this.stderrTail.shift();
+    this.listener.observed({ kind: 'stderr', direction: 'in', body: line });
+  }
+
+  private async reportEnd(stdoutEnded: Promise<void>): Promise<void> {
+    await Promise.race([this.exited.promise, stdoutEnded]);
+    const how = (await settlesWithin(this.exited.promise, GRACE_MS)) ? await this.exited.promise : 'closed its stdout';
+    if (this.closing) return;
+    this.closing = this.end(0);
+    await this.closing;
+    this.listener.lost(new Fault('process', `The server ${how}.`, { stderr: this.stderrTail }));
+  }
+
+  /** Closes stdin, then has the reaper signal whatever is left, then reads the last output. */
+  private async end(graceMs: number): Promise<void> {
+    this.child?.stdin?.end();
+    if (this.child) await settlesWithin(this.exited.promise, graceMs);
+    await this.reaper?.reap();
+    await settlesWithin(this.drained, GRACE_MS);
+    for (const stream of this.child?.stdio ?? []) stream?.destroy();
+  }
+
+  private kill(): void {
+    const { child } = this;
+    if (child?.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
+    if (process.platform === 'win32') void this.reaper?.reap();
+    else process.kill(-child.pid, 'SIGKILL');
+  }
+}

@@ -1,0 +1,46 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { protocol } from 'electron';
+
+const SCHEME = 'workbench';
+const RENDERER_FOLDER = path.join(__dirname, '../renderer');
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  // Monaco writes inline styles.
+  "style-src 'self' 'unsafe-inline'",
+  "font-src 'self' data:",
+  "img-src 'self' data: blob:",
+  'media-src blob:',
+  "worker-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+].join('; ');
+
+const TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.ttf': 'font/ttf',
+};
+
+/** Under `npm run dev` the page comes from Vite. */
+export const APP_URL = `${(import.meta.env.DEV && process.env.ELECTRON_RENDERER_URL) || `${SCHEME}://app`}/index.html`;
+
+export function registerAppScheme(): void {
+  protocol.registerSchemesAsPrivileged([
+    { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+  ]);
+}
+
+export function serveAppScheme(): void {
+  protocol.handle(SCHEME, async ({ url }) => {
+    // A standard scheme's URL has no ".." left in it, and it is not decoded here.
+    const file = path.join(RENDERER_FOLDER, new URL(url).pathname);
+    const type = TYPES[path.extname(file)];
+    const body = type && (await fs.readFile(file).catch(() => undefined));
+    if (!body) return new Response(null, { status: 404 });
+    return new Response(body, { headers: { 'content-type': type, 'content-security-policy': POLICY } });
+  });
+}

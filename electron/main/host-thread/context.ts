@@ -1,0 +1,25 @@
+import type { HostEvent } from '#shared/contract.ts';
+import type { PendingQuestions } from '../../host/approvals/pending-questions.ts';
+import type { Host } from '../../host/host.ts';
+import type { Runs } from '../../host/runs/runs.ts';
+import type { Remote } from '../threads.ts';
+import type { StatePublisher } from './state-publisher.ts';
+import type { StoreClient } from './store-client.ts';
+
+/** What only the main thread can do, since it alone has Electron. */
+export interface Desktop {
+  emit(event: HostEvent): void;
+  pickFolder(): Promise<string | undefined>;
+  pickSavePath(name: string): Promise<string | undefined>;
+  openLink(url: string): Promise<void>;
+}
+
+/** What the handlers of the window's requests work with. */
+export interface WindowContext {
+  host: Host;
+  runs: Runs;
+  questions: PendingQuestions;
+  store: StoreClient;
+  state: StatePublisher;
+  desktop: Remote<Desktop>;
+}

@@ -1,0 +1,95 @@
+// The host runs on a thread of the main process, so that nothing a server sends can hold up the window's input.
+
+import { workerData } from 'node:worker_threads';
+import { type Handlers, type Outcome, REQUESTS, type RequestName } from '#shared/contract.ts';
+import { Cancelled, failureOf } from '#shared/failure.ts';
+import { own } from '#shared/json.ts';
+import type { OpenRequest } from '../../cli/window-arguments.ts';
+import { PendingQuestions } from '../../host/approvals/pending-questions.ts';
+import { Host } from '../../host/host.ts';
+import { Runs } from '../../host/runs/runs.ts';
+import { memorySecrets } from '../../host/secrets/memory-store.ts';
+import { loginShellEnvironment } from '../../host/servers/login-shell.ts';
+import type { SchemaThread } from '../schema-thread.ts';
+import type { StoreThread } from '../store-thread/index.ts';
+import { type Remote, serveParent, startThread } from '../threads.ts';
+import type { Desktop, WindowContext } from './context.ts';
+import { open, restore } from './opening.ts';
+import { runHandlers } from './run-handlers.ts';
+import { serverHandlers } from './server-handlers.ts';
+import { StatePublisher } from './state-publisher.ts';
+import { StoreClient, storeFile } from './store-client.ts';
+import { windowHandlers } from './window-handlers.ts';
+
+export interface HostThreadData {
+  dataFolder: string;
+  request: OpenRequest;
+}
+
+const { dataFolder, request: firstRequest }: HostThreadData = workerData;
+const state = new StatePublisher((event) => void desktop.emit.asEvent(event));
+const store = new StoreClient(
+  startThread<StoreThread>('store-thread', storeFile(dataFolder)).remote,
+  storeFile(dataFolder),
+  state,
+);
+const questions = new PendingQuestions(state.publish);
+let schemas: Remote<SchemaThread> | undefined;
+
+const host = new Host({
+  dataFolder,
+  ask: questions.ask,
+  remembersTrust: true,
+  secrets: memorySecrets(),
+  traffic: store,
+  listCache: store,
+  publish: state.publish,
+  baseEnvironment: loginShellEnvironment(),
+  checkSchema(schema, value) {
+    if (!schemas || schemas.$closed) schemas = startThread<SchemaThread>('schema-thread', undefined).remote;
+    return schemas.checkSchema(schema, value);
+  },
+});
+
+function showNotice(error: unknown): void {
+  if (!(error instanceof Cancelled)) state.publish({ notices: { host: host.masker.maskAll(failureOf(error)) } });
+}
+
+const hostThread = {
+  async request(name: string, input: unknown): Promise<Outcome> {
+    await ready;
+    try {
+      const parsed = own(REQUESTS, name)?.input.safeParse(input);
+      if (!parsed?.success) throw new Error(`The window sent a malformed request: ${name}.`);
+      return { value: await handlers[name as RequestName](parsed.data as never) };
+    } catch (error) {
+      return error instanceof Cancelled ? { cancelled: true } : { failure: host.masker.maskAll(failureOf(error)) };
+    } finally {
+      // The window's state is never older than an answer that it holds.
+      state.flush();
+    }
+  },
+  open: (request: OpenRequest) => ready.then(() => open(context, request)).catch(showNotice),
+  async shutDown(): Promise<void> {
+    await ready;
+    await host.servers.stopAll();
+    await store.close();
+  },
+};
+export type HostThread = typeof hostThread;
+
+const desktop: Remote<Desktop> = serveParent<Desktop>(hostThread);
+const context: WindowContext = { host, runs: new Runs(host, store), questions, store, state, desktop };
+const handlers: Handlers = { ...windowHandlers(context), ...serverHandlers(context), ...runHandlers(context) };
+
+// A fault of ours should cost one action, not every connection.
+process.on('uncaughtException', showNotice).on('unhandledRejection', showNotice);
+
+const ready: Promise<void> = store
+  .open()
+  .then(async () => {
+    await restore(context, firstRequest);
+    host.approvals.publish();
+    await open(context, firstRequest);
+  })
+  .catch(showNotice);

@@ -1,0 +1,46 @@
+import { mapSecretArguments } from '#shared/config/secrets.ts';
+import type { Handlers } from '#shared/contract.ts';
+import { type ItemRef, itemId } from '#shared/items.ts';
+import { stringifyJson } from '#shared/json.ts';
+import type { WindowContext } from './context.ts';
+
+const draftKey = (item: ItemRef) => `draft:${itemId(item)}`;
+
+export function runHandlers({ host, runs, store, state }: WindowContext) {
+  const { remote } = store;
+  return {
+    'items.list': ({ serverId, kind }) => host.servers.get(serverId).catalog[kind].summaries(),
+    async 'items.get'(ref) {
+      const server = host.servers.all.find(({ entry }) => entry.id === ref.serverId);
+      const [item, draft, latestRunId] = await Promise.all([
+        server?.catalog[ref.kind].find(ref.key),
+        remote.value(draftKey(ref)),
+        remote.latestRunId(itemId(ref)),
+      ]);
+      return { definition: item && stringifyJson(item), draft, latestRunId };
+    },
+    'items.saveDraft': ({ draft, ...ref }) =>
+      store.putValue(draftKey(ref), host.masker.mask(mapSecretArguments(draft, () => ''))),
+    'schemas.check': ({ schema, value }) => host.services.checkSchema(schema, value),
+
+    'runs.start': ({ arguments: text, force, ...ref }) => runs.start(ref, text, force),
+    'runs.cancel': ({ id }) => runs.cancel(id),
+    'runs.get': ({ id }) => remote.run(id),
+    'runs.response': ({ id }) => runs.response(id),
+    'runs.position': ({ id }) => remote.runPosition(id),
+    'runs.page': ({ offset, limit }) => remote.runPage(offset, limit),
+    async 'runs.clear'() {
+      await remote.clearRuns();
+      const finished = Object.values(state.current.runs).filter(({ status }) => status !== 'running');
+      state.publish({ runs: Object.fromEntries(finished.map(({ id }) => [id, null])) });
+      store.changed();
+    },
+
+    'traffic.page': ({ filter, offset, limit }) => remote.trafficPage(filter, offset, limit),
+    'traffic.get': ({ id }) => remote.trafficEntry(id),
+    async 'traffic.clear'() {
+      await remote.clearTraffic();
+      store.changed(0);
+    },
+  } satisfies Partial<Handlers>;
+}

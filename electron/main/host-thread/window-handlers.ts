@@ -1,0 +1,43 @@
+import fs from 'node:fs/promises';
+import { mapSecretArguments } from '#shared/config/secrets.ts';
+import type { Handlers } from '#shared/contract.ts';
+import { Fault } from '#shared/failure.ts';
+import { isOpenable } from '#shared/links.ts';
+import { writeSetting } from '../../host/config/settings.ts';
+import type { WindowContext } from './context.ts';
+import { openWorkspace } from './opening.ts';
+
+export function windowHandlers(context: WindowContext) {
+  const { host, questions, store, state, desktop } = context;
+  return {
+    'state.subscribe': () => state.sendSnapshot(),
+    'ui.load': ({ key }) => store.remote.value(`ui:${key}`),
+    'ui.save': ({ key, value }) => store.putValue(`ui:${key}`, host.masker.mask(mapSecretArguments(value, () => ''))),
+    'settings.set'({ key, value }) {
+      writeSetting(host.configuration.settingsFile, key, value);
+      host.reload();
+    },
+    'notices.dismiss': ({ key }) => state.publish({ notices: { [key]: null } }),
+    async 'workspace.pick'() {
+      const folder = await desktop.pickFolder();
+      if (folder) openWorkspace(context, folder);
+    },
+    'workspace.close': () => openWorkspace(context, null),
+    'questions.answer': ({ id, answer }) => questions.answer(id, answer),
+    'approvals.revoke': ({ id }) => host.approvals.revoke(id),
+    async 'desktop.saveFile'({ name, content, encoding }) {
+      const file = await desktop.pickSavePath(
+        name
+          .replace(/[^\p{L}\p{N} ._-]+/gu, '-')
+          .replace(/^[.-]+/, '')
+          .slice(-120),
+      );
+      if (file) await fs.writeFile(file, content, encoding);
+    },
+    async 'desktop.openLink'({ url }) {
+      if (!isOpenable(url))
+        throw new Fault('configuration', 'Only https addresses, and http on this machine, are opened.');
+      await desktop.openLink(url);
+    },
+  } satisfies Partial<Handlers>;
+}

@@ -1,0 +1,7 @@
+import { checkSchema } from '../host/checks/schema.ts';
+import { serveParent } from './threads.ts';
+
+const schemaThread = { checkSchema };
+export type SchemaThread = typeof schemaThread;
+
+serveParent(schemaThread);

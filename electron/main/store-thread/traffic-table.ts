@@ -1,0 +1,144 @@
+import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
+import { type Page, SHARED_RUN, type TrafficEntry, type TrafficFilter, type TrafficRow } from '#shared/traffic.ts';
+import { inTransaction, type Statements, statements } from './database.ts';
+
+const ROW_COLUMNS = 'id, time, serverId, kind, direction, method, size, failed, pairId, durationMs, runId, summary';
+/** What a row takes on disk besides its body. */
+const ROW_OVERHEAD_BYTES = 200;
+const VIEWS_KEPT = 8;
+/** Evicting to a little under the limit keeps it from happening on every write. */
+const EVICT_TO = 0.9;
+
+export interface TrafficTotals {
+  lastId: number;
+  bytes: number;
+  evicted: number;
+}
+
+/** The ids that match a filter, which makes any page of it one lookup. It grows as traffic does. */
+interface View {
+  ids: number[];
+  scannedTo: number;
+}
+
+function toRow<Row extends TrafficRow>(stored: object): Row {
+  const row = Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== null));
+  return { ...row, failed: row.failed === 1 } as Row;
+}
+
+export class TrafficTable {
+  totals: TrafficTotals;
+  private readonly sql: Statements;
+  private readonly views = new Map<string, View>();
+
+  constructor(private readonly database: DatabaseSync) {
+    this.sql = statements(database);
+    this.totals = { ...this.sql('SELECT * FROM trafficTotals').get() } as unknown as TrafficTotals;
+  }
+
+  append(entries: TrafficEntry[], limitBytes: number): void {
+    const insert = this.sql(
+      `INSERT INTO traffic (${ROW_COLUMNS}, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    );
+    const pair = this.sql('UPDATE traffic SET pairId = ?, durationMs = ?, failed = ? WHERE id = ?');
+    const totals = { ...this.totals };
+    inTransaction(this.database, () => {
+      for (const entry of entries) {
+        const { id, direction = null, method = null, pairId = null, durationMs = null, runId = null } = entry;
+        const { time, serverId, kind, size, summary, body } = entry;
+        const failed = Number(entry.failed);
+        insert.run(id, time, serverId, kind, direction, method, size, failed, pairId, durationMs, runId, summary, body);
+        if (pairId !== null) pair.run(id, durationMs, failed, pairId);
+        totals.lastId = id;
+        totals.bytes += size + ROW_OVERHEAD_BYTES;
+      }
+      if (totals.bytes > limitBytes) this.evict(totals, limitBytes * EVICT_TO);
+      this.saveTotals(totals);
+    });
+    this.totals = totals;
+  }
+
+  page(filter: TrafficFilter, offset: number | undefined, limit: number): Page<TrafficRow> {
+    const { ids } = this.view(filter);
+    const start = offset ?? Math.max(0, ids.length - limit);
+    const select = this.sql(`SELECT ${ROW_COLUMNS} FROM traffic WHERE id = ?`);
+    return {
+      total: ids.length,
+      offset: start,
+      rows: ids.slice(start, start + limit).map((id) => toRow(select.get(id) ?? {})),
+    };
+  }
+
+  get(id: number): TrafficEntry | undefined {
+    const stored = this.sql('SELECT * FROM traffic WHERE id = ?').get(id);
+    return stored && toRow(stored);
+  }
+
+  clear(): void {
+    this.totals = { lastId: this.totals.lastId, bytes: 0, evicted: 0 };
+    inTransaction(this.database, () => {
+      this.database.exec('DELETE FROM traffic');
+      this.saveTotals(this.totals);
+    });
+    this.views.clear();
+  }
+
+  private saveTotals({ lastId, bytes, evicted }: TrafficTotals): void {
+    this.sql('UPDATE trafficTotals SET lastId = ?, bytes = ?, evicted = ?').run(lastId, bytes, evicted);
+  }
+
+  private evict(totals: TrafficTotals, targetBytes: number): void {
+    let lastEvicted = 0;
+    for (const { id, size } of this.sql('SELECT id, size FROM traffic WHERE id < ? ORDER BY id').iterate(
+      totals.lastId,
+    )) {
+      if (totals.bytes <= targetBytes) break;
+      totals.bytes -= Number(size) + ROW_OVERHEAD_BYTES;
+      totals.evicted++;
+      lastEvicted = Number(id);
+    }
+    this.sql('DELETE FROM traffic WHERE id <= ?').run(lastEvicted);
+    for (const view of this.views.values()) view.ids = view.ids.filter((id) => id > lastEvicted);
+  }
+
+  private view(filter: TrafficFilter): View {
+    const key = JSON.stringify(filter);
+    const view = this.views.get(key) ?? { ids: [], scannedTo: 0 };
+    this.views.delete(key);
+    this.views.set(key, view);
+    if (this.views.size > VIEWS_KEPT) this.views.delete(this.views.keys().next().value ?? '');
+    if (view.scannedTo < this.totals.lastId) {
+      const [where, values] = conditions(filter);
+      const found = this.sql(
+        `SELECT json_group_array(id) AS ids FROM (SELECT id FROM traffic WHERE id > ? ${where} ORDER BY id)`,
+      );
+      for (const id of JSON.parse(String(found.get(view.scannedTo, ...values)?.ids))) view.ids.push(id);
+      view.scannedTo = this.totals.lastId;
+    }
+    return view;
+  }
+}
+
+function conditions({ serverId, kinds, failedOnly, search, runId }: TrafficFilter): [string, SQLInputValue[]] {
+  const clauses: [string, ...SQLInputValue[]][] = [];
+  if (serverId !== undefined) clauses.push(['serverId = ?', serverId]);
+  if (kinds) clauses.push(['kind IN (SELECT value FROM json_each(?))', JSON.stringify(kinds)]);
+  // A request is marked when its response arrives, after a view may have passed it, so the response stands for both.
+  if (failedOnly) clauses.push([`failed AND kind != 'request'`]);
+  if (search) {
+    const pattern = `%${search.replace(/[\\%_]/g, '\\$&')}%`;
+    clauses.push([`(body LIKE ? ESCAPE '\\' OR method LIKE ? ESCAPE '\\')`, pattern, pattern]);
+  }
+  if (runId !== undefined) {
+    clauses.push([
+      `id IN (SELECT id FROM traffic WHERE runId = ? UNION ALL
+              SELECT shared.id FROM traffic request JOIN traffic shared
+                ON shared.runId = ${SHARED_RUN} AND shared.serverId = request.serverId AND shared.id > request.id
+               AND shared.id < coalesce(request.pairId, (SELECT max(id) FROM traffic WHERE runId = request.runId))
+              WHERE request.runId = ? AND request.kind = 'request' AND request.direction = 'out')`,
+      runId,
+      runId,
+    ]);
+  }
+  return [clauses.map(([clause]) => `AND ${clause}`).join(' '), clauses.flatMap(([, ...values]) => values)];
+}

@@ -1,0 +1,46 @@
+import path from 'node:path';
+import { BrowserWindow, nativeTheme, session } from 'electron';
+import { APP_URL } from './app-scheme.ts';
+
+const RELOAD_AFTER_CRASH_MS = 250;
+
+function lockDownSession(): void {
+  const isAllowed = (permission: string, isMainFrame: boolean) => isMainFrame && permission.startsWith('clipboard-');
+  session.defaultSession.setPermissionCheckHandler((_, permission, __, { isMainFrame }) =>
+    isAllowed(permission, isMainFrame),
+  );
+  session.defaultSession.setPermissionRequestHandler((_, permission, answer, { isMainFrame }) =>
+    answer(isAllowed(permission, isMainFrame)),
+  );
+  // Otherwise Chromium downloads a dictionary.
+  session.defaultSession.setSpellCheckerLanguages([]);
+}
+
+export function createWindow(): BrowserWindow {
+  lockDownSession();
+  const window = new BrowserWindow({
+    title: 'MCP Workbench',
+    width: 1360,
+    height: 860,
+    minWidth: 800,
+    minHeight: 520,
+    backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#ffffff',
+    webPreferences: {
+      preload: path.join(__dirname, '../preload/index.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      spellcheck: false,
+    },
+  });
+  const { webContents } = window;
+  webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  webContents.on('will-navigate', (event) => {
+    if (event.url !== APP_URL) event.preventDefault();
+  });
+  // All state is in the host, so a new page picks up where the old one was.
+  webContents.on('render-process-gone', (_, { reason }) => {
+    if (reason !== 'clean-exit') setTimeout(() => window.isDestroyed() || webContents.reload(), RELOAD_AFTER_CRASH_MS);
+  });
+  void window.loadURL(APP_URL);
+  return window;
+}

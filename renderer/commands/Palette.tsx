@@ -1,0 +1,123 @@
+import './palette.css';
+import { type KeyboardEvent, useMemo, useState } from 'react';
+import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
+import { type ItemLists, listId, matcherFor, useItemLists } from '../host/lists.ts';
+import { useHost } from '../host/state.ts';
+import { openPage } from '../tabs/store.ts';
+import { Modal } from '../ui/Dialog.tsx';
+import { indexAfterKey } from '../ui/hooks.ts';
+import { VirtualList } from '../ui/VirtualList.tsx';
+import { type Choice, closePalette, usePalette } from './palette-store.ts';
+import { attempt, commandChoices } from './registry.ts';
+
+const ROW_HEIGHT = 30;
+const ROWS_SHOWN = 12;
+const MOST_ITEMS = 500;
+
+function itemChoices(lists: ItemLists, matches: (haystack: string) => boolean): Choice[] {
+  return Object.values(useHost.getState().servers).flatMap(({ id: serverId, name: serverName, lists: known }) =>
+    LIST_KINDS.filter((kind) => known[kind]).flatMap((kind) =>
+      (lists[listId(serverId, kind)] ?? [])
+        .filter(({ haystack }) => matches(haystack))
+        .slice(0, MOST_ITEMS)
+        .map(({ key, name }) => ({
+          title: name,
+          detail: `${LISTS[kind].noun} of ${serverName}`,
+          run: () => openPage({ type: 'item', item: { serverId, kind, key }, title: name }),
+        })),
+    ),
+  );
+}
+
+function OpenPalette({
+  prompt = 'Type a command, or the name of a tool',
+  choices: given,
+}: {
+  prompt?: string;
+  choices?: Choice[];
+}) {
+  const [query, setQuery] = useState('');
+  const [cursor, setCursor] = useState(0);
+  const lists = useItemLists(() => !given);
+  const choices = useMemo(() => {
+    const typed = query.replace(/^>/, '').trim().toLowerCase();
+    const matches = matcherFor(typed);
+    const commands = (given ?? commandChoices()).filter(({ title, detail = '' }) =>
+      matches(`${title} ${detail}`.toLowerCase()),
+    );
+    const all = given || typed === '' ? commands : [...commands, ...itemChoices(lists, matches)];
+    const rank = ({ title }: Choice) =>
+      title.toLowerCase() === typed ? 0 : title.toLowerCase().startsWith(typed) ? 1 : 2;
+    return all.sort((a, b) => rank(a) - rank(b));
+  }, [query, given, lists]);
+
+  function choose(choice: Choice | undefined) {
+    if (!choice) return;
+    closePalette();
+    // Once the dialog has given the focus back, so that the command may move it.
+    setTimeout(attempt, 0, choice.run);
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    const moved =
+      event.key === 'Home' || event.key === 'End' ? undefined : indexAfterKey(event.key, cursor, choices.length);
+    if (moved !== undefined) setCursor(moved);
+    else if (event.key === 'Enter') choose(choices[cursor]);
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <Modal className="palette" aria-label="Command palette" closedby="any" onDismiss={closePalette}>
+      <input
+        data-autofocus
+        role="combobox"
+        aria-label={prompt}
+        aria-expanded
+        aria-controls="palette-choices"
+        aria-activedescendant={choices[cursor] && `palette-choice-${cursor}`}
+        placeholder={prompt}
+        value={query}
+        onKeyDown={onKeyDown}
+        onChange={({ target }) => {
+          setQuery(target.value);
+          setCursor(0);
+        }}
+      />
+      <VirtualList
+        id="palette-choices"
+        role="listbox"
+        aria-label="Choices"
+        style={{ flex: `0 1 ${Math.min(choices.length, ROWS_SHOWN) * ROW_HEIGHT}px` }}
+        count={choices.length}
+        rowHeight={ROW_HEIGHT}
+        activeIndex={cursor}
+      >
+        {(index) => {
+          const choice = choices[index];
+          return (
+            // biome-ignore lint/a11y/useKeyWithClickEvents: the input handles the keys
+            // biome-ignore lint/a11y/useFocusableInteractive: the input holds the focus, and names the active option
+            <div
+              key={index}
+              id={`palette-choice-${index}`}
+              role="option"
+              className="row"
+              aria-selected={index === cursor}
+              onClick={() => choose(choice)}
+            >
+              <span className="ellipsis">{choice?.title}</span>
+              <span className="soft ellipsis grow">{choice?.detail}</span>
+              <kbd className="soft">{choice?.shortcut}</kbd>
+            </div>
+          );
+        }}
+      </VirtualList>
+      {choices.length === 0 && <p className="soft">Nothing matches.</p>}
+    </Modal>
+  );
+}
+
+export function Palette() {
+  const palette = usePalette();
+  return palette && <OpenPalette key={palette.prompt} {...palette} />;
+}

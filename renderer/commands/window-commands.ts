@@ -1,0 +1,87 @@
+import type { CommandId } from '#shared/commands.ts';
+import { request } from '../host/request.ts';
+import { act, useHost } from '../host/state.ts';
+import { itemState, restartAndRun, runItem } from '../item/store.ts';
+import { sendComposed } from '../pages/ComposerPage.tsx';
+import { showPanel, useLayout } from '../shell/layout.ts';
+import { activeTab, closeTabs, cycleTabs, openPage } from '../tabs/store.ts';
+import { confirmFirst } from '../ui/confirm.tsx';
+import { openPalette } from './palette-store.ts';
+import type { SERVER_COMMANDS } from './server-commands.ts';
+
+export interface WindowCommand {
+  run(): unknown;
+  applies?(): boolean;
+}
+
+function activeItem() {
+  const page = activeTab()?.page;
+  return page?.type === 'item' ? page.item : undefined;
+}
+
+function runUnderWay(): number | undefined {
+  const item = activeItem();
+  const id = item && itemState(item).runId;
+  return id !== undefined && useHost.getState().runs[id]?.status === 'running' ? id : undefined;
+}
+
+function runActive() {
+  const page = activeTab()?.page;
+  if (page?.type === 'item') return runItem(page.item);
+  return page?.type === 'composer' && sendComposed(page.serverId);
+}
+
+const hasTab = () => activeTab() !== undefined;
+const theme = (value: string): WindowCommand => ({ run: () => act('settings.set', { key: 'theme', value }) });
+
+export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMMANDS>, WindowCommand> = {
+  addServer: { run: () => openPage({ type: 'add' }) },
+  tryDemo: { run: () => act('servers.addDemo', {}) },
+  openFolder: { run: () => act('workspace.pick', {}) },
+  closeFolder: { applies: () => useHost.getState().workspace !== null, run: () => act('workspace.close', {}) },
+  openSettings: { run: () => openPage({ type: 'settings' }) },
+  closeTab: { applies: hasTab, run: () => closeTabs((tab) => tab === activeTab()) },
+  closeOtherTabs: { applies: hasTab, run: () => closeTabs((tab) => tab !== activeTab()) },
+
+  showPalette: { run: () => openPalette() },
+  focusFilter: { run: () => document.querySelector<HTMLInputElement>('#tree-filter')?.select() },
+  showTraffic: { run: () => showPanel('Traffic') },
+  showProblems: { run: () => showPanel('Problems') },
+  showHistory: { run: () => showPanel('History') },
+  togglePanel: { run: () => useLayout.setState(({ isPanelOpen }) => ({ isPanelOpen: !isPanelOpen })) },
+  nextTab: { applies: hasTab, run: () => cycleTabs(1) },
+  previousTab: { applies: hasTab, run: () => cycleTabs(-1) },
+  useSystemTheme: theme('system'),
+  useLightTheme: theme('light'),
+  useDarkTheme: theme('dark'),
+
+  run: { applies: () => ['item', 'composer'].includes(activeTab()?.page.type ?? ''), run: runActive },
+  restartAndRun: {
+    applies: () => activeItem() !== undefined,
+    run() {
+      const item = activeItem();
+      return item && restartAndRun(item);
+    },
+  },
+  cancelRun: { applies: () => runUnderWay() !== undefined, run: () => act('runs.cancel', { id: runUnderWay() ?? 0 }) },
+  manageApprovals: { run: () => openPage({ type: 'approvals' }) },
+  resetApprovals: { run: () => request('approvals.revoke', {}).then(() => openPage({ type: 'approvals' })) },
+  clearTraffic: {
+    run: () =>
+      confirmFirst({
+        title: 'Clear the traffic?',
+        text: 'Every stored line of every server is deleted, and with them the timelines of runs.',
+        action: 'Clear',
+        onConfirm: () => act('traffic.clear', {}),
+      }),
+  },
+  clearHistory: {
+    run: () =>
+      confirmFirst({
+        title: 'Clear the history?',
+        text: 'Every finished run is deleted with its answer. Drafts stay.',
+        action: 'Clear',
+        onConfirm: () => act('runs.clear', {}),
+      }),
+  },
+};

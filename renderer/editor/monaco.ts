@@ -1,0 +1,45 @@
+import * as monaco from 'monaco-editor/editor';
+import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
+// Picking single features breaks completion: JSON mode loads the rest late anyway.
+import 'monaco-editor/features/register.all';
+import JsonWorker from 'monaco-editor/languages/features/json/json.worker?worker';
+import { jsonDefaults } from 'monaco-editor/languages/features/json/register';
+
+self.MonacoEnvironment = { getWorker: (_, label) => (label === 'json' ? new JsonWorker() : new EditorWorker()) };
+
+const palettes = {
+  light: { base: 'vs', surface: '#ffffff', key: '1c1e26', string: '0e6b4d', number: '99490a', keyword: '7a35b8' },
+  dark: { base: 'vs-dark', surface: '#17181c', key: 'e3e4ea', string: '8fd6b0', number: 'f2b183', keyword: 'cfa5f5' },
+} as const;
+
+for (const [name, { base, surface, key, string, number, keyword }] of Object.entries(palettes)) {
+  const colours = { 'string.key.json': key, 'string.value.json': string, number, 'keyword.json': keyword };
+  monaco.editor.defineTheme(name, {
+    base,
+    inherit: true,
+    rules: Object.entries(colours).map(([token, foreground]) => ({ token, foreground })),
+    colors: { 'editor.background': surface, 'editorLineNumber.foreground': name === 'dark' ? '#9da1b0' : '#5c6070' },
+  });
+}
+
+const darkness = matchMedia('(prefers-color-scheme: dark)');
+const followTheme = () => monaco.editor.setTheme(darkness.matches ? 'dark' : 'light');
+darkness.addEventListener('change', followTheme);
+followTheme();
+
+const schemas = new Map<string, unknown>();
+
+/** Gives a model its schema, or takes it away. References to other documents are never fetched. */
+export function setSchema(model: monaco.editor.ITextModel, schema: unknown): void {
+  if (schema === undefined) schemas.delete(model.uri.toString());
+  else schemas.set(model.uri.toString(), schema);
+  jsonDefaults.setDiagnosticsOptions({
+    validate: true,
+    enableSchemaRequest: false,
+    schemaRequest: 'ignore',
+    schemaValidation: 'warning',
+    schemas: [...schemas].map(([uri, content]) => ({ uri: `${uri}.schema`, fileMatch: [uri], schema: content })),
+  });
+}
+
+export { monaco };

@@ -1,0 +1,86 @@
+import './form.css';
+import { useMemo } from 'react';
+import type { Issue } from '#shared/failure.ts';
+import { asObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { JsonEditor } from '../editor/JsonEditor.tsx';
+import { useRequest } from '../host/useRequest.ts';
+import { Callout } from '../ui/Callout.tsx';
+import { IssuesContext } from './control.ts';
+import { type Draft, draftFromText, rootShape, withValue } from './draft.ts';
+import { Control } from './Field.tsx';
+
+export interface ArgumentsEditorProps {
+  view: 'Form' | 'JSON';
+  schema: JsonObject;
+  draft: Draft;
+  onChange(draft: Draft): void;
+  /** A field that is merely still empty is flagged only once the user has tried to send. */
+  flagsMissing: boolean;
+}
+
+function Form({ schema, schemaText, draft, onChange, flagsMissing }: ArgumentsEditorProps & { schemaText: string }) {
+  const shape = useMemo(() => rootShape(schema), [schema]);
+  const { latest: verdict } = useRequest(
+    'schemas.check',
+    draft.value ? { schema: schemaText, value: draft.text } : null,
+  );
+  const shownIssues = JSON.stringify(
+    verdict?.issues.filter(({ message }) => flagsMissing || message !== 'is required') ?? [],
+  );
+  // Keyed by content, so that the fields redraw only when an issue changes.
+  const issues = useMemo(
+    () => new Map((JSON.parse(shownIssues) as Issue[]).map(({ pointer, message }) => [pointer, message])),
+    [shownIssues],
+  );
+  if (!draft.value) {
+    return (
+      <Callout level="warning">
+        <p>{draft.problem} Correct it in the JSON view.</p>
+      </Callout>
+    );
+  }
+  return (
+    <IssuesContext value={issues}>
+      {verdict?.schemaProblem && (
+        <Callout level="warning">
+          <p>{verdict.schemaProblem} The arguments are not checked.</p>
+        </Callout>
+      )}
+      {shape.kind === 'object' && shape.properties.length === 0 && (
+        <p className="soft">The schema names no arguments.</p>
+      )}
+      <Control
+        key={`${draft.generation} ${schemaText}`}
+        name="arguments"
+        pointer=""
+        shape={shape}
+        value={draft.value}
+        canOmit={false}
+        onChange={(value) => onChange(withValue(draft, asObject(value)))}
+        aria={{}}
+      />
+      {issues.has('') && <p className="warning field-note">The arguments {issues.get('')}</p>}
+    </IssuesContext>
+  );
+}
+
+/** The form and the JSON editor, which are two views of one draft. */
+export function ArgumentsEditor(props: ArgumentsEditorProps) {
+  const { view, schema, draft, onChange } = props;
+  const schemaText = useMemo(() => stringifyJson(schema), [schema]);
+  if (view === 'JSON') {
+    return (
+      <JsonEditor
+        label="Arguments as JSON"
+        text={draft.text}
+        schema={schemaText}
+        onChange={(text) => onChange(draftFromText(text))}
+      />
+    );
+  }
+  return (
+    <div className="scroll padded stack form">
+      <Form {...props} schemaText={schemaText} />
+    </div>
+  );
+}

@@ -1,0 +1,128 @@
+import { type ReactNode, use, useId, useState } from 'react';
+import { truncate } from '#shared/format.ts';
+import { asString, type Json, stringifyJson } from '#shared/json.ts';
+import type { Shape } from '#shared/schema/shape.ts';
+import { canShow, sameJson } from '#shared/schema/values.ts';
+import { Button } from '../ui/Button.tsx';
+import { ArrayControl } from './ArrayControl.tsx';
+import { type ControlProps, IssuesContext } from './control.ts';
+import { ObjectControl } from './ObjectControl.tsx';
+import { AnyControl, BooleanControl, ChoiceControl, NumberControl, StringControl } from './scalars.tsx';
+import { UnionControl } from './UnionControl.tsx';
+
+const CONTROLS = {
+  string: StringControl,
+  number: NumberControl,
+  boolean: BooleanControl,
+  choice: ChoiceControl,
+  any: AnyControl,
+  array: ArrayControl,
+  object: ObjectControl,
+  union: UnionControl,
+};
+
+export function Control(props: ControlProps) {
+  // Decided once, so that the control does not change under the user's fingers.
+  const [fits] = useState(() => canShow(props.shape, props.value));
+  const Chosen = CONTROLS[fits ? props.shape.kind : 'any'] as (props: ControlProps) => ReactNode;
+  return <Chosen {...props} />;
+}
+
+function describeType({ label, nullable, schema }: Shape): string {
+  const [minimum, maximum] = [schema.minimum, schema.maximum].map((bound) =>
+    typeof bound === 'number' && Math.abs(bound) < Number.MAX_SAFE_INTEGER ? bound : undefined,
+  );
+  const range =
+    minimum === undefined
+      ? maximum !== undefined && `≤ ${maximum}`
+      : maximum === undefined
+        ? `≥ ${minimum}`
+        : `${minimum} to ${maximum}`;
+  return [nullable ? `${label} | null` : label, asString(schema.format), range].filter(Boolean).join(', ');
+}
+
+const squeezed = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
+
+interface FieldProps extends Omit<ControlProps, 'aria'> {
+  isRequired?: boolean;
+  /** Shown in place of the name, as the key of a map is. */
+  nameEditor?: ReactNode;
+  actions?: ReactNode;
+}
+
+export function Field({ isRequired, nameEditor, actions, ...control }: FieldProps) {
+  const { shape, value, onChange, canOmit, name, pointer } = control;
+  const id = useId();
+  const issue = use(IssuesContext).get(pointer);
+  const [generation, setGeneration] = useState(0);
+  const [title, description] = [asString(shape.schema.title), asString(shape.schema.description)];
+  const preset = shape.schema.default ?? undefined;
+
+  const setter = (label: string, next: Json | undefined, tooltip: string) => {
+    const set = () => {
+      onChange(next);
+      setGeneration(generation + 1);
+    };
+    return (
+      <Button
+        look="quiet"
+        title={tooltip}
+        aria-describedby={`${id}-name`}
+        disabled={sameJson(value, next)}
+        onClick={set}
+      >
+        {label}
+      </Button>
+    );
+  };
+
+  return (
+    <div className="field">
+      <div className="field-head row">
+        {nameEditor}
+        <label id={`${id}-name`} htmlFor={id} className="mono ellipsis" hidden={nameEditor !== undefined}>
+          {name}
+        </label>
+        <span className="soft ellipsis grow">
+          {isRequired && <span className="field-required">required </span>}
+          {truncate(describeType(shape), 80)}
+          {title && squeezed(title) !== squeezed(name) && ` · ${truncate(title, 200)}`}
+        </span>
+      </div>
+      {description && (
+        <p id={`${id}-about`} className="soft field-note">
+          {truncate(description, 2000)}
+        </p>
+      )}
+      {shape.unresolved && (
+        <p className="soft field-note">Its schema, {shape.unresolved}, is elsewhere and is not fetched.</p>
+      )}
+      <Control
+        key={generation}
+        {...control}
+        aria={{
+          id,
+          'aria-labelledby': `${id}-name`,
+          'aria-describedby': `${id}-about ${id}-issue`,
+          'aria-invalid': issue !== undefined,
+        }}
+      />
+      {issue && (
+        <p id={`${id}-issue`} className="warning field-note">
+          {name} {issue}
+        </p>
+      )}
+      {/* After the control, so that Tab goes to the input first. */}
+      <div className="field-actions">
+        <span className="field-setters">
+          {preset !== undefined && setter('Default', preset, truncate(stringifyJson(preset), 200))}
+          {shape.kind === 'string' && canOmit && setter('Empty', '', 'Send an empty string')}
+          {shape.kind === 'array' && canOmit && shape.tupleLength === 0 && setter('Empty', [], 'Send an empty array')}
+          {shape.nullable && setter('Null', null, 'Send null')}
+          {canOmit && !isRequired && setter('Omit', undefined, 'Leave this out')}
+        </span>
+        {actions}
+      </div>
+    </div>
+  );
+}

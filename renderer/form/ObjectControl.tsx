@@ -1,0 +1,146 @@
+import { Plus, X } from 'lucide-react';
+import { memo, useState } from 'react';
+import { formatCount } from '#shared/format.ts';
+import { asObject, isObject, type Json, type JsonObject, own, pointerSegment } from '#shared/json.ts';
+import type { Property } from '#shared/schema/shape.ts';
+import { newValue, withProperty } from '#shared/schema/values.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { useStable } from '../ui/hooks.ts';
+import { newRowId } from './ArrayControl.tsx';
+import type { ControlProps } from './control.ts';
+import { Field } from './Field.tsx';
+
+const FIELDS_AT_A_TIME = 500;
+
+interface PropertyFieldProps {
+  property: Property;
+  value: Json | undefined;
+  parent: string;
+  onChange(name: string, value: Json | undefined): void;
+}
+
+// Memoized, so that a keystroke in a large form redraws one field.
+const PropertyField = memo(({ property: { name, required, shape }, value, parent, onChange }: PropertyFieldProps) => (
+  <Field
+    name={name}
+    pointer={parent + pointerSegment(name)}
+    shape={shape()}
+    value={value}
+    canOmit
+    isRequired={required}
+    onChange={(next) => onChange(name, next)}
+  />
+));
+
+/** A property that the schema does not name. Its key can be empty or taken while it is being typed. */
+interface Entry {
+  id: number;
+  key: string;
+  value: Json;
+}
+
+function Members({ shape, value, onChange, name, pointer, aria }: ControlProps<'object'> & { value: JsonObject }) {
+  const isDeclared = (key: string) => shape.properties.some((property) => property.name === key);
+  const [entries, setEntries] = useState<Entry[]>(() =>
+    Object.keys(value)
+      .filter((key) => !isDeclared(key))
+      .map((key) => ({ id: newRowId(), key, value: value[key] ?? null })),
+  );
+  const [shown, setShown] = useState(FIELDS_AT_A_TIME);
+  const setProperty = useStable((key: string, next: Json | undefined) => onChange(withProperty(value, key, next)));
+
+  const keyProblem = (entry: Entry, all: Entry[]) => {
+    if (entry.key === '' && !Object.hasOwn(value, '')) return 'Not sent until it has a key.';
+    return isDeclared(entry.key) || all.find(({ key }) => key === entry.key) !== entry
+      ? 'Not sent: this key is taken.'
+      : undefined;
+  };
+  const update = (next: Entry[]) => {
+    const declared = Object.entries(value).filter(([key]) => isDeclared(key));
+    const sent = next.filter((entry) => !keyProblem(entry, next)).map((entry) => [entry.key, entry.value]);
+    setEntries(next);
+    onChange(Object.fromEntries([...declared, ...sent]));
+  };
+  const hidden = Math.max(shape.properties.length, entries.length) - shown;
+
+  return (
+    <>
+      {shape.properties.slice(0, shown).map((property) => (
+        <PropertyField
+          key={property.name}
+          property={property}
+          value={own(value, property.name)}
+          parent={pointer}
+          onChange={setProperty}
+        />
+      ))}
+      {entries.slice(0, shown).map((entry, index) => (
+        <div key={entry.id}>
+          <Field
+            name={entry.key || `${name} entry`}
+            pointer={pointer + pointerSegment(entry.key)}
+            shape={shape.extra()}
+            value={entry.value}
+            canOmit={false}
+            onChange={(next) =>
+              update(entries.with(index, { ...entry, value: next === undefined ? newValue(shape.extra()) : next }))
+            }
+            actions={<IconButton label="Remove" icon={X} onClick={() => update(entries.toSpliced(index, 1))} />}
+            nameEditor={
+              <input
+                className="input mono field-key"
+                aria-label="Key"
+                placeholder="key"
+                value={entry.key}
+                onChange={({ target }) => update(entries.with(index, { ...entry, key: target.value }))}
+              />
+            }
+          />
+          {keyProblem(entry, entries) && <p className="warning field-note">{keyProblem(entry, entries)}</p>}
+        </div>
+      ))}
+      {(hidden > 0 || shape.isMap) && (
+        <div className="row">
+          {hidden > 0 && (
+            <Button onClick={() => setShown(shown + FIELDS_AT_A_TIME)}>Show more ({formatCount(hidden)} left)</Button>
+          )}
+          {shape.isMap && (
+            <Button
+              look="quiet"
+              icon={Plus}
+              aria-describedby={aria['aria-labelledby']}
+              onClick={() => update([...entries, { id: newRowId(), key: '', value: newValue(shape.extra()) }])}
+            >
+              Add entry
+            </Button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+/** An object that is left out draws no fields, which is how a recursive schema expands on demand. */
+export function ObjectControl(props: ControlProps<'object'>) {
+  const { shape, value, onChange, pointer, aria } = props;
+  const isRoot = pointer === '';
+  return (
+    <div role="group" aria-labelledby={aria['aria-labelledby']} className={isRoot ? 'stack' : 'field-group'}>
+      {isObject(value) ? (
+        <Members {...props} value={value} />
+      ) : (
+        <div className="row">
+          <Button
+            look="quiet"
+            icon={Plus}
+            aria-describedby={aria['aria-labelledby']}
+            onClick={() => onChange(asObject(newValue(shape)))}
+          >
+            Fill in
+          </Button>
+          <code className="soft">{value === null ? 'null' : 'omitted'}</code>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
+import type { ItemSummary, ServerView } from '#shared/state.ts';
+import { request } from './request.ts';
+import { useHost } from './state.ts';
+
+export interface ListedItem extends ItemSummary {
+  /** What a filter is matched against. */
+  haystack: string;
+}
+
+export type ItemLists = Record<string, ListedItem[] | undefined>;
+
+const useLists = create<ItemLists>(() => ({}));
+const requestedRevisions = new Map<string, number>();
+
+export const listId = (serverId: string, kind: ListKind) => `${serverId}/${kind}`;
+
+async function fetchList(serverId: string, kind: ListKind, revision: number): Promise<void> {
+  const id = listId(serverId, kind);
+  if (revision === 0 || requestedRevisions.get(id) === revision) return;
+  requestedRevisions.set(id, revision);
+  // It fails only when the server has just been removed.
+  const items = await request('items.list', { serverId, kind }).catch(() => []);
+  const listed = items.map((item) =>
+    Object.assign(item, { haystack: `${item.key} ${item.name} ${item.title ?? ''}`.toLowerCase() }),
+  );
+  if (requestedRevisions.get(id) === revision) useLists.setState({ [id]: listed });
+}
+
+/** The items of the servers that are wanted, fetched when their lists change. */
+export function useItemLists(isWanted: (server: ServerView) => boolean): ItemLists {
+  const servers = useHost((state) => state.servers);
+  useEffect(() => {
+    for (const server of Object.values(servers).filter(isWanted)) {
+      for (const kind of LIST_KINDS) void fetchList(server.id, kind, server.lists[kind]?.revision ?? 0);
+    }
+  });
+  return useLists();
+}
+
+/** A test for text in lower case: does it hold every word of the query? */
+export function matcherFor(query: string): (haystack: string) => boolean {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return (haystack) => words.every((word) => haystack.includes(word));
+}

@@ -1,0 +1,47 @@
+import './item.css';
+import { useLayoutEffect, useMemo } from 'react';
+import { argumentSchema, type ItemRef } from '#shared/items.ts';
+import { asObject, parseJson } from '#shared/json.ts';
+import { draftFromText, seededDraft } from '../form/draft.ts';
+import { useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { Split } from '../shell/Split.tsx';
+import { useStable } from '../ui/hooks.ts';
+import { RequestPane } from './RequestPane.tsx';
+import { ResultPane } from './ResultPane.tsx';
+import { itemState, runItem, updateItem } from './store.ts';
+
+/** A tool, resource, template or prompt: the request on the left, its answer on the right. */
+export function ItemPage({ item }: { item: ItemRef }) {
+  const revision = useHost((state) => state.servers[item.serverId]?.lists[item.kind]?.revision);
+  const { value: stored } = useRequest('items.get', item, revision);
+  const text = stored?.definition;
+  const definition = useMemo(() => (text === undefined ? undefined : asObject(parseJson(text))), [text]);
+
+  const begin = useStable(() => {
+    const { draft, runId } = itemState(item);
+    const first = () =>
+      stored?.draft === undefined
+        ? seededDraft(argumentSchema(item.kind, definition ?? {}))
+        : draftFromText(stored.draft);
+    // A draft that nobody has touched follows its schema.
+    updateItem(item, {
+      draft: draft && stored?.draft !== undefined ? draft : first(),
+      runId: runId ?? stored?.latestRunId,
+    });
+    if (item.kind === 'resources' && useHost.getState().servers[item.serverId]?.status.state === 'running')
+      void runItem(item);
+  });
+  const isLoaded = stored !== undefined;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it begins again when the definition changes
+  useLayoutEffect(() => {
+    if (isLoaded) begin();
+  }, [isLoaded, text, begin]);
+
+  return (
+    <Split name="request" share={44} minSize={260}>
+      {isLoaded && <RequestPane item={item} definition={definition} />}
+      <ResultPane item={item} />
+    </Split>
+  );
+}

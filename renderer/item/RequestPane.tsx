@@ -1,0 +1,107 @@
+import { Play, Undo2 } from 'lucide-react';
+import { useMemo } from 'react';
+import { create } from 'zustand';
+import { truncate } from '#shared/format.ts';
+import { argumentSchema, expandTemplate, type ItemRef, itemId, titleOf } from '#shared/items.ts';
+import { asString, type JsonObject } from '#shared/json.ts';
+import { LISTS } from '#shared/mcp.ts';
+import { shortcutOf } from '../commands/shortcuts.ts';
+import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
+import { seededDraft } from '../form/draft.ts';
+import { listId, useItemLists } from '../host/lists.ts';
+import { useHost } from '../host/state.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Callout, IssueList } from '../ui/Callout.tsx';
+import { ViewTabs } from '../ui/ViewTabs.tsx';
+import { JsonBlock } from '../viewers/blocks.tsx';
+import { AnnotationBadges, Description } from './ItemSummary.tsx';
+import { editDraft, runItem, useItems } from './store.ts';
+
+const VIEWS = ['Form', 'JSON', 'Schema'] as const;
+const useView = create<(typeof VIEWS)[number]>(() => 'Form');
+
+function Warnings({ item, isListed }: { item: ItemRef; isListed: boolean }) {
+  const { serverId, kind, key } = item;
+  const listed = useItemLists(({ id }) => id === serverId)[listId(serverId, kind)];
+  const problems = useMemo(() => listed?.find((summary) => summary.key === key)?.problems, [listed, key]);
+  const { noun } = LISTS[kind];
+  const text = problems
+    ? `This ${noun} breaks the specification: ${problems.join('; ')}`
+    : `The server does not list this ${noun} now.`;
+  if (!problems && (isListed || kind === 'resources')) return null;
+  return (
+    <Callout level="warning">
+      <p>{text}</p>
+    </Callout>
+  );
+}
+
+export function RequestPane({ item, definition }: { item: ItemRef; definition: JsonObject | undefined }) {
+  const { kind, key, serverId } = item;
+  const { draft, held, wasTried = false, isStarting } = useItems((items) => items[itemId(item)]) ?? {};
+  const serverName = useHost((state) => state.servers[serverId]?.name);
+  const chosenView = useView();
+  const view = kind === 'resources' ? 'Schema' : chosenView;
+  const shown = useMemo(() => definition ?? { [LISTS[kind].identity]: key }, [definition, kind, key]);
+  const schema = useMemo(() => argumentSchema(kind, shown), [kind, shown]);
+  const address = kind === 'templates' && draft?.value ? expandTemplate(shown, draft.value) : asString(shown.uri);
+  if (!draft) return null;
+
+  return (
+    <div className="pane">
+      <header className="item-head stack">
+        <div className="row">
+          <h1 className="mono ellipsis grow">{truncate(asString(shown.name) ?? key, 300)}</h1>
+          <Button look="primary" icon={Play} aria-label="Run" aria-busy={isStarting} onClick={() => runItem(item)}>
+            Run <kbd>{shortcutOf('run')}</kbd>
+          </Button>
+        </div>
+        <div className="row wrap soft">
+          <span className="ellipsis">
+            {[truncate(titleOf(shown) ?? '', 200), serverName].filter(Boolean).join(' · ')}
+          </span>
+          <AnnotationBadges item={shown} />
+        </div>
+        <Description item={shown} />
+        {address && <p className="mono plain-text">{truncate(address, 2000)}</p>}
+        <Warnings item={item} isListed={definition !== undefined} />
+      </header>
+      {kind !== 'resources' && (
+        <div className="bar">
+          <ViewTabs
+            label="Views of the arguments"
+            views={VIEWS}
+            selected={view}
+            onSelect={(next) => useView.setState(next, true)}
+          />
+          <span className="grow" />
+          <IconButton label="Reset arguments" icon={Undo2} onClick={() => editDraft(item, seededDraft(schema))} />
+        </div>
+      )}
+      {view === 'Schema' ? (
+        <div className="blocks">
+          <JsonBlock title="Definition" name="definition" value={shown} />
+        </div>
+      ) : (
+        <ArgumentsEditor
+          view={view}
+          schema={schema}
+          draft={draft}
+          flagsMissing={wasTried}
+          onChange={(next) => editDraft(item, next)}
+        />
+      )}
+      {held && 'issues' in held && (
+        <div className="item-held">
+          <Callout
+            level="warning"
+            actions={<Button onClick={() => runItem(item, { force: true })}>Send anyway</Button>}
+          >
+            <p>Nothing was sent, because the arguments break the schema:</p>
+            <IssueList issues={held.issues.slice(0, 5)} />
+          </Callout>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,176 @@
+import { ChevronLeft, ChevronRight, Play, RotateCw, Square, Undo2 } from 'lucide-react';
+import { useState } from 'react';
+import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
+import { type ItemRef, itemId } from '#shared/items.ts';
+import type { Run } from '#shared/run.ts';
+import { runCommand } from '../commands/registry.ts';
+import { shortcutOf } from '../commands/shortcuts.ts';
+import { draftFromText } from '../form/draft.ts';
+import { act, useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { Timeline } from '../traffic/Timeline.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { Empty } from '../ui/Empty.tsx';
+import { ViewTabs } from '../ui/ViewTabs.tsx';
+import { TextBlock } from '../viewers/blocks.tsx';
+import { ResultView } from './ResultView.tsx';
+import { RunStatus } from './RunStatus.tsx';
+import { editDraft, updateItem, useItems } from './store.ts';
+
+const VIEWS = ['Result', 'Raw', 'Timeline'] as const;
+
+/** Recent runs are in the host's state. Older ones come from the store. */
+function useRun(id: number | undefined): Run | undefined {
+  const live = useHost((state) => (id === undefined ? undefined : state.runs[id]));
+  return useRequest('runs.get', live || id === undefined ? null : { id }).value ?? live;
+}
+
+function RestartButton({ serverId }: { serverId: string }) {
+  const hasFailed = useHost((state) => state.servers[serverId]?.status.state === 'error');
+  return (
+    hasFailed && (
+      <Button icon={RotateCw} onClick={() => runCommand('restartServer', serverId)}>
+        Restart
+      </Button>
+    )
+  );
+}
+
+function Pager({ item, run }: { item: ItemRef; run: Run }) {
+  const revision = useHost((state) => state.store.revision);
+  const { latest: position } = useRequest('runs.position', { id: run.id }, revision);
+  const differs = useItems((items) => items[itemId(item)]?.draft?.text !== run.arguments);
+  if (!position) return null;
+  const { number, total, olderId, newerId } = position;
+  return (
+    <span className="row pager">
+      {differs && (
+        <IconButton
+          label="Use these arguments"
+          icon={Undo2}
+          onClick={() => editDraft(item, draftFromText(run.arguments))}
+        />
+      )}
+      <IconButton
+        label="Older"
+        icon={ChevronLeft}
+        disabled={!olderId}
+        onClick={() => updateItem(item, { runId: olderId })}
+      />
+      <span className="soft" title={new Date(run.startedAt).toLocaleString()}>
+        {formatCount(number)} of {formatCount(total)}
+      </span>
+      <IconButton
+        label="Newer"
+        icon={ChevronRight}
+        disabled={!newerId}
+        onClick={() => updateItem(item, { runId: newerId })}
+      />
+    </span>
+  );
+}
+
+function UnderWay({ run: { id, progress, startedAt } }: { run: Run }) {
+  const { progress: done, total, message } = progress ?? {};
+  return (
+    <>
+      <div className="row padded">
+        {progress && <progress aria-label="Progress" value={total ? done : undefined} max={total} />}
+        <span className="soft ellipsis grow">
+          {progress
+            ? `${done}${total ? ` of ${total}` : ''} ${truncate(message ?? '', 300)}`
+            : 'Waiting for the server…'}
+        </span>
+        <Button icon={Square} onClick={() => act('runs.cancel', { id })}>
+          Cancel
+        </Button>
+      </div>
+      {progress && <Timeline runId={id} startedAt={startedAt} />}
+    </>
+  );
+}
+
+function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
+  const fetched = useRequest(
+    'runs.response',
+    run.size !== undefined && run.response === undefined ? { id: run.id } : null,
+  );
+  const response = run.response ?? fetched.value;
+  const note = {
+    cancelled: 'You cancelled this run, or stopped its server.',
+    interrupted: 'The workbench closed during this run.',
+  };
+  return (
+    <div className="blocks">
+      {run.failure && (
+        <FailureCard
+          failure={run.failure}
+          issues={run.issues}
+          actions={run.size === undefined && <RestartButton serverId={run.serverId} />}
+        />
+      )}
+      {run.warning && (
+        <Callout level="warning">
+          <p>{run.warning}</p>
+        </Callout>
+      )}
+      {(run.status === 'cancelled' || run.status === 'interrupted') && <p className="soft">{note[run.status]}</p>}
+      {response !== undefined && !isRaw && <ResultView response={response} serverId={run.serverId} />}
+      {response !== undefined && isRaw && <TextBlock title="Response" name="response" text={response} rawFirst />}
+      {isRaw && <TextBlock title="Arguments" name="arguments" text={run.arguments} rawFirst />}
+    </div>
+  );
+}
+
+export function ResultPane({ item }: { item: ItemRef }) {
+  const runId = useItems((items) => items[itemId(item)]?.runId);
+  const held = useItems((items) => items[itemId(item)]?.held);
+  const run = useRun(runId);
+  const [view, setView] = useState<(typeof VIEWS)[number]>('Result');
+
+  function content() {
+    if (!run) {
+      return (
+        <Empty icon={Play}>
+          Press Run, or <kbd>{shortcutOf('run')}</kbd>. The answer appears here.
+        </Empty>
+      );
+    }
+    if (view === 'Timeline') return <Timeline key={run.id} runId={run.id} startedAt={run.startedAt} />;
+    if (run.status === 'running' && run.size === undefined) return <UnderWay key={run.id} run={run} />;
+    return <Answer key={run.id} run={run} isRaw={view === 'Raw'} />;
+  }
+
+  return (
+    <section className="pane" aria-label="Result">
+      <div className="bar">
+        <ViewTabs label="Views of the answer" views={VIEWS} selected={view} onSelect={setView} />
+        <span className="row grow run-facts" role="status">
+          {run && <RunStatus status={run.status} />}
+          <span className="soft ellipsis">
+            {[
+              run?.durationMs !== undefined && formatDuration(run.durationMs),
+              run?.size !== undefined && formatBytes(run.size),
+            ]
+              .filter(Boolean)
+              .join(' · ')}
+          </span>
+        </span>
+        {run && <Pager item={item} run={run} />}
+      </div>
+      {held && !('issues' in held) && (
+        <div className="item-held">
+          {'failure' in held ? (
+            <FailureCard failure={held.failure} actions={<RestartButton serverId={item.serverId} />} />
+          ) : (
+            <Callout level="info">
+              <p>Denied. Nothing was sent.</p>
+            </Callout>
+          )}
+        </div>
+      )}
+      {content()}
+    </section>
+  );
+}

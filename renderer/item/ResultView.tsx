@@ -1,0 +1,63 @@
+import { useMemo, useState } from 'react';
+import { formatCount } from '#shared/format.ts';
+import { asArray, asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from '#shared/json.ts';
+import { sameJson } from '#shared/schema/values.ts';
+import { Button } from '../ui/Button.tsx';
+import { JsonBlock, startsLikeJson, TextBlock } from '../viewers/blocks.tsx';
+import { ContentBlock, ResourceContents } from '../viewers/ContentBlock.tsx';
+
+const BLOCKS_AT_A_TIME = 30;
+const COMPARED_LENGTH = 20_000;
+
+/** Servers are told to repeat structured content as text. Such a copy starts folded. */
+function repeatsStructured({ content, structuredContent }: JsonObject): boolean {
+  const text = asArray(content).length === 1 ? asString(asObject(asArray(content)[0]).text) : undefined;
+  if (text === undefined || structuredContent === undefined || !startsLikeJson(text)) return false;
+  return text.length > COMPARED_LENGTH || sameJson(tryParseJson(text), structuredContent);
+}
+
+function Parts({ result, serverId }: { result: JsonObject; serverId: string }) {
+  const [shown, setShown] = useState(BLOCKS_AT_A_TIME);
+  const isRepeated = useMemo(() => repeatsStructured(result), [result]);
+  const { content, contents, messages, structuredContent, _meta, isError: _, resultType: __, ...others } = result;
+  const parts = [content, contents, messages].find(Array.isArray);
+  const renderPart = (part: Json, key: number) => {
+    if (parts === contents) return <ResourceContents key={key} contents={asObject(part)} />;
+    if (parts === content) return <ContentBlock key={key} block={part} serverId={serverId} startsFolded={isRepeated} />;
+    return (
+      <ContentBlock key={key} block={asObject(part).content} role={asString(asObject(part).role)} serverId={serverId} />
+    );
+  };
+  if (!parts) return <JsonBlock title="Result" value={result} />;
+  const structured = structuredContent !== undefined && (
+    <JsonBlock title="Structured content" value={structuredContent} />
+  );
+  const rest = { ...others, ...(_meta !== undefined && { _meta }) };
+  return (
+    <>
+      {isRepeated && structured}
+      {parts.slice(0, shown).map(renderPart)}
+      {parts.length > shown && (
+        <Button onClick={() => setShown(shown + BLOCKS_AT_A_TIME)}>
+          Show more of {formatCount(parts.length)} blocks
+        </Button>
+      )}
+      {!isRepeated && structured}
+      {parts.length === 0 && !structured && <p className="soft">The result has no content.</p>}
+      {Object.keys(rest).length > 0 && (
+        <JsonBlock title="Metadata" detail={Object.keys(rest).join(', ')} value={rest} startsFolded />
+      )}
+    </>
+  );
+}
+
+/** A response, drawn by what it holds. */
+export function ResultView({ response, serverId }: { response: string; serverId: string }) {
+  const { result, error } = useMemo(() => asObject(tryParseJson(response)), [response]);
+  if (error != null) return <JsonBlock title="Error" value={error} />;
+  return isObject(result) ? (
+    <Parts result={result} serverId={serverId} />
+  ) : (
+    <TextBlock title="Response" text={response} rawFirst />
+  );
+}

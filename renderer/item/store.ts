@@ -1,0 +1,56 @@
+import { create } from 'zustand';
+import { Cancelled, type Failure, failureOf, type Issue } from '#shared/failure.ts';
+import { type ItemRef, itemId } from '#shared/items.ts';
+import { type Draft, draftFromText } from '../form/draft.ts';
+import { request } from '../host/request.ts';
+import { act } from '../host/state.ts';
+import { keepTab } from '../tabs/store.ts';
+
+/** What the window holds for one tool, resource or prompt. */
+export interface ItemState {
+  draft?: Draft;
+  /** The run that the result pane shows. */
+  runId?: number;
+  isStarting?: boolean;
+  wasTried?: boolean;
+  /** Why the last attempt sent nothing. */
+  held?: { issues: Issue[] } | { failure: Failure } | { denied: true };
+}
+
+export const useItems = create<Record<string, ItemState | undefined>>(() => ({}));
+
+export const itemState = (item: ItemRef): ItemState => useItems.getState()[itemId(item)] ?? {};
+
+export function updateItem(item: ItemRef, change: ItemState): void {
+  useItems.setState({ [itemId(item)]: { ...itemState(item), ...change } });
+}
+
+export function editDraft(item: ItemRef, draft: Draft): void {
+  updateItem(item, { draft, held: undefined });
+  keepTab(itemId(item));
+  act('items.saveDraft', { ...item, draft: draft.text });
+}
+
+/** Sends the draft as it is at this moment. */
+export async function runItem(item: ItemRef, { force = false } = {}): Promise<void> {
+  const { draft, isStarting } = itemState(item);
+  if (!draft || isStarting) return;
+  updateItem(item, { isStarting: true, wasTried: true, held: undefined });
+  if (item.kind !== 'resources') keepTab(itemId(item));
+  try {
+    const outcome = await request('runs.start', { ...item, arguments: draft.text, force });
+    if ('issues' in outcome) return updateItem(item, { isStarting: false, held: outcome });
+    // The confirmation dialog may have changed them.
+    if (outcome.arguments !== draft.text) editDraft(item, draftFromText(outcome.arguments));
+    updateItem(item, { isStarting: false, runId: outcome.runId });
+  } catch (error) {
+    updateItem(item, {
+      isStarting: false,
+      held: error instanceof Cancelled ? { denied: true } : { failure: failureOf(error) },
+    });
+  }
+}
+
+export async function restartAndRun(item: ItemRef): Promise<void> {
+  if ((await request('servers.restart', { serverId: item.serverId })).started) await runItem(item);
+}

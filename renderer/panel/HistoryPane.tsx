@@ -1,0 +1,56 @@
+import { Trash2 } from 'lucide-react';
+import { formatDuration, plural } from '#shared/format.ts';
+import type { Run } from '#shared/run.ts';
+import { runCommand } from '../commands/registry.ts';
+import { useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { RunStatus } from '../item/RunStatus.tsx';
+import { updateItem } from '../item/store.ts';
+import { openPage } from '../tabs/store.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { Empty } from '../ui/Empty.tsx';
+import { Cell, Table, TimeCell } from './Table.tsx';
+import { usePaging } from './usePaging.ts';
+
+function openRun({ id, serverId, kind, key }: Run): void {
+  const item = { serverId, kind, key };
+  updateItem(item, { runId: id, held: undefined });
+  openPage({ type: 'item', item, title: key }, { isPreview: true });
+}
+
+export function HistoryPane() {
+  const revision = useHost((state) => state.store.revision);
+  const paging = usePaging();
+  const { latest: page } = useRequest('runs.page', paging.window, revision);
+  return (
+    <>
+      <div className="bar panel-tools">
+        <span className="soft">{page && plural(page.total, 'run')}</span>
+        <IconButton label="Clear history" icon={Trash2} onClick={() => runCommand('clearHistory')} />
+      </div>
+      <div className="pane panel-body">
+        {page?.total === 0 && (
+          <Empty>Each run is kept here with its arguments and its answer. Pick a tool and run it.</Empty>
+        )}
+        {page && page.total > 0 && (
+          <Table label="All runs" page={page} paging={paging} onSelect={openRun}>
+            {(run) => (
+              <>
+                <TimeCell time={run.startedAt} />
+                <Cell className="soft cell-server">{run.serverName}</Cell>
+                <Cell className="cell-place">
+                  <RunStatus status={run.status} />
+                </Cell>
+                <Cell className="cell-method">{run.key}</Cell>
+                <Cell className="soft grow">{run.arguments}</Cell>
+                <Cell className="soft cell-number">
+                  {run.durationMs !== undefined && formatDuration(run.durationMs)}
+                </Cell>
+              </>
+            )}
+          </Table>
+        )}
+      </div>
+    </>
+  );
+}

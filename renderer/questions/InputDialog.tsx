@@ -1,0 +1,50 @@
+import { useId, useState } from 'react';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import type { QuestionProps } from './props.ts';
+
+export function InputDialog({ question: { serverName, input }, answer }: QuestionProps<'input'>) {
+  const id = useId();
+  const { options = [] } = input;
+  const preset =
+    options.length > 0
+      ? (options.find((option) => option.value === input.default) ?? options[0])?.value
+      : input.default;
+  const [value, setValue] = useState(preset ?? '');
+  const control = {
+    id,
+    value,
+    className: 'input mono',
+    'data-autofocus': true,
+    onChange: ({ target }: { target: { value: string } }) => setValue(target.value),
+  };
+  const footer = (
+    <>
+      <Button onClick={() => answer(null)}>Cancel</Button>
+      <Button look="primary" type="submit" form={`${id}-form`}>
+        Continue
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={`${serverName} needs a value`} footer={footer} onDismiss={() => answer(null)}>
+      <form id={`${id}-form`} className="field" action={() => answer({ value })}>
+        <label htmlFor={id} className="plain-text">
+          {input.description} <code className="soft">{input.id}</code>
+        </label>
+        {options.length > 0 ? (
+          <select {...control}>
+            {options.map((option) => (
+              <option key={option.value} value={option.value}>
+                {option.label === option.value ? option.value : `${option.label} (${option.value})`}
+              </option>
+            ))}
+          </select>
+        ) : (
+          <input {...control} type={input.password ? 'password' : 'text'} />
+        )}
+      </form>
+      <p className="soft">It is kept in memory until you quit, and is written to no file.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,38 @@
+import './shell.css';
+import { Palette } from '../commands/Palette.tsx';
+import { useHost } from '../host/state.ts';
+import { BottomPanel } from '../panel/BottomPanel.tsx';
+import { QuestionDialog } from '../questions/QuestionDialog.tsx';
+import { TabArea } from '../tabs/TabArea.tsx';
+import { Sidebar } from '../tree/Sidebar.tsx';
+import { ConfirmationDialog } from '../ui/confirm.tsx';
+import { MenuHost } from '../ui/menu.tsx';
+import { useLayout } from './layout.ts';
+import { Notices } from './Notices.tsx';
+import { Split } from './Split.tsx';
+import { StatusBar } from './StatusBar.tsx';
+
+export function App() {
+  const isPanelOpen = useLayout((layout) => layout.isPanelOpen);
+  // The first screen is left calm until there is something to report.
+  const hasNews = useHost((state) => state.serverOrder.length > 0 || state.configProblems.length > 0);
+  return (
+    <div className="pane">
+      <Notices />
+      <Split name="sidebar" share={21}>
+        <Sidebar />
+        <main className="pane">
+          <Split name="bottom panel" orientation="vertical" share={68} minSize={110}>
+            <TabArea />
+            {isPanelOpen && hasNews && <BottomPanel />}
+          </Split>
+        </main>
+      </Split>
+      <StatusBar />
+      <Palette />
+      <MenuHost />
+      <ConfirmationDialog />
+      <QuestionDialog />
+    </div>
+  );
+}

@@ -1,0 +1,37 @@
+import { Folder, PanelBottom, SunMoon } from 'lucide-react';
+import { plural } from '#shared/format.ts';
+import { runCommand, showCommandMenu } from '../commands/registry.ts';
+import { shortcutOf } from '../commands/shortcuts.ts';
+import { useHost } from '../host/state.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+
+export function StatusBar() {
+  const workspace = useHost((state) => state.workspace);
+  const running = useHost(
+    (state) => Object.values(state.servers).filter(({ status }) => status.state === 'running').length,
+  );
+  return (
+    <footer className="status-bar row">
+      <Button
+        look="quiet"
+        icon={Folder}
+        title={workspace?.path}
+        onClick={(event) => showCommandMenu('Folder', ['openFolder', 'closeFolder'], event.currentTarget)}
+      >
+        {workspace?.name ?? 'No folder'}
+      </Button>
+      <span className="soft grow">{running > 0 && `${plural(running, 'server')} connected`}</span>
+      <Button look="quiet" onClick={() => runCommand('showPalette')}>
+        Commands <kbd>{shortcutOf('showPalette')}</kbd>
+      </Button>
+      <IconButton
+        label="Theme"
+        icon={SunMoon}
+        onClick={(event) =>
+          showCommandMenu('Theme', ['useSystemTheme', 'useLightTheme', 'useDarkTheme'], event.currentTarget)
+        }
+      />
+      <IconButton label="Toggle bottom panel" icon={PanelBottom} onClick={() => runCommand('togglePanel')} />
+    </footer>
+  );
+}

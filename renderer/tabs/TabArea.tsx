@@ -1,0 +1,78 @@
+import './tabs.css';
+import { type LucideIcon, Plus, SendHorizontal, Server, Settings, ShieldCheck, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useHost } from '../host/state.ts';
+import { ItemPage } from '../item/ItemPage.tsx';
+import { AddServerPage } from '../pages/AddServerPage.tsx';
+import { ApprovalsPage } from '../pages/ApprovalsPage.tsx';
+import { ComposerPage } from '../pages/ComposerPage.tsx';
+import { ServerPage } from '../pages/ServerPage.tsx';
+import { SettingsPage } from '../pages/SettingsPage.tsx';
+import { KIND_ICONS } from '../tree/icons.tsx';
+import { ErrorBoundary } from '../ui/ErrorBoundary.tsx';
+import { moveAmongTabs } from '../ui/ViewTabs.tsx';
+import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs } from './store.ts';
+
+function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon, title: string, content: ReactNode] {
+  switch (page.type) {
+    case 'item':
+      return [KIND_ICONS[page.item.kind], page.title, <ItemPage key="item" item={page.item} />];
+    case 'server':
+      return [Server, serverName, <ServerPage key="server" serverId={page.serverId} />];
+    case 'composer':
+      return [SendHorizontal, `Message to ${serverName}`, <ComposerPage key="composer" serverId={page.serverId} />];
+    case 'add':
+      return [Plus, 'Add Server', <AddServerPage key="add" />];
+    case 'approvals':
+      return [ShieldCheck, 'Approvals', <ApprovalsPage key="approvals" />];
+    case 'settings':
+      return [Settings, 'Settings', <SettingsPage key="settings" />];
+  }
+}
+
+function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
+  const serverName = useHost((state) => state.servers[serverIdOf(tab.page) ?? '']?.name);
+  const [Icon, title] = describe(tab.page, serverName);
+  const close = () => closeTabs(({ id }) => id === tab.id);
+  return (
+    <div
+      role="tab"
+      ref={(element) => void (isActive && element?.scrollIntoView({ inline: 'nearest' }))}
+      className={`tab ${tab.isPreview ? 'preview' : ''}`}
+      aria-selected={isActive}
+      tabIndex={isActive ? 0 : -1}
+      title={tab.page.type === 'item' ? `${title} on ${serverName ?? 'a removed server'}` : undefined}
+      onClick={() => useTabs.setState({ activeId: tab.id })}
+      onDoubleClick={() => keepTab(tab.id)}
+      onAuxClick={(event) => event.button === 1 && close()}
+      onKeyDown={(event) => event.key === 'Delete' && close()}
+    >
+      <Icon />
+      <span className="ellipsis">{title}</span>
+      {/* A tab may hold no button. The keyboard closes it with Delete or the Close Tab command. */}
+      <X
+        className="tab-close"
+        onClick={(event) => {
+          event.stopPropagation();
+          close();
+        }}
+      />
+    </div>
+  );
+}
+
+export function TabArea() {
+  const state = useTabs();
+  const active = activeTab(state);
+  if (!active) return <AddServerPage />;
+  return (
+    <div className="pane">
+      <div role="tablist" aria-label="Open tabs" className="tab-strip" onKeyDown={moveAmongTabs}>
+        {state.tabs.map((tab) => (
+          <TabButton key={tab.id} tab={tab} isActive={tab === active} />
+        ))}
+      </div>
+      <ErrorBoundary key={active.id}>{describe(active.page)[2]}</ErrorBoundary>
+    </div>
+  );
+}

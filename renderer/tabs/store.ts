@@ -1,0 +1,88 @@
+import { create } from 'zustand';
+import { type ItemRef, itemId } from '#shared/items.ts';
+import { request } from '../host/request.ts';
+import { act, useHost } from '../host/state.ts';
+
+export type Page =
+  | { type: 'item'; item: ItemRef; title: string }
+  | { type: 'server' | 'composer'; serverId: string }
+  | { type: 'add' | 'approvals' | 'settings' };
+
+export interface Tab {
+  id: string;
+  page: Page;
+  /** Replaced by the next thing that is looked at, until it is used. */
+  isPreview: boolean;
+}
+
+interface Tabs {
+  tabs: Tab[];
+  activeId?: string;
+}
+
+export const useTabs = create<Tabs>(() => ({ tabs: [] }));
+
+export const serverIdOf = (page: Page | undefined) =>
+  page?.type === 'item' ? page.item.serverId : page && 'serverId' in page ? page.serverId : undefined;
+
+export const pageId = (page: Page) =>
+  page.type === 'item' ? itemId(page.item) : `${page.type}/${serverIdOf(page) ?? ''}`;
+
+export const activeTab = ({ tabs, activeId }: Tabs = useTabs.getState()) => tabs.find(({ id }) => id === activeId);
+
+export function openPage(page: Page, { isPreview = false } = {}): void {
+  const id = pageId(page);
+  useTabs.setState(({ tabs }) => {
+    if (tabs.some((tab) => tab.id === id)) return { activeId: id };
+    const tab = { id, page, isPreview };
+    const replaced = isPreview ? tabs.findIndex((other) => other.isPreview) : -1;
+    return { activeId: id, tabs: replaced < 0 ? [...tabs, tab] : tabs.with(replaced, tab) };
+  });
+  if (!isPreview) keepTab(id);
+}
+
+export function keepTab(id: string): void {
+  const { tabs } = useTabs.getState();
+  if (!tabs.some((tab) => tab.id === id && tab.isPreview)) return;
+  useTabs.setState({ tabs: tabs.map((tab) => (tab.id === id ? { ...tab, isPreview: false } : tab)) });
+}
+
+export function closeTabs(isClosed: (tab: Tab) => boolean): void {
+  useTabs.setState(({ tabs, activeId }) => {
+    const left = tabs.filter((tab) => !isClosed(tab));
+    const at = tabs.findIndex(({ id }) => id === activeId);
+    const next = left.find((tab) => tabs.indexOf(tab) >= at) ?? left.at(-1);
+    return { tabs: left, activeId: next?.id };
+  });
+}
+
+export function cycleTabs(step: 1 | -1): void {
+  useTabs.setState(({ tabs, activeId }) => ({
+    activeId: tabs.at((tabs.findIndex(({ id }) => id === activeId) + step) % tabs.length)?.id,
+  }));
+}
+
+function showRevealed(serverId: string): void {
+  const current = activeTab()?.page;
+  if (current?.type === 'add') closeTabs(({ page }) => page === current);
+  if (serverIdOf(activeTab()?.page) !== serverId) openPage({ type: 'server', serverId }, { isPreview: true });
+}
+
+/** Each folder has its own tabs. */
+export async function restoreTabs(): Promise<void> {
+  let key: string | undefined;
+  const load = async () => {
+    const wanted = `tabs:${useHost.getState().workspace?.path ?? ''}`;
+    key = undefined;
+    useTabs.setState(JSON.parse((await request('ui.load', { key: wanted })) ?? '{"tabs":[]}'), true);
+    key = wanted;
+  };
+  let loading = load();
+  const reveal = (serverId: string | undefined) => serverId && loading.then(() => showRevealed(serverId));
+  useTabs.subscribe((tabs) => key && act('ui.save', { key, value: JSON.stringify(tabs) }));
+  useHost.subscribe((state, before) => {
+    if (state.workspace?.path !== before.workspace?.path) loading = load();
+    if (state.reveal?.at !== before.reveal?.at) void reveal(state.reveal?.serverId);
+  });
+  await (reveal(useHost.getState().reveal?.serverId) || loading);
+}

@@ -1,0 +1,30 @@
+import { ArrowLeft, ArrowRight, Globe, Info, SquareTerminal, TriangleAlert } from 'lucide-react';
+import { formatBytes, formatDuration } from '#shared/format.ts';
+import type { TrafficRow } from '#shared/traffic.ts';
+import { Cell } from '../panel/Table.tsx';
+
+const KIND_ICONS = { stderr: SquareTerminal, junk: TriangleAlert, http: Globe, event: Info };
+
+export function kindLabel({ kind, direction }: TrafficRow): string {
+  if (kind === 'junk') return direction === 'in' ? 'not a message' : 'raw text';
+  return kind === 'event' ? 'workbench' : kind;
+}
+
+/** The part of a line that the traffic pane and a run's timeline share. */
+export function TrafficCells({ row }: { row: TrafficRow }) {
+  const { kind, direction, method, summary, failed, durationMs, size } = row;
+  const isMessage = kind === 'request' || kind === 'response' || kind === 'notification';
+  const Icon = isMessage ? (direction === 'out' ? ArrowRight : ArrowLeft) : KIND_ICONS[kind];
+  const tone = failed ? 'error' : isMessage && direction === 'out' ? 'info' : kind === 'response' ? 'ok' : 'soft';
+  return (
+    <>
+      <Cell className={`cell-icon ${tone}`}>
+        <Icon aria-hidden={false} role="img" aria-label={`${kindLabel(row)}${direction === 'out' ? ' sent' : ''}`} />
+      </Cell>
+      <Cell className={`cell-method ${failed ? 'error' : isMessage ? '' : 'soft'}`}>{method ?? kindLabel(row)}</Cell>
+      <Cell className={`grow ${kind === 'stderr' || kind === 'junk' ? '' : 'soft'}`}>{summary}</Cell>
+      <Cell className="soft cell-number">{durationMs !== undefined && formatDuration(durationMs)}</Cell>
+      <Cell className="soft cell-number cell-size">{isMessage && formatBytes(size)}</Cell>
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import { Pencil, X } from 'lucide-react';
+import { formatDuration } from '#shared/format.ts';
+import type { TrafficEntry } from '#shared/traffic.ts';
+import { showFailure, useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { openComposer } from '../pages/ComposerPage.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Empty } from '../ui/Empty.tsx';
+import { TextBlock } from '../viewers/blocks.tsx';
+import { useTrafficView } from './store.ts';
+import { kindLabel } from './TrafficCells.tsx';
+
+/** One line in full, with its request or its response. */
+export function TrafficDetail({ id }: { id: number }) {
+  const { value: entry, isLoaded } = useRequest('traffic.get', { id });
+  const { value: pair } = useRequest('traffic.get', entry?.pairId === undefined ? null : { id: entry.pairId });
+  const server = useHost((state) => state.servers[entry?.serverId ?? '']);
+  const entries = [entry, pair].filter((found): found is TrafficEntry => found !== undefined);
+  const sent = entries.find(({ direction, kind }) => direction === 'out' && kind !== 'http');
+  const facts = [
+    server?.name,
+    entry && new Date(entry.time).toLocaleString(),
+    entry?.durationMs !== undefined && formatDuration(entry.durationMs),
+  ];
+  return (
+    <div className="pane" role="group" aria-label="Detail">
+      <div className="bar">
+        <span className="soft ellipsis grow">{facts.filter(Boolean).join(' · ')}</span>
+        {sent && server && (
+          <Button look="quiet" icon={Pencil} onClick={() => openComposer(server.id, sent.body).catch(showFailure)}>
+            Edit and Resend
+          </Button>
+        )}
+        <IconButton label="Close detail" icon={X} onClick={() => useTrafficView.setState({ selectedId: undefined })} />
+      </div>
+      {isLoaded && !entry && <Empty>This line is no longer stored.</Empty>}
+      <div className="blocks">
+        {entries.map((shown) => (
+          <TextBlock
+            key={shown.id}
+            title={kindLabel(shown)}
+            detail={shown.method}
+            name={shown.kind}
+            text={shown.body}
+            mimeType={shown.method && shown.kind !== 'http' ? 'application/json' : 'text/plain'}
+          />
+        ))}
+      </div>
+    </div>
+  );
+}

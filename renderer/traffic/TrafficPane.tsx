@@ -1,0 +1,115 @@
+import { SendHorizontal, Trash2 } from 'lucide-react';
+import { formatCount, plural } from '#shared/format.ts';
+import { runCommand } from '../commands/registry.ts';
+import { useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { Cell, Table, TimeCell } from '../panel/Table.tsx';
+import { usePaging } from '../panel/usePaging.ts';
+import { Split } from '../shell/Split.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Empty } from '../ui/Empty.tsx';
+import { SearchBox } from '../ui/SearchBox.tsx';
+import { CHIPS, type Chip, filterOf, UNFILTERED, useTrafficView } from './store.ts';
+import { TrafficCells } from './TrafficCells.tsx';
+import { TrafficDetail } from './TrafficDetail.tsx';
+
+function Tools({ total }: { total: number }) {
+  const { serverId, chips, failedOnly, search } = useTrafficView();
+  const servers = useHost((state) => state.servers);
+  const set = useTrafficView.setState;
+  const toggle = (chip: Chip) =>
+    set({ chips: chips.includes(chip) ? chips.filter((other) => other !== chip) : [...chips, chip] });
+  return (
+    <div className="bar panel-tools">
+      <span className="soft">{plural(total, 'line')}</span>
+      <div className="row chips" role="group" aria-label="Kinds of traffic">
+        {(Object.keys(CHIPS) as Chip[]).map((chip) => (
+          <Button key={chip} look="quiet" aria-pressed={chips.includes(chip)} onClick={() => toggle(chip)}>
+            {chip}
+          </Button>
+        ))}
+        <Button look="quiet" aria-pressed={failedOnly} onClick={() => set({ failedOnly: !failedOnly })}>
+          Errors
+        </Button>
+      </div>
+      {(Object.keys(servers).length > 1 || serverId) && (
+        <select
+          className="input"
+          aria-label="Traffic of"
+          value={serverId ?? ''}
+          onChange={({ target }) => set({ serverId: target.value || undefined })}
+        >
+          <option value="">All servers</option>
+          {Object.values(servers).map(({ id, name }) => (
+            <option key={id} value={id}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+      <SearchBox label="Search traffic" value={search} onChange={(text) => set({ search: text })} />
+      <IconButton
+        label="Compose JSON-RPC"
+        icon={SendHorizontal}
+        onClick={() => runCommand('composeMessage', serverId)}
+      />
+      <IconButton label="Clear traffic" icon={Trash2} onClick={() => runCommand('clearTraffic')} />
+    </div>
+  );
+}
+
+export function TrafficPane() {
+  const view = useTrafficView();
+  const { revision, evicted } = useHost((state) => state.store);
+  const servers = useHost((state) => state.servers);
+  const paging = usePaging();
+  const filter = filterOf(view);
+  const { latest: page } = useRequest('traffic.page', { filter, ...paging.window }, revision);
+  const { selectedId } = view;
+
+  const empty = Object.values(filter).some(Boolean) ? (
+    <Empty actions={<Button onClick={() => useTrafficView.setState(UNFILTERED)}>Show All</Button>}>
+      No line matches.
+    </Empty>
+  ) : (
+    <Empty>Start a server, and everything that it sends and receives appears here.</Empty>
+  );
+  return (
+    <>
+      <Tools total={page?.total ?? 0} />
+      <div className="pane panel-body">
+        {evicted > 0 && (
+          <p className="soft table-note">
+            The oldest {formatCount(evicted)} lines were removed to stay within the storage limit.
+          </p>
+        )}
+        <Split name="traffic detail" share={55}>
+          <div className="pane">
+            {page?.total === 0 && empty}
+            {page && page.total > 0 && (
+              <Table
+                label="All traffic"
+                page={page}
+                paging={paging}
+                selectsOnMove
+                isSelected={({ id, pairId }) =>
+                  selectedId !== undefined && (id === selectedId || pairId === selectedId)
+                }
+                onSelect={({ id }) => useTrafficView.setState({ selectedId: id })}
+              >
+                {(row) => (
+                  <>
+                    <TimeCell time={row.time} />
+                    <Cell className="soft cell-server">{servers[row.serverId]?.name}</Cell>
+                    <TrafficCells row={row} />
+                  </>
+                )}
+              </Table>
+            )}
+          </div>
+          {selectedId !== undefined && <TrafficDetail id={selectedId} />}
+        </Split>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import { create } from 'zustand';
+import type { TrafficFilter, TrafficKind } from '#shared/traffic.ts';
+import { showPanel } from '../shell/layout.ts';
+
+export const CHIPS = {
+  Calls: ['request', 'response'],
+  Notifications: ['notification'],
+  Output: ['stderr', 'junk', 'event'],
+  HTTP: ['http'],
+} satisfies Record<string, TrafficKind[]>;
+export type Chip = keyof typeof CHIPS;
+
+interface TrafficView {
+  serverId?: string;
+  /** None means all. */
+  chips: Chip[];
+  failedOnly: boolean;
+  search: string;
+  selectedId?: number;
+}
+
+export const UNFILTERED: TrafficView = { serverId: undefined, chips: [], failedOnly: false, search: '' };
+
+export const useTrafficView = create<TrafficView>(() => UNFILTERED);
+
+export function filterOf({ serverId, chips, failedOnly, search }: TrafficView): TrafficFilter {
+  const kinds = chips.length > 0 ? chips.flatMap((chip) => CHIPS[chip]) : undefined;
+  return { serverId, kinds, failedOnly: failedOnly || undefined, search: search || undefined };
+}
+
+export function showOutput(serverId: string): void {
+  useTrafficView.setState({ ...UNFILTERED, serverId, chips: ['Output'] });
+  showPanel('Traffic');
+}
+
+export function showMessage(selectedId: number): void {
+  useTrafficView.setState({ selectedId });
+  showPanel('Traffic');
+}

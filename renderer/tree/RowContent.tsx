@@ -1,0 +1,103 @@
+import { ChevronRight, Ellipsis, LoaderCircle, Play, RotateCw, Square, TriangleAlert } from 'lucide-react';
+import type { MouseEvent } from 'react';
+import type { CommandId } from '#shared/commands.ts';
+import { formatCount } from '#shared/format.ts';
+import { LISTS } from '#shared/mcp.ts';
+import { runCommand, showServerMenu } from '../commands/registry.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { KIND_ICONS, OfferedIcon, STATE_LABELS, StatusDot } from './icons.tsx';
+import { rowId, type TreeRow } from './rows.ts';
+import { setRowOpen } from './store.ts';
+
+type RowOf<Type> = { row: Extract<TreeRow, { type: Type }> };
+
+const stopping = (action: (event: MouseEvent) => void) => (event: MouseEvent) => {
+  event.stopPropagation();
+  action(event);
+};
+
+function Twisty({ row }: RowOf<'server' | 'group'>) {
+  const toggle = stopping(() => setRowOpen(rowId(row), !row.isOpen));
+  return <ChevronRight className={`twisty ${row.isOpen ? 'open' : ''}`} onClick={toggle} />;
+}
+
+function ServerRow({ row }: RowOf<'server'>) {
+  const { id, name, status, source, details } = row.server;
+  const isUp = status.state === 'running' || status.state === 'starting' || status.state === 'stopping';
+  const command = (command: CommandId) => ({ tabIndex: -1, onClick: stopping(() => runCommand(command, id)) });
+  return (
+    <>
+      <Twisty row={row} />
+      <StatusDot state={status.state} />
+      {details?.hasIcon && <OfferedIcon of={{ serverId: id }} />}
+      <span className="ellipsis server-name">{name}</span>
+      <span className={`ellipsis grow row-note ${status.state === 'error' ? 'error' : 'soft'}`}>
+        {status.state === 'error' ? STATE_LABELS.error : source.label}
+      </span>
+      <span className="row-actions">
+        {isUp && <IconButton label={`Restart ${name}`} icon={RotateCw} {...command('restartServer')} />}
+        {isUp && <IconButton label={`Stop ${name}`} icon={Square} {...command('stopServer')} />}
+        {!isUp && <IconButton label={`Start ${name}`} icon={Play} {...command('startServer')} />}
+        <IconButton
+          label={`More for ${name}`}
+          icon={Ellipsis}
+          tabIndex={-1}
+          onClick={stopping((event) => showServerMenu(id, event.currentTarget))}
+        />
+      </span>
+    </>
+  );
+}
+
+function GroupRow({ row }: RowOf<'group'>) {
+  const { list, kind, shown } = row;
+  return (
+    <>
+      <Twisty row={row} />
+      <span>{LISTS[kind].label}</span>
+      {list.revision > 0 && (
+        <span className="soft row-note">
+          {shown === list.count ? formatCount(shown) : `${formatCount(shown)} of ${formatCount(list.count)}`}
+        </span>
+      )}
+      {list.loading && <LoaderCircle className="spin soft" />}
+      {list.cached && list.revision > 0 && !list.loading && <span className="badge soft">cached</span>}
+      {list.failure && <span className="ellipsis row-note error">{list.failure.message}</span>}
+    </>
+  );
+}
+
+function ItemRow({ row: { server, kind, item } }: RowOf<'item'>) {
+  const Icon = KIND_ICONS[kind];
+  const icon = <Icon className="soft" />;
+  return (
+    <>
+      {item.hasIcon ? (
+        <OfferedIcon of={{ serverId: server.id, item: { kind, key: item.key } }} fallback={icon} />
+      ) : (
+        icon
+      )}
+      <span className="ellipsis mono">{item.name}</span>
+      {item.problems && <TriangleAlert className="warning" />}
+      <span className="ellipsis grow soft row-note">{item.title !== item.name && item.title}</span>
+    </>
+  );
+}
+
+export function RowContent({ row }: { row: TreeRow }) {
+  if (row.type === 'server') return <ServerRow row={row} />;
+  return row.type === 'group' ? <GroupRow row={row} /> : <ItemRow row={row} />;
+}
+
+export function rowLabel(row: TreeRow): string {
+  if (row.type === 'server') return `${row.server.name}, ${STATE_LABELS[row.server.status.state]}`;
+  if (row.type === 'group')
+    return `${LISTS[row.kind].label} ${row.shown}${row.list.cached && !row.list.loading ? ', cached' : ''}`;
+  return row.item.problems ? `${row.item.name}, has problems` : row.item.name;
+}
+
+export function rowTooltip(row: TreeRow): string | undefined {
+  if (row.type === 'server') return row.server.launch.target;
+  if (row.type === 'group') return row.list.failure?.message;
+  return row.item.problems?.join('\n') ?? row.item.description;
+}

@@ -1,0 +1,125 @@
+import { type KeyboardEvent, useMemo } from 'react';
+import { showServerMenu } from '../commands/registry.ts';
+import { useItemLists } from '../host/lists.ts';
+import { useHost } from '../host/state.ts';
+import { openPage } from '../tabs/store.ts';
+import { Empty } from '../ui/Empty.tsx';
+import { indexAfterKey } from '../ui/hooks.ts';
+import { VirtualList } from '../ui/VirtualList.tsx';
+import { RowContent, rowLabel, rowTooltip } from './RowContent.tsx';
+import { isServerOpen, LEVELS, rowId, type TreeRow, treeRows } from './rows.ts';
+import { setRowOpen, useTree } from './store.ts';
+
+const ROW_HEIGHT = 26;
+const elementId = (index: number) => `tree-row-${index}`;
+
+function moveCursor(row: TreeRow | undefined): void {
+  if (row) useTree.setState({ cursorId: rowId(row), serverId: row.server.id });
+}
+
+export function activateRow(row: TreeRow, isPreview: boolean): void {
+  const serverId = row.server.id;
+  if (row.type === 'item') {
+    openPage(
+      { type: 'item', item: { serverId, kind: row.kind, key: row.item.key }, title: row.item.name },
+      { isPreview },
+    );
+  } else if (row.type === 'server' || row.list.failure) {
+    openPage({ type: 'server', serverId }, { isPreview });
+    setRowOpen(serverId, true);
+  } else {
+    setRowOpen(rowId(row), !row.isOpen);
+  }
+  moveCursor(row);
+}
+
+export function useTreeRows(): TreeRow[] {
+  const servers = useHost((state) => state.servers);
+  const order = useHost((state) => state.serverOrder);
+  const filter = useTree((state) => state.filter);
+  const toggled = useTree((state) => state.toggled);
+  const lists = useItemLists((server) => filter !== '' || isServerOpen(server, toggled));
+  return useMemo(
+    () =>
+      treeRows(
+        order.flatMap((id) => servers[id] ?? []),
+        lists,
+        toggled,
+        filter,
+      ),
+    [order, servers, lists, toggled, filter],
+  );
+}
+
+export function ServerTree({ rows }: { rows: TreeRow[] }) {
+  const cursorId = useTree((state) => state.cursorId);
+  const filter = useTree((state) => state.filter);
+  const cursor = useMemo(
+    () => rows.findIndex((row) => (row.type !== 'item' || cursorId?.endsWith(row.item.key)) && rowId(row) === cursorId),
+    [rows, cursorId],
+  );
+
+  function onKeyDown(event: KeyboardEvent) {
+    const row = rows[cursor];
+    const moved = indexAfterKey(event.key, cursor, rows.length);
+    const isOpen = row && row.type !== 'item' ? row.isOpen : undefined;
+    if (event.ctrlKey || event.metaKey) return;
+    if (moved !== undefined) moveCursor(rows[moved]);
+    else if (!row) return;
+    else if (event.key === 'Enter' || event.key === ' ') activateRow(row, event.key === ' ');
+    else if (event.key === 'ArrowRight' && isOpen === false) setRowOpen(rowId(row), true);
+    else if (event.key === 'ArrowRight') moveCursor(isOpen ? rows[cursor + 1] : undefined);
+    else if (event.key === 'ArrowLeft' && isOpen) setRowOpen(rowId(row), false);
+    else if (event.key === 'ArrowLeft')
+      moveCursor(rows.slice(0, cursor).findLast(({ type }) => LEVELS[type] < LEVELS[row.type]));
+    else if (event.key === 'ContextMenu' || (event.key === 'F10' && event.shiftKey)) {
+      showServerMenu(row.server.id, document.getElementById(elementId(cursor)) ?? event.currentTarget);
+    } else return;
+    event.preventDefault();
+  }
+
+  return (
+    <>
+      <VirtualList
+        id="server-tree"
+        role="tree"
+        aria-label="Servers"
+        aria-activedescendant={cursor < 0 ? undefined : elementId(cursor)}
+        className={`tree ${rows.length === 0 ? 'has-no-rows' : ''}`}
+        tabIndex={0}
+        count={rows.length}
+        rowHeight={ROW_HEIGHT}
+        activeIndex={cursor < 0 && filter ? 0 : cursor}
+        onKeyDown={onKeyDown}
+        onFocus={({ currentTarget }) => cursor < 0 && currentTarget.matches(':focus-visible') && moveCursor(rows[0])}
+      >
+        {(index) => {
+          const row = rows[index] as TreeRow;
+          return (
+            // biome-ignore lint/a11y/useKeyWithClickEvents: the tree handles the keys
+            // biome-ignore lint/a11y/useFocusableInteractive: the tree holds the focus, and names its active row
+            <div
+              key={rowId(row)}
+              id={elementId(index)}
+              role="treeitem"
+              className={`tree-row ${row.type}`}
+              aria-label={rowLabel(row)}
+              aria-level={LEVELS[row.type]}
+              aria-expanded={row.type === 'item' ? undefined : row.isOpen}
+              aria-selected={index === cursor}
+              title={rowTooltip(row)}
+              onClick={() => activateRow(row, true)}
+              onDoubleClick={() => row.type !== 'group' && activateRow(row, false)}
+              onContextMenu={(event) => showServerMenu(row.server.id, event)}
+            >
+              <RowContent row={row} />
+            </div>
+          );
+        }}
+      </VirtualList>
+      {rows.length === 0 && (
+        <Empty>{filter ? 'Nothing matches. Try fewer letters.' : 'Servers that you add appear here.'}</Empty>
+      )}
+    </>
+  );
+}

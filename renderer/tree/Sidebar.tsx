@@ -1,0 +1,41 @@
+import './tree.css';
+import { Plus } from 'lucide-react';
+import type { KeyboardEvent } from 'react';
+import { runCommand } from '../commands/registry.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { SearchBox } from '../ui/SearchBox.tsx';
+import { rowId } from './rows.ts';
+import { activateRow, ServerTree, useTreeRows } from './ServerTree.tsx';
+import { useTree } from './store.ts';
+
+export function Sidebar() {
+  const filter = useTree((state) => state.filter);
+  const rows = useTreeRows();
+
+  function onKeyDown(event: KeyboardEvent) {
+    const first = rows.find(({ type }) => type === 'item') ?? rows[0];
+    if (!first || event.ctrlKey || event.metaKey) return;
+    if (event.key === 'Enter') activateRow(first, false);
+    if (event.key !== 'ArrowDown') return;
+    event.preventDefault();
+    useTree.setState({ cursorId: rowId(first) });
+    document.getElementById('server-tree')?.focus();
+  }
+
+  return (
+    <nav className="pane sidebar" aria-label="Sidebar">
+      <div className="bar">
+        <SearchBox
+          id="tree-filter"
+          label="Filter"
+          className="grow"
+          value={filter}
+          onChange={(text) => useTree.setState({ filter: text })}
+          onKeyDown={onKeyDown}
+        />
+        <IconButton label="Add server" icon={Plus} onClick={() => runCommand('addServer')} />
+      </div>
+      <ServerTree rows={rows} />
+    </nav>
+  );
+}

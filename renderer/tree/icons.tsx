@@ -1,0 +1,32 @@
+import { Braces, FileText, LoaderCircle, type LucideIcon, MessageSquareText, Wrench } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Input } from '#shared/contract.ts';
+import type { ListKind } from '#shared/mcp.ts';
+import type { ServerStatus } from '#shared/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+
+export const KIND_ICONS: Record<ListKind, LucideIcon> = {
+  tools: Wrench,
+  resources: FileText,
+  templates: Braces,
+  prompts: MessageSquareText,
+};
+
+export const STATE_LABELS: Record<ServerStatus['state'], string> = {
+  stopped: 'stopped',
+  starting: 'starting',
+  running: 'connected',
+  stopping: 'stopping',
+  error: 'failed',
+};
+
+export function StatusDot({ state }: { state: ServerStatus['state'] }) {
+  if (state === 'starting' || state === 'stopping') return <LoaderCircle className="spin soft" />;
+  return <span className={`status-dot ${state}`} />;
+}
+
+/** The icon that a server offers for itself or for an item. */
+export function OfferedIcon({ of, fallback }: { of: Input<'icons.get'>; fallback?: ReactNode }) {
+  const { value } = useRequest('icons.get', of);
+  return value ? <img className="offered-icon" src={value} alt="" /> : fallback;
+}

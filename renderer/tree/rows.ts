@@ -1,0 +1,56 @@
+import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
+import type { ListState, ServerView } from '#shared/state.ts';
+import { type ItemLists, type ListedItem, listId, matcherFor } from '../host/lists.ts';
+
+export type TreeRow = { server: ServerView } & (
+  | { type: 'server'; isOpen: boolean }
+  | { type: 'group'; kind: ListKind; list: ListState; shown: number; isOpen: boolean }
+  | { type: 'item'; kind: ListKind; item: ListedItem }
+);
+
+export const LEVELS = { server: 1, group: 2, item: 3 };
+
+export function rowId(row: TreeRow): string {
+  if (row.type === 'server') return row.server.id;
+  return row.type === 'group' ? listId(row.server.id, row.kind) : `${listId(row.server.id, row.kind)}/${row.item.key}`;
+}
+
+/** Servers open by themselves once they have run, and groups always, until the user says otherwise. */
+export const isServerOpen = (server: ServerView, toggled: Record<string, boolean>) =>
+  toggled[server.id] ?? server.details !== undefined;
+
+/** The visible rows of the tree. A filter shows every match, whatever is folded. */
+export function treeRows(
+  servers: ServerView[],
+  lists: ItemLists,
+  toggled: Record<string, boolean>,
+  filter: string,
+): TreeRow[] {
+  const isFiltering = filter.trim() !== '';
+  const matches = matcherFor(filter);
+  const rows: TreeRow[] = [];
+  for (const server of servers) {
+    const start = rows.length;
+    const isOpen = isFiltering || isServerOpen(server, toggled);
+    rows.push({ type: 'server', server, isOpen });
+    for (const kind of isOpen ? LIST_KINDS : []) {
+      const list = server.lists[kind];
+      const all = lists[listId(server.id, kind)] ?? [];
+      const items = isFiltering ? all.filter(({ haystack }) => matches(haystack)) : all;
+      const isIdle = kind !== 'tools' && list?.count === 0 && !list.failure;
+      if (!list || isIdle || (isFiltering && items.length === 0)) continue;
+      const isGroupOpen = isFiltering || (toggled[listId(server.id, kind)] ?? true);
+      rows.push({
+        type: 'group',
+        server,
+        kind,
+        list,
+        shown: isFiltering ? items.length : list.count,
+        isOpen: isGroupOpen,
+      });
+      if (isGroupOpen) for (const item of items) rows.push({ type: 'item', server, kind, item });
+    }
+    if (isFiltering && rows.length === start + 1 && !matches(server.name.toLowerCase())) rows.pop();
+  }
+  return rows;
+}

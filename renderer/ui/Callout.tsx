@@ -1,0 +1,63 @@
+import { CircleAlert, Info, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { type Failure, type Issue, type Problem, SIDE_LABELS } from '#shared/failure.ts';
+
+export const LEVEL_ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info };
+
+interface CalloutProps {
+  level: Problem['level'];
+  children: ReactNode;
+  actions?: ReactNode;
+}
+
+export function Callout({ level, children, actions }: CalloutProps) {
+  const Icon = LEVEL_ICONS[level];
+  return (
+    <div className={`callout ${level}`} role={level === 'error' ? 'alert' : 'note'}>
+      <Icon />
+      <div className="stack grow">
+        {children}
+        {actions && <div className="row wrap">{actions}</div>}
+      </div>
+    </div>
+  );
+}
+
+export function IssueList({ issues }: { issues: Issue[] }) {
+  return (
+    <ul>
+      {issues.map(({ pointer, message }) => (
+        <li key={pointer + message}>
+          {pointer ? <code>{pointer}</code> : 'The value'} {message}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function FailureCard({ failure, issues, actions }: { failure: Failure; issues?: Issue[]; actions?: ReactNode }) {
+  const { side, message, hint, stderr = [], inFlight = [] } = failure;
+  return (
+    <Callout level="error" actions={actions}>
+      <p>
+        <strong className="error">{SIDE_LABELS[side]}:</strong> {message}
+      </p>
+      {issues && issues.length > 0 && <IssueList issues={issues} />}
+      {inFlight.length > 0 && (
+        <p>
+          <span className="soft">In flight:</span> <code>{inFlight.join(', ')}</code>
+        </p>
+      )}
+      {stderr.length > 0 && (
+        <>
+          <p className="soft">Last lines of stderr:</p>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
+          <pre className="code-box" tabIndex={0}>
+            {stderr.join('\n')}
+          </pre>
+        </>
+      )}
+      {hint && <p className="soft">{hint}</p>}
+    </Callout>
+  );
+}

@@ -1,0 +1,40 @@
+import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from 'react';
+
+/** A function whose identity never changes, and which always does what the latest render said. */
+export function useStable<Args extends unknown[], Result>(
+  action: (...args: Args) => Result,
+): (...args: Args) => Result {
+  const latest = useRef(action);
+  useLayoutEffect(() => {
+    latest.current = action;
+  });
+  return useCallback((...args) => latest.current(...args), []);
+}
+
+/** The inner width or height of an element, known before the first paint. */
+export function useExtent(ref: RefObject<HTMLElement | null>, extent: 'clientWidth' | 'clientHeight'): number {
+  const [value, setValue] = useState(0);
+  useLayoutEffect(() => {
+    const element = ref.current;
+    if (!element) return;
+    const measure = () => setValue(element[extent]);
+    measure();
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, [ref, extent]);
+  return value;
+}
+
+/** Where a key moves the selection of a list, if it does. */
+export function indexAfterKey(key: string, index: number, count: number): number | undefined {
+  const moved = {
+    ArrowDown: index + 1,
+    ArrowUp: index - 1,
+    PageDown: index + 10,
+    PageUp: index - 10,
+    Home: 0,
+    End: count,
+  }[key];
+  return moved === undefined || count === 0 ? undefined : Math.max(0, Math.min(count - 1, moved));
+}

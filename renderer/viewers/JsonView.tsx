@@ -1,0 +1,69 @@
+import { ChevronRight } from 'lucide-react';
+import { useMemo, useReducer } from 'react';
+import { formatCount, plural, truncate } from '#shared/format.ts';
+import { type Json, RawJson } from '#shared/json.ts';
+import { VirtualList } from '../ui/VirtualList.tsx';
+import { canOpen, type JsonRow, OpenValue, preview } from './json-rows.ts';
+import { fitted, LINE_HEIGHT } from './TextView.tsx';
+
+const INDENT = 14;
+
+function Value({ row: { key, value, isOpen } }: { row: JsonRow }) {
+  if (key === undefined && typeof value === 'string')
+    return <span className="json-string">{value.replace(/\r?\n$/, '')}</span>;
+  if (isOpen) {
+    const size = Array.isArray(value)
+      ? `[${formatCount(value.length)}]`
+      : typeof value === 'string'
+        ? plural(value.length, 'character')
+        : '';
+    return <span className="soft">{size}</span>;
+  }
+  const type = value instanceof RawJson ? 'number' : value === null ? 'boolean' : typeof value;
+  return <span className={`json-${type}`}>{truncate(preview(value), 400)}</span>;
+}
+
+export function JsonView({ value }: { value: Json }) {
+  const root = useMemo(() => new OpenValue(value).openFirstRows(), [value]);
+  const [, redraw] = useReducer((count: number) => count + 1, 0);
+  if (typeof value === 'string' || !canOpen(value)) {
+    return (
+      <pre className="block-body">
+        {typeof value === 'string' ? truncate(JSON.stringify(value), 30_000) : preview(value)}
+      </pre>
+    );
+  }
+  return (
+    <VirtualList
+      className="code-rows"
+      style={fitted(root.rowCount)}
+      tabIndex={0}
+      count={root.rowCount}
+      rowHeight={LINE_HEIGHT}
+    >
+      {(index) => {
+        const row = root.rowAt(index);
+        const label = row.key !== undefined && (
+          <span className={typeof row.key === 'number' ? 'soft' : undefined}>{truncate(String(row.key), 200)}: </span>
+        );
+        const toggle = () => {
+          row.toggle?.();
+          redraw();
+        };
+        return (
+          <div key={index} className="json-row" style={{ paddingLeft: (row.depth + 1.6) * INDENT }}>
+            {row.toggle ? (
+              <button type="button" aria-expanded={row.isOpen} onClick={toggle}>
+                <ChevronRight className={`twisty ${row.isOpen ? 'open' : ''}`} />
+                {label}
+              </button>
+            ) : (
+              label
+            )}
+            <Value row={row} />
+          </div>
+        );
+      }}
+    </VirtualList>
+  );
+}

@@ -1,0 +1,89 @@
+import { type ReactNode, useMemo } from 'react';
+import { type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { Block, type BlockProps } from './Block.tsx';
+import { JsonView } from './JsonView.tsx';
+import { canRenderMarkdown, looksLikeMarkdown, Markdown } from './Markdown.tsx';
+import { MediaView } from './MediaView.tsx';
+import { TextView } from './TextView.tsx';
+
+/** Counting the bytes of more than this is not worth the wait; it is then one for each character. */
+const COUNTED_LENGTH = 1_000_000;
+
+export const startsLikeJson = (text: string) =>
+  /^\s*(\{\s*["}]|\[\s*([\d"{[\]-]|true|false|null))/.test(text.slice(0, 200));
+
+function ParsedJson({ text }: { text: string }) {
+  const value = useMemo(() => tryParseJson(text), [text]);
+  return value === undefined ? <TextView text={text} /> : <JsonView value={value} />;
+}
+
+type Common = Pick<BlockProps, 'title' | 'detail' | 'startsFolded'> & { name?: string; mimeType?: string };
+
+/** Text, shown as JSON or Markdown when it is that. With `rawFirst`, exactly as it came. */
+export function TextBlock({
+  text,
+  name = 'result',
+  mimeType,
+  rawFirst,
+  ...frame
+}: Common & { text: string; rawFirst?: boolean }) {
+  const isJson = startsLikeJson(text);
+  const isMarkdown =
+    !isJson && (mimeType ? /markdown/i.test(mimeType) && canRenderMarkdown(text) : looksLikeMarkdown(text));
+  const raw = { Raw: () => <TextView text={text} /> };
+  const rich = {
+    Tree: isJson && (() => <ParsedJson text={text} />),
+    Markdown:
+      isMarkdown &&
+      (() => (
+        <div className="block-body">
+          <Markdown text={text} />
+        </div>
+      )),
+  };
+  const type = mimeType ?? (isJson ? 'application/json' : isMarkdown ? 'text/markdown' : 'text/plain');
+  const size = text.length > COUNTED_LENGTH ? undefined : new TextEncoder().encode(text).length;
+  return (
+    <Block
+      {...frame}
+      size={size}
+      views={rawFirst ? { ...raw, ...rich } : { ...rich, ...raw }}
+      file={{ name, mimeType: type, content: () => text }}
+    />
+  );
+}
+
+function IndentedJson({ value }: { value: Json }) {
+  return <TextView text={useMemo(() => stringifyJson(value, 2), [value])} />;
+}
+
+export function JsonBlock({
+  value,
+  name = 'result',
+  summary,
+  ...frame
+}: Common & { value: Json; summary?: ReactNode }) {
+  const views = {
+    Summary: summary ? () => summary : undefined,
+    Tree: () => <JsonView value={value} />,
+    Raw: () => <IndentedJson value={value} />,
+  };
+  return <Block {...frame} views={views} file={{ name: `${name}.json`, content: () => stringifyJson(value, 2) }} />;
+}
+
+export function BinaryBlock({ base64, name = 'result', mimeType = '', ...frame }: Common & { base64: string }) {
+  const isMedia = /^(image|audio|video)\//.test(mimeType);
+  const note = (
+    <p className="block-body soft">
+      Binary content{mimeType && ` of type ${mimeType}`}. Save it to open it in another program.
+    </p>
+  );
+  const views = {
+    Preview: () => (isMedia ? <MediaView base64={base64} mimeType={mimeType} /> : note),
+    Raw: () => <TextView text={base64} />,
+  };
+  const size = Math.floor((base64.length * 3) / 4) - (base64.slice(-2).match(/=/g)?.length ?? 0);
+  return (
+    <Block {...frame} size={size} views={views} file={{ name, mimeType, encoding: 'base64', content: () => base64 }} />
+  );
+}

@@ -1,0 +1,96 @@
+import { isObject, type Json, RawJson } from '#shared/json.ts';
+import { rowStarts } from './text-rows.ts';
+
+/** Longer strings open into rows of this many characters. */
+const STRING_COLUMNS = 100;
+/** So many of the first rows are opened to begin with. */
+const FIRST_ROWS = 150;
+const PREVIEW_LENGTH = 100;
+
+export interface JsonRow {
+  depth: number;
+  /** Absent for the lines of an opened string. */
+  key?: string | number;
+  value: Json;
+  isOpen?: boolean;
+  toggle?(): void;
+}
+
+export function canOpen(value: Json | undefined): boolean {
+  if (typeof value === 'string') return value.length > STRING_COLUMNS || value.includes('\n');
+  if (Array.isArray(value)) return value.length > 0;
+  if (isObject(value)) for (const _ in value) return true;
+  return false;
+}
+
+/** An opened value. It knows only which of its children are open, so a million closed ones cost nothing. */
+export class OpenValue {
+  private readonly length: number;
+  private readonly child: (index: number) => Pick<JsonRow, 'key' | 'value'>;
+  private open: [index: number, child: OpenValue][] = [];
+
+  constructor(value: Json) {
+    if (typeof value === 'string') {
+      const starts = rowStarts(value, STRING_COLUMNS);
+      this.length = starts.length - 1;
+      this.child = (index) => ({ value: value.slice(starts[index], starts[index + 1]) });
+    } else if (isObject(value)) {
+      const keys = Object.keys(value);
+      this.length = keys.length;
+      this.child = (index) => ({ key: keys[index], value: value[keys[index] ?? ''] ?? null });
+    } else {
+      const items = Array.isArray(value) ? value : [];
+      this.length = items.length;
+      this.child = (index) => ({ key: index, value: items[index] ?? null });
+    }
+  }
+
+  get rowCount(): number {
+    return this.open.reduce((count, [, child]) => count + child.rowCount, this.length);
+  }
+
+  openFirstRows(budget = { rows: FIRST_ROWS }): this {
+    for (let index = 0; index < this.length && budget.rows-- > 0; index++) {
+      const { value } = this.child(index);
+      if (typeof value !== 'string' && canOpen(value))
+        this.open.push([index, new OpenValue(value).openFirstRows(budget)]);
+    }
+    return this;
+  }
+
+  rowAt(position: number, depth = 0): JsonRow {
+    let index = position;
+    for (const [openIndex, child] of this.open) {
+      if (index <= openIndex) break;
+      const inside = child.rowCount;
+      if (index <= openIndex + inside) return child.rowAt(index - openIndex - 1, depth + 1);
+      index -= inside;
+    }
+    const { key, value } = this.child(index);
+    if (key === undefined || !canOpen(value)) return { depth, key, value };
+    const isOpen = this.open.some(([openIndex]) => openIndex === index);
+    const toggle = () => {
+      const others = this.open.filter(([openIndex]) => openIndex !== index);
+      this.open = isOpen
+        ? others
+        : [...others, [index, new OpenValue(value)] as [number, OpenValue]].sort(([a], [b]) => a - b);
+    };
+    return { depth, key, value, isOpen, toggle };
+  }
+}
+
+/** A value on one short line. Nested values are only hinted at. */
+export function preview(value: Json | undefined, isNested = false): string {
+  if (value instanceof RawJson) return value.text;
+  if (typeof value === 'string')
+    return JSON.stringify(value.slice(0, PREVIEW_LENGTH)) + (value.length > PREVIEW_LENGTH ? '…' : '');
+  if (typeof value !== 'object' || value === null) return String(value);
+  const [start, end] = Array.isArray(value) ? '[]' : '{}';
+  if (isNested) return `${start}${canOpen(value) ? '…' : ''}${end}`;
+  const parts = Array.isArray(value)
+    ? value.slice(0, 7).map((item) => preview(item, true))
+    : Object.keys(value)
+        .slice(0, 7)
+        .map((key) => `${key}: ${preview(value[key], true)}`);
+  return `${start}${(parts.length === 7 ? parts.with(6, '…') : parts).join(', ')}${end}`;
+}

@@ -1,0 +1,2 @@
+export const REQUEST_CHANNEL = 'workbench:request';
+export const EVENT_CHANNEL = 'workbench:event';

@@ -1,0 +1,57 @@
+export const MENUS = ['File', 'View', 'Server', 'Run'] as const;
+
+export interface CommandFacts {
+  title: string;
+  /** Where it is in the menu bar. Commands of one group stand together. */
+  menu?: [menu: (typeof MENUS)[number], group: number];
+  /** As Electron spells accelerators. The first is the one shown. */
+  keys?: string[];
+}
+
+/** The one list behind the palette, the menus and the shortcuts. */
+const commands = {
+  addServer: { title: 'Add Server…', menu: ['File', 1], keys: ['CmdOrCtrl+N'] },
+  tryDemo: { title: 'Try the Demo', menu: ['File', 1] },
+  openFolder: { title: 'Open Folder…', menu: ['File', 2], keys: ['CmdOrCtrl+O'] },
+  closeFolder: { title: 'Close Folder', menu: ['File', 2] },
+  openSettings: { title: 'Settings', menu: ['File', 4], keys: ['CmdOrCtrl+,'] },
+  closeTab: { title: 'Close Tab', menu: ['File', 5], keys: ['CmdOrCtrl+W'] },
+  closeOtherTabs: { title: 'Close Other Tabs', menu: ['File', 5] },
+
+  showPalette: {
+    title: 'Command Palette…',
+    menu: ['View', 1],
+    keys: ['CmdOrCtrl+K', 'CmdOrCtrl+Shift+P', 'CmdOrCtrl+P'],
+  },
+  focusFilter: { title: 'Filter Servers and Tools', menu: ['View', 1], keys: ['CmdOrCtrl+Shift+F'] },
+  showTraffic: { title: 'Show Traffic', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+U'] },
+  showProblems: { title: 'Show Problems', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+M'] },
+  showHistory: { title: 'Show History', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+H'] },
+  togglePanel: { title: 'Toggle Bottom Panel', menu: ['View', 2], keys: ['CmdOrCtrl+J'] },
+  nextTab: { title: 'Next Tab', menu: ['View', 3], keys: ['Ctrl+Tab', 'Ctrl+PageDown'] },
+  previousTab: { title: 'Previous Tab', menu: ['View', 3], keys: ['Ctrl+Shift+Tab', 'Ctrl+PageUp'] },
+  useSystemTheme: { title: 'Theme: System', menu: ['View', 4] },
+  useLightTheme: { title: 'Theme: Light', menu: ['View', 4] },
+  useDarkTheme: { title: 'Theme: Dark', menu: ['View', 4] },
+
+  startServer: { title: 'Start Server', menu: ['Server', 1] },
+  stopServer: { title: 'Stop Server', menu: ['Server', 1] },
+  restartServer: { title: 'Restart Server', menu: ['Server', 1], keys: ['CmdOrCtrl+Shift+R'] },
+  showServer: { title: 'Show Server Details', menu: ['Server', 2] },
+  showOutput: { title: 'Show Output', menu: ['Server', 2] },
+  reloadLists: { title: 'Reload Lists', menu: ['Server', 2] },
+  composeMessage: { title: 'Compose JSON-RPC Message', menu: ['Server', 2] },
+  removeServer: { title: 'Remove Server…', menu: ['Server', 4] },
+
+  run: { title: 'Run', menu: ['Run', 1], keys: ['CmdOrCtrl+Enter'] },
+  restartAndRun: { title: 'Restart Server and Run', menu: ['Run', 1], keys: ['CmdOrCtrl+Shift+Enter'] },
+  cancelRun: { title: 'Cancel Run', menu: ['Run', 1], keys: ['CmdOrCtrl+.'] },
+  manageApprovals: { title: 'Manage Tool Approvals', menu: ['Run', 2] },
+  resetApprovals: { title: 'Reset Tool Approvals', menu: ['Run', 2] },
+  clearTraffic: { title: 'Clear Traffic…', menu: ['Run', 3] },
+  clearHistory: { title: 'Clear History…', menu: ['Run', 3] },
+} satisfies Record<string, CommandFacts>;
+
+export type CommandId = keyof typeof commands;
+export const COMMANDS: Record<CommandId, CommandFacts> = commands;
+export const COMMAND_IDS = Object.keys(commands) as CommandId[];

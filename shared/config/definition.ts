@@ -1,0 +1,105 @@
+import type { Problem } from '../failure.ts';
+import type { JsonPath } from '../json.ts';
+
+export type Transport = 'stdio' | 'http' | 'sse';
+
+export type Format =
+  | 'vscode'
+  | 'workspace'
+  | 'settings'
+  | 'devcontainer'
+  | 'portable'
+  | 'copilot'
+  | 'claude-desktop'
+  | 'claude-code'
+  | 'cursor'
+  | 'windsurf'
+  | 'literal';
+
+export interface SandboxRules {
+  filesystem?: { allowWrite?: string[]; denyWrite?: string[]; denyRead?: string[] };
+  network?: { allowedDomains?: string[]; deniedDomains?: string[] };
+}
+
+export interface DevOptions {
+  watch?: string[];
+  debug?: { type: 'node' | 'debugpy'; debugpyPath?: string };
+}
+
+interface CommonDefinition {
+  dev?: DevOptions;
+  disabled?: boolean;
+  /** The tools that may be called; "*" stands for all. */
+  tools?: string[];
+  disabledTools?: string[];
+  /** Milliseconds. */
+  timeout?: number;
+}
+
+export interface StdioDefinition extends CommonDefinition {
+  transport: 'stdio';
+  command: string;
+  args: string[];
+  cwd?: string;
+  /** Null removes a variable. */
+  env?: Record<string, string | null>;
+  envFile?: string;
+  sandboxEnabled?: boolean;
+  sandbox?: SandboxRules;
+}
+
+export interface RemoteDefinition extends CommonDefinition {
+  transport: 'http' | 'sse';
+  url: string;
+  headers?: Record<string, string>;
+  oauth?: { clientId: string; clientSecret?: string; scopes?: string[] };
+}
+
+/** A server entry in one spelling, whichever host's file it came from. */
+export type Definition = StdioDefinition | RemoteDefinition;
+
+export interface InputDefinition {
+  id: string;
+  type: 'promptString' | 'pickString' | 'command';
+  description: string;
+  default?: string;
+  password?: boolean;
+  options?: { label: string; value: string }[];
+}
+
+/** A definition with all that its variables need. */
+export interface NamedDefinition {
+  name: string;
+  definition: Definition;
+  format: Format;
+  inputs: InputDefinition[];
+}
+
+export interface Source {
+  kind: 'folder' | 'user' | 'discovered' | 'provider' | 'target' | 'demo';
+  label: string;
+  /** The file that defines the server. */
+  path?: string;
+}
+
+/** What would run, with secrets masked. */
+export interface LaunchPreview {
+  transport: Transport;
+  /** The command line or the address. */
+  target: string;
+  cwd?: string;
+  envFile?: string;
+  env?: Record<string, string | null>;
+  headers?: Record<string, string>;
+}
+
+export interface ConfigProblem extends Problem {
+  server: string | null;
+  path: JsonPath;
+  file?: string;
+  line?: number;
+  column?: number;
+}
+
+export const describeProblem = ({ file, line, column, message }: ConfigProblem) =>
+  `${[file, line, column].filter(Boolean).join(':')}: ${message}`;

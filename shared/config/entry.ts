@@ -1,0 +1,149 @@
+import { asObject, isObject, type Json, type JsonObject, type JsonPath, own, valueAt } from '../json.ts';
+import type { Definition, DevOptions, RemoteDefinition, SandboxRules, Transport } from './definition.ts';
+
+/** A field of a server entry that cannot be used. */
+export class InvalidField extends Error {
+  constructor(
+    readonly path: JsonPath,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const isString = (value: Json): value is string => typeof value === 'string';
+const isBoolean = (value: Json): value is boolean => typeof value === 'boolean';
+const isStrings = (value: Json): value is string[] => Array.isArray(value) && value.every(isString);
+const isDuration = (value: Json): value is number => typeof value === 'number' && value >= 0;
+
+/** Reads the optional fields of one entry, and refuses a wrong type by name. */
+function fieldReader(entry: JsonObject) {
+  const reader =
+    <Value extends Json>(accepts: (value: Json) => value is Value, expected: string) =>
+    (...path: string[]): Value | undefined => {
+      const value = valueAt(entry, path) ?? undefined;
+      if (value === undefined || accepts(value)) return value;
+      throw new InvalidField(path, `"${path.join('.')}" must be ${expected}.`);
+    };
+  return {
+    string: reader(isString, 'a string'),
+    boolean: reader(isBoolean, 'true or false'),
+    strings: reader(isStrings, 'an array of strings'),
+    object: reader(isObject, 'an object'),
+    duration: reader(isDuration, 'a number of milliseconds'),
+  };
+}
+type FieldReader = ReturnType<typeof fieldReader>;
+
+const TRANSPORTS: Record<string, Transport> = {
+  stdio: 'stdio',
+  local: 'stdio',
+  http: 'http',
+  streamablehttp: 'http',
+  sse: 'sse',
+};
+
+function readTransport(read: FieldReader): Transport {
+  const type = read.string('type');
+  if (type === undefined) return read.string('command') === undefined ? 'http' : 'stdio';
+  const transport = own(TRANSPORTS, type.toLowerCase().replace(/[\s_-]/g, ''));
+  if (!transport) throw new InvalidField(['type'], `"${type}" is not a known type. Use stdio, http or sse.`);
+  return transport;
+}
+
+function readEnv(read: FieldReader): Record<string, string | null> | undefined {
+  const env = read.object('env');
+  return (
+    env &&
+    Object.fromEntries(
+      Object.entries(env).map(([name, value]) => [
+        name,
+        typeof value === 'number' ? String(value) : (read.string('env', name) ?? null),
+      ]),
+    )
+  );
+}
+
+/** Leaves out what is undefined or an empty object, so that equal definitions compare equal. */
+export function withoutBlanks<Value extends object>(object: Value): Value {
+  const isBlank = (value: unknown) => value === undefined || (isObject(value) && Object.keys(value).length === 0);
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => !isBlank(value))) as Value;
+}
+
+export function readSandbox(holder: JsonObject): SandboxRules {
+  const read = fieldReader(holder);
+  for (const path of [['sandbox'], ['sandbox', 'filesystem'], ['sandbox', 'network']]) read.object(...path);
+  return withoutBlanks({
+    filesystem: withoutBlanks({
+      allowWrite: read.strings('sandbox', 'filesystem', 'allowWrite'),
+      denyWrite: read.strings('sandbox', 'filesystem', 'denyWrite'),
+      denyRead: read.strings('sandbox', 'filesystem', 'denyRead'),
+    }),
+    network: withoutBlanks({
+      allowedDomains: read.strings('sandbox', 'network', 'allowedDomains'),
+      deniedDomains: read.strings('sandbox', 'network', 'deniedDomains'),
+    }),
+  });
+}
+
+function readDev(read: FieldReader): DevOptions | undefined {
+  const dev = read.object('dev');
+  if (!dev) return undefined;
+  const watch = typeof dev.watch === 'string' ? [dev.watch] : read.strings('dev', 'watch');
+  if (!read.object('dev', 'debug')) return withoutBlanks({ watch });
+  const type = read.string('dev', 'debug', 'type')?.toLowerCase();
+  if (type !== 'node' && type !== 'debugpy') {
+    throw new InvalidField(['dev', 'debug', 'type'], '"dev.debug.type" must be node or debugpy.');
+  }
+  const debugpyPath = read.string('dev', 'debug', 'debugpyPath');
+  return withoutBlanks({ watch, debug: withoutBlanks({ type, debugpyPath }) });
+}
+
+function readOAuth(read: FieldReader): RemoteDefinition['oauth'] {
+  const clientId = read.string('oauth', 'clientId') ?? read.string('oauthClientId') ?? read.string('auth', 'CLIENT_ID');
+  if (clientId === undefined) return undefined;
+  const clientSecret = read.string('auth', 'CLIENT_SECRET');
+  return withoutBlanks({ clientId, clientSecret, scopes: read.strings('auth', 'scopes') });
+}
+
+/** Turns an entry of any host's file into a definition, or throws `InvalidField`. */
+export function readEntry(entry: Json | undefined): Definition {
+  if (!isObject(entry)) throw new InvalidField([], 'A server must be an object with a "command" or a "url".');
+  const read = fieldReader(entry);
+  const transport = readTransport(read);
+  const dev = readDev(read);
+  const common = {
+    ...withoutBlanks({
+      disabled: read.boolean('disabled'),
+      tools: read.strings('tools'),
+      disabledTools: read.strings('disabledTools'),
+      timeout: read.duration('timeout'),
+    }),
+    ...(dev && { dev }),
+  };
+  if (transport === 'stdio') {
+    const command = read.string('command');
+    if (!command?.trim()) throw new InvalidField([], 'A stdio server needs a "command".');
+    const optional = withoutBlanks({
+      cwd: read.string('cwd'),
+      env: readEnv(read),
+      envFile: read.string('envFile'),
+      sandboxEnabled: read.boolean('sandboxEnabled'),
+      sandbox: readSandbox(entry),
+    });
+    return { transport, command, args: read.strings('args') ?? [], ...optional, ...common };
+  }
+  const url = (read.string('url') ?? read.string('serverUrl'))?.trim();
+  if (!url)
+    throw new InvalidField([], entry.type ? 'A remote server needs a "url".' : 'A "command" or a "url" is needed.');
+  const headers = Object.fromEntries(
+    Object.keys(asObject(read.object('headers'))).map((name) => [name, read.string('headers', name) ?? '']),
+  );
+  return { transport, url, ...withoutBlanks({ headers, oauth: readOAuth(read) }), ...common };
+}
+
+/** The entry for a definition, as VS Code spells it. */
+export function writeEntry({ transport, ...fields }: Definition): JsonObject {
+  const entry = asObject({ type: transport, ...fields });
+  return Array.isArray(entry.args) && entry.args.length === 0 ? withoutBlanks({ ...entry, args: undefined }) : entry;
+}

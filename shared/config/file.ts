@@ -1,0 +1,135 @@
+import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser';
+import { asObject, isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../json.ts';
+import type { ConfigProblem, Definition, Format, NamedDefinition, SandboxRules } from './definition.ts';
+import { InvalidField, readEntry, readSandbox, withoutBlanks } from './entry.ts';
+import { FORMATS } from './formats.ts';
+import { readInputs } from './inputs.ts';
+import { JsoncError, parseJsoncTree, positionAt } from './jsonc.ts';
+import { lintEntry } from './lint.ts';
+
+export interface FileServer extends NamedDefinition {
+  /** Where the entry is in its file. */
+  path: JsonPath;
+}
+
+export interface ConfigFile {
+  /** Undefined when the text does not parse. */
+  servers: FileServer[] | undefined;
+  problems: ConfigProblem[];
+  locate(problem: ConfigProblem): ConfigProblem;
+}
+
+const looksLikeEntry = (value: Json | undefined) => isObject(value) && ('command' in value || 'url' in value);
+
+/** Where the servers of a document are, or would go. People mix the two spellings up, so either is read. */
+export function serverMapPaths(document: Json | undefined, format: Format, folder?: string): JsonPath[] {
+  const { root, map } = FORMATS[format];
+  if (format === 'claude-code') return folder ? [['projects', folder, map], [map]] : [[map]];
+  const holder = asObject(valueAt(document, root));
+  const present = [map, map === 'servers' ? 'mcpServers' : 'servers'].filter((key) => key in holder);
+  if (present.length > 0) return present.map((key) => [...root, key]);
+  return format === 'portable' && Object.values(holder).some(looksLikeEntry) ? [[]] : [[...root, map]];
+}
+
+/** The denials at the top of a file bind each sandboxed server in it. */
+function withSharedDenials(definition: Definition, shared: SandboxRules): Definition {
+  if (definition.transport !== 'stdio' || !definition.sandboxEnabled) return definition;
+  const { filesystem, network } = definition.sandbox ?? {};
+  const join = (mine?: string[], theirs?: string[]) => (theirs ? [...(mine ?? []), ...theirs] : mine);
+  const sandbox = withoutBlanks({
+    filesystem: withoutBlanks({
+      ...filesystem,
+      denyWrite: join(filesystem?.denyWrite, shared.filesystem?.denyWrite),
+      denyRead: join(filesystem?.denyRead, shared.filesystem?.denyRead),
+    }),
+    network: withoutBlanks({ ...network, deniedDomains: join(network?.deniedDomains, shared.network?.deniedDomains) }),
+  });
+  return { ...definition, sandbox };
+}
+
+function invalidEntry(error: unknown, server: string | null, path: JsonPath): ConfigProblem {
+  if (!(error instanceof InvalidField)) throw error;
+  return { code: 'invalid-entry', level: 'error', server, path: [...path, ...error.path], message: error.message };
+}
+
+/** Returns undefined when the rules cannot be read, since a server must not then run with fewer denials. */
+function readSharedSandbox(holder: JsonObject, root: JsonPath, problems: ConfigProblem[]): SandboxRules | undefined {
+  try {
+    const rules = readSandbox(holder);
+    for (const path of [
+      ['filesystem', 'allowWrite'],
+      ['network', 'allowedDomains'],
+    ]) {
+      if (!valueAt(holder.sandbox, path)) continue;
+      const message = `"${path[1]}" is ignored here. An allowance counts only inside a server's own "sandbox".`;
+      const place = [...root, 'sandbox', ...path];
+      problems.push({ code: 'root-allow-ignored', level: 'warning', server: null, path: place, message });
+    }
+    return rules;
+  } catch (error) {
+    problems.push(invalidEntry(error, null, root));
+    return undefined;
+  }
+}
+
+function readServers(tree: Node, format: Format, folder: string | undefined, problems: ConfigProblem[]): FileServer[] {
+  const document: Json = getNodeValue(tree);
+  const { root, variables } = FORMATS[format];
+  const holder = variables === 'vscode' ? asObject(valueAt(document, root)) : {};
+  const inputs = readInputs(holder.inputs);
+  const sharedSandbox = readSharedSandbox(holder, root, problems);
+  const servers: FileServer[] = [];
+  for (const mapPath of serverMapPaths(document, format, folder)) {
+    const map = findNodeAtLocation(tree, [...mapPath]);
+    if (map && map.type !== 'object' && map.type !== 'null') {
+      problems.push(invalidEntry(new InvalidField([], 'The servers must be an object, by name.'), null, mapPath));
+      continue;
+    }
+    // The tree keeps the file's order, and a name that is there twice.
+    for (const [key, value] of map?.children?.map((property) => property.children ?? []) ?? []) {
+      const name: string = key?.value;
+      if (name === '$schema') continue;
+      const path = [...mapPath, name];
+      try {
+        const entry: Json | undefined = value && getNodeValue(value);
+        const definition = readEntry(entry);
+        if (!sharedSandbox && definition.transport === 'stdio' && definition.sandboxEnabled) {
+          throw new InvalidField(['sandboxEnabled'], 'The top-level "sandbox" of this file must be fixed first.');
+        }
+        const server = { name, definition: withSharedDenials(definition, sharedSandbox ?? {}), format, inputs, path };
+        servers.push(server);
+        problems.push(...lintEntry(server, asObject(entry)));
+      } catch (error) {
+        problems.push(invalidEntry(error, name, path));
+      }
+    }
+  }
+  if (format === 'settings' && servers.length > 0) {
+    const message = 'Servers in settings.json still work, but they belong in mcp.json.';
+    problems.push({ code: 'legacy-location', level: 'info', server: null, path: root, message });
+  }
+  return servers;
+}
+
+/** Reads a configuration file. `folder` picks the project in Claude Code's file. */
+export function readConfig(text: string, format: Format, folder?: string): ConfigFile {
+  let tree: Node | undefined;
+  try {
+    tree = parseJsoncTree(text);
+    if (tree && tree.type !== 'object') throw new JsoncError('An object is expected', positionAt(text, tree.offset));
+  } catch (error) {
+    // The reader recurses, so absurd nesting ends in a RangeError.
+    const { message, position } =
+      error instanceof JsoncError ? error : new JsoncError('Too deeply nested', { line: 1, column: 1 });
+    const problem = { code: 'parse-error', level: 'error', server: null, path: [], message, ...position } as const;
+    return { servers: undefined, problems: [problem], locate: (other) => other };
+  }
+  const locate = (problem: ConfigProblem): ConfigProblem => {
+    const node = tree && findNodeAtLocation(tree, [...problem.path]);
+    if (!node) return problem;
+    return { ...problem, ...positionAt(text, (node.parent?.type === 'property' ? node.parent : node).offset) };
+  };
+  const problems: ConfigProblem[] = [];
+  const servers = tree ? readServers(tree, format, folder, problems) : [];
+  return { servers, problems: problems.map(locate), locate };
+}

@@ -1,0 +1,94 @@
+import type { Definition, InputDefinition, NamedDefinition } from './definition.ts';
+import { mapStrings } from './strings.ts';
+
+export const MASK = '••••••';
+
+export const isSecretName = (name: string) => /token|secret|password|key|authorization/i.test(name);
+
+/** Wider than the lint rule, since a secret that is missed here would be written down. */
+export const mayHoldSecret = (name: string) =>
+  (isSecretName(name) || /passw|passphrase|credential|cookie|(^|[_-])(pat|pass|auth)($|[_-])/i.test(name)) &&
+  !/[_-](file|path|dir|url|limit|type|mode|method)$|keyword|keyboard|tokenizer|max.?tokens|^-*no-/i.test(name);
+
+type Replace = (secret: string, name: string) => string;
+
+/** Keeps the scheme of "Bearer abc", which is no secret and tells the reader a lot. */
+function replaceValue(value: string, name: string, replace: Replace): string {
+  const [, scheme = '', secret = ''] = /^((?:bearer|basic|token|dpop) +)?(.*)$/is.exec(value) ?? [];
+  return secret === '' || secret.includes('${') ? value : scheme + replace(secret, name);
+}
+
+/** Passwords and keys inside an address, such as a database's. */
+function replaceInUrl(text: string, replace: Replace): string {
+  if (!text.includes('://')) return text;
+  return text
+    .replace(
+      /(:\/\/[^\s/:@${]*:)([^\s/]+)(?=@)/g,
+      (_, start, value) => start + replaceValue(value, 'password', replace),
+    )
+    .replace(/([?&])([\w.-]+)=([^\s&#]+)/g, (whole, separator, name, value) =>
+      mayHoldSecret(name) ? `${separator}${name}=${replaceValue(value, name, replace)}` : whole,
+    );
+}
+
+function replaceInArgument(argument: string, previous: string, replace: Replace): string {
+  // --token=abc, TOKEN=abc, --env=TOKEN=abc, "Authorization: Bearer abc"
+  const [, start, name = '', value = ''] = /^((?:--?[\w-]+=)??-*([\w.-]+)(?:=|:(?!\/\/) *))(.+)$/s.exec(argument) ?? [];
+  if (start !== undefined && mayHoldSecret(name) && (start.endsWith('=') || /^(-H|--headers?)$/.test(previous))) {
+    return start + replaceValue(value, name, replace);
+  }
+  const followsFlag = /^--?[\w-]+$/.test(previous) && mayHoldSecret(previous) && !argument.startsWith('-');
+  return followsFlag ? replaceValue(argument, previous.replace(/^-+/, ''), replace) : replaceInUrl(argument, replace);
+}
+
+/** Copies a definition, replacing each secret that is written out in it. */
+export function mapSecrets<Value extends Definition>(definition: Value, replace: Replace): Value {
+  const args = definition.transport === 'stdio' ? definition.args : [];
+  return mapStrings(definition, (text, [field, key]) => {
+    if (field === 'args') return replaceInArgument(text, args[Number(key) - 1] ?? '', replace);
+    const isNamed = field === 'env' || field === 'headers' || field === 'oauth';
+    return isNamed && mayHoldSecret(String(key))
+      ? replaceValue(text, String(key), replace)
+      : replaceInUrl(text, replace);
+  });
+}
+
+export interface SecretsMoved {
+  definition: Definition;
+  inputs: InputDefinition[];
+  /** The secrets, by input id. */
+  answers: Record<string, string>;
+}
+
+/** Puts a password input in the place of each secret, so that the definition can be saved. */
+export function moveSecretsToInputs({ name: server, definition, inputs }: NamedDefinition): SecretsMoved {
+  const added: InputDefinition[] = [];
+  const answers: Record<string, string> = {};
+  const moved = mapSecrets(definition, (secret, name) => {
+    const stem = `${server}-${name}`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
+    let id = stem;
+    for (let number = 2; Object.hasOwn(answers, id); number++) id = `${stem}-${number}`;
+    added.push({ id, type: 'promptString', description: `${name} for ${server}`, password: true });
+    answers[id] = secret;
+    return `\${input:${id}}`;
+  });
+  // A password's default is a secret too.
+  const kept = inputs.map(({ default: preset, ...input }) => {
+    if (!input.password || !preset) return preset === undefined ? input : { ...input, default: preset };
+    answers[input.id] ??= preset;
+    return input;
+  });
+  return {
+    definition: moved,
+    inputs: [...kept.filter(({ id }) => !added.some((input) => input.id === id)), ...added],
+    answers,
+  };
+}
+
+// Narrower than for definitions: arguments such as "key" and "page_token" are everyday data.
+const SECRET_ARGUMENTS =
+  /("(?:token|[\w-]{0,40}(?:password|passphrase|secret|(?:api|private)[_-]?key|(?:access|auth|api|refresh|bearer)[_-]?token|authorization))"\s*:\s*")([^"\\\n]*(?:\\.[^"\\\n]*)*)/gi;
+
+/** Replaces the values of properties such as "password" in JSON text, which may be unfinished. */
+export const mapSecretArguments = (json: string, replace: (escaped: string) => string) =>
+  json.replace(SECRET_ARGUMENTS, (_, start, value) => start + replace(value));

@@ -1,0 +1,71 @@
+/** Who is at fault. */
+export type Side =
+  'arguments' | 'tool' | 'protocol' | 'process' | 'network' | 'sign-in' | 'configuration' | 'workbench';
+
+export const SIDE_LABELS: Record<Side, string> = {
+  arguments: 'Your arguments',
+  tool: 'The tool',
+  protocol: 'The protocol',
+  process: 'The process',
+  network: 'The network',
+  'sign-in': 'The sign-in',
+  configuration: 'The configuration',
+  workbench: 'The workbench',
+};
+
+export interface Failure {
+  side: Side;
+  message: string;
+  /** What to do about it. */
+  hint?: string;
+  /** The last lines that the process wrote. */
+  stderr?: string[];
+  /** The requests that were left unanswered. */
+  inFlight?: string[];
+  httpStatus?: number;
+}
+
+export class Fault extends Error {
+  readonly failure: Failure;
+
+  constructor(side: Side, message: string, details?: Omit<Failure, 'side' | 'message'>) {
+    super(message);
+    this.failure = { ...details, side, message };
+  }
+
+  static from({ side, message, ...details }: Failure): Fault {
+    return new Fault(side, message, details);
+  }
+}
+
+/** The user called something off. It is not shown as a failure. */
+export class Cancelled extends Error {
+  constructor() {
+    super('Cancelled');
+  }
+}
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export const failureOf = (error: unknown, side: Side = 'workbench'): Failure =>
+  error instanceof Fault ? error.failure : { side, message: messageOf(error) };
+
+/** Something wrong with a value, placed by a JSON Pointer. */
+export interface Issue {
+  pointer: string;
+  message: string;
+}
+
+export interface SchemaVerdict {
+  issues: Issue[];
+  /** Why the value could not be checked, when the schema itself is at fault. */
+  schemaProblem?: string;
+}
+
+export const describeIssue = ({ pointer, message }: Issue) => `${pointer || 'The value'} ${message}`;
+
+export interface Problem {
+  code: string;
+  level: 'error' | 'warning' | 'info';
+  message: string;
+}

@@ -1,0 +1,56 @@
+import { parseTemplate } from 'url-template';
+import { asArray, asObject, asString, type JsonObject } from './json.ts';
+import type { ListKind } from './mcp.ts';
+
+/** Names one tool, resource, template or prompt of one server. */
+export interface ItemRef {
+  serverId: string;
+  kind: ListKind;
+  key: string;
+}
+
+export const itemId = ({ serverId, kind, key }: ItemRef) => `${serverId}/${kind}/${key}`;
+
+export const titleOf = (item: JsonObject) => asString(asObject(item.annotations).title) ?? asString(item.title);
+
+export const isReadOnly = (tool: JsonObject) => asObject(tool.annotations).readOnlyHint === true;
+
+function templateSchema(template: string): JsonObject {
+  const properties: [string, JsonObject][] = [];
+  const required: string[] = [];
+  for (const [, operator = '', list = ''] of template.matchAll(/\{([+#./;?&]?)([^{}]+)\}/g)) {
+    for (const variable of list.split(',')) {
+      const name = variable.replace(/\*$|:\d+$/, '');
+      properties.push([
+        name,
+        variable.endsWith('*') ? { type: 'array', items: { type: 'string' } } : { type: 'string' },
+      ]);
+      if ((operator === '' || operator === '+') && !required.includes(name)) required.push(name);
+    }
+  }
+  return { type: 'object', properties: Object.fromEntries(properties), required };
+}
+
+function promptSchema(prompt: JsonObject): JsonObject {
+  const parameters = asArray(prompt.arguments).map(asObject);
+  return {
+    type: 'object',
+    properties: Object.fromEntries(
+      parameters.map(({ name, title, description }) => [String(name), { type: 'string', title, description }]),
+    ),
+    required: parameters.filter(({ required }) => required === true).map(({ name }) => String(name)),
+  };
+}
+
+/** What an item takes, as a JSON Schema, so that one form serves all four kinds. */
+export function argumentSchema(kind: ListKind, item: JsonObject): JsonObject {
+  if (kind === 'tools') return asObject(item.inputSchema);
+  if (kind === 'templates') return templateSchema(asString(item.uriTemplate) ?? '');
+  return kind === 'prompts' ? promptSchema(item) : { type: 'object' };
+}
+
+export function expandTemplate(template: JsonObject, values: JsonObject): string {
+  // The round trip drops the prototype, so that a variable named "constructor" is unset.
+  const variables = Object.assign(Object.create(null), JSON.parse(JSON.stringify(values)));
+  return parseTemplate(asString(template.uriTemplate) ?? '').expand(variables);
+}

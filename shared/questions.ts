@@ -1,0 +1,45 @@
+import type { InputDefinition, LaunchPreview, Source } from './config/definition.ts';
+
+export const APPROVAL_SCOPES = ['once', 'session', 'workspace', 'always'] as const;
+export type ApprovalScope = (typeof APPROVAL_SCOPES)[number];
+
+export const APPROVAL_SCOPE_LABELS: Record<ApprovalScope, string> = {
+  once: 'once',
+  session: 'until quit',
+  workspace: 'in this workspace',
+  always: 'always',
+};
+
+/** Everything that the host may ask a person, with the answer that lets it go on. */
+export interface Dialogues {
+  trust: {
+    question: { source: Source; launch: LaunchPreview; changed: boolean };
+    answer: { trusted: true };
+  };
+  input: {
+    question: { input: InputDefinition };
+    answer: { value: string };
+  };
+  approval: {
+    question: { toolName: string; definition: string; arguments: string };
+    answer: { scope: ApprovalScope; wholeServer: boolean; arguments: string };
+  };
+}
+
+export type QuestionKind = keyof Dialogues;
+export type Question<Kind extends QuestionKind = QuestionKind> = {
+  [K in Kind]: { kind: K; serverName: string } & Dialogues[K]['question'];
+}[Kind];
+export type Answer<Kind extends QuestionKind = QuestionKind> = Dialogues[Kind]['answer'];
+export type PendingQuestion<Kind extends QuestionKind = QuestionKind> = Question<Kind> & { id: number };
+
+export interface Approval {
+  id: string;
+  /** The server's source and definition, hashed. */
+  fingerprint: string;
+  serverName: string;
+  /** Absent when the whole server is approved. */
+  tool?: string;
+  scope: Exclude<ApprovalScope, 'once'>;
+  workspace?: string;
+}

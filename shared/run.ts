@@ -1,0 +1,36 @@
+import type { Failure, Issue } from './failure.ts';
+import type { ItemRef } from './items.ts';
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** One use of a tool, resource or prompt. JSON travels as text, which keeps every digit. */
+export interface Run extends ItemRef {
+  id: number;
+  serverName: string;
+  arguments: string;
+  startedAt: number;
+  /** "interrupted" means that the workbench ended first. */
+  status: 'running' | 'ok' | 'error' | 'cancelled' | 'interrupted';
+  durationMs?: number;
+  progress?: Progress;
+  failure?: Failure;
+  /** How the answer breaks the protocol or the tool's output schema. */
+  issues?: Issue[];
+  /** Why the answer could not be checked. */
+  warning?: string;
+  /** The size of the answer, once there is one. */
+  size?: number;
+  /** The whole answer, when it is small enough to travel with the run. */
+  response?: string;
+}
+
+export interface RunPosition {
+  number: number;
+  total: number;
+  olderId?: number;
+  newerId?: number;
+}
