@@ -11,9 +11,13 @@ export async function startDesktop() {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'workbench-desktop-'));
   const base = { PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home };
   const displayNumber = /^(\d+)\n/m;
-  const display = await startProcess('Xvfb', ['-displayfd', '1', '-screen', '0', '1920x1200x24', '-nolisten', 'tcp'], {
-    ready: displayNumber,
-  });
+  const display = await startProcess(
+    'Xvfb',
+    ['-displayfd', '1', '-screen', '0', '1920x1200x24', '-nolisten', 'tcp', '-noreset'],
+    {
+      ready: displayNumber,
+    },
+  );
   const busAddress = /^(unix:.*)\n/m;
   const bus = await startProcess('dbus-daemon', ['--session', '--nofork', '--print-address'], {
     env: base,

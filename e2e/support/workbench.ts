@@ -47,7 +47,7 @@ export class Workbench {
   }
 
   get main() {
-    return this.page.getByRole('main');
+    return this.page.locator('#work-area');
   }
 
   row(name: string) {

@@ -10,7 +10,7 @@ import type { Desktop } from './host-thread/context.ts';
 import type { HostThread, HostThreadData } from './host-thread/index.ts';
 import { menuTemplate } from './menu.ts';
 import { startThread } from './threads.ts';
-import { createWindow } from './window.ts';
+import { avoidBrokenGpu, createWindow } from './window.ts';
 
 const SHUTDOWN_DEADLINE_MS = 5000;
 
@@ -52,6 +52,7 @@ export function runApp(request: OpenRequest): undefined {
     app.exit(1);
   });
 
+  avoidBrokenGpu();
   registerAppScheme();
   Menu.setApplicationMenu(null);
   ipcMain.handle(REQUEST_CHANNEL, ({ senderFrame }, name, input) => {

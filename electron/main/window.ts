@@ -1,8 +1,19 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { BrowserWindow, nativeTheme, session } from 'electron';
+import { app, BrowserWindow, nativeTheme, session } from 'electron';
 import { APP_URL } from './app-scheme.ts';
 
 const RELOAD_AFTER_CRASH_MS = 250;
+
+/**
+ * In conda-forge's runtime the GL library is a dangling link. The GPU process then crashes over and over,
+ * and one window in ten never paints.
+ */
+export function avoidBrokenGpu(): void {
+  const library = path.join(path.dirname(process.execPath), 'libGLESv2.so');
+  if (fs.lstatSync(library, { throwIfNoEntry: false }) && !fs.existsSync(library))
+    app.commandLine.appendSwitch('disable-gpu');
+}
 
 function lockDownSession(): void {
   const isAllowed = (permission: string, isMainFrame: boolean) => isMainFrame && permission.startsWith('clipboard-');

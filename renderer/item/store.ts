@@ -3,7 +3,7 @@ import { Cancelled, type Failure, failureOf, type Issue } from '#shared/failure.
 import { type ItemRef, itemId } from '#shared/items.ts';
 import { type Draft, draftFromText } from '../form/draft.ts';
 import { request } from '../host/request.ts';
-import { act } from '../host/state.ts';
+import { act, useHost } from '../host/state.ts';
 import { keepTab } from '../tabs/store.ts';
 
 /** What the window holds for one tool, resource or prompt. */
@@ -25,6 +25,12 @@ export function updateItem(item: ItemRef, change: ItemState): void {
   useItems.setState({ [itemId(item)]: { ...itemState(item), ...change } });
 }
 
+// An item shows its newest run, whoever started it.
+useHost.subscribe(({ runs }, before) => {
+  if (runs === before.runs) return;
+  for (const run of Object.values(runs)) if (!before.runs[run.id]) updateItem(run, { runId: run.id });
+});
+
 export function editDraft(item: ItemRef, draft: Draft): void {
   updateItem(item, { draft, held: undefined });
   keepTab(itemId(item));
@@ -42,7 +48,7 @@ export async function runItem(item: ItemRef, { force = false } = {}): Promise<vo
     if ('issues' in outcome) return updateItem(item, { isStarting: false, held: outcome });
     // The confirmation dialog may have changed them.
     if (outcome.arguments !== draft.text) editDraft(item, draftFromText(outcome.arguments));
-    updateItem(item, { isStarting: false, runId: outcome.runId });
+    updateItem(item, { isStarting: false });
   } catch (error) {
     updateItem(item, {
       isStarting: false,

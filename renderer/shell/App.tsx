@@ -19,15 +19,17 @@ export function App() {
   return (
     <div className="pane">
       <Notices />
-      <Split name="sidebar" share={21}>
-        <Sidebar />
-        <main className="pane">
-          <Split name="bottom panel" orientation="vertical" share={68} minSize={110}>
-            <TabArea />
-            {isPanelOpen && hasNews && <BottomPanel />}
-          </Split>
-        </main>
-      </Split>
+      <main className="pane">
+        <Split name="sidebar" share={21}>
+          <Sidebar />
+          <div className="pane" id="work-area">
+            <Split name="bottom panel" orientation="vertical" share={68} minSize={110}>
+              <TabArea />
+              {isPanelOpen && hasNews && <BottomPanel />}
+            </Split>
+          </div>
+        </Split>
+      </main>
       <StatusBar />
       <Palette />
       <MenuHost />

@@ -18,7 +18,7 @@ export function Timeline({ runId, startedAt }: { runId: number; startedAt: numbe
       {(row) => (
         <>
           <Cell className="soft cell-number">{(Math.max(0, row.time - startedAt) / 1000).toFixed(3)} s</Cell>
-          <TrafficCells row={{ ...row, method: row.method?.replace(/^notifications\//, '') }} />
+          <TrafficCells row={row} />
         </>
       )}
     </Table>

@@ -33,7 +33,8 @@ function replaceInUrl(text: string, replace: Replace): string {
 
 function replaceInArgument(argument: string, previous: string, replace: Replace): string {
   // --token=abc, TOKEN=abc, --env=TOKEN=abc, "Authorization: Bearer abc"
-  const [, start, name = '', value = ''] = /^((?:--?[\w-]+=)??-*([\w.-]+)(?:=|:(?!\/\/) *))(.+)$/s.exec(argument) ?? [];
+  const [, start, name = '', value = ''] =
+    /^((?:--(?:env|set-env|build-arg)=)?-*([\w.-]+)(?:=|:(?!\/\/) *))(.+)$/s.exec(argument) ?? [];
   if (start !== undefined && mayHoldSecret(name) && (start.endsWith('=') || /^(-H|--headers?)$/.test(previous))) {
     return start + replaceValue(value, name, replace);
   }

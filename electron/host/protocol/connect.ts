@@ -10,6 +10,8 @@ import { TimedOut, type Wire } from './wire.ts';
 
 /** How long a stdio server may be silent about the probe before `initialize` is tried as well. */
 const PROBE_PATIENCE_MS = 1500;
+/** A server that reads both at once may answer `initialize` first. */
+const OUT_OF_ORDER_MS = 300;
 
 /** What an earlier start taught us about a server for which detection is costly. */
 export type Era = 'legacy' | 'modern';
@@ -122,11 +124,13 @@ class Connector {
     }
     // Silence may be a server that ignores the probe, or one that is still starting. Its first answer tells.
     const initializing = openLegacySession(wire, undefined, handleRequest);
-    const ignoresProbe = await Promise.race([probing.then(() => false), initializing.then(() => true)]);
+    await Promise.race([probing, initializing.catch(() => {})]);
+    const ignoresProbe = !(await settlesWithin(probing, OUT_OF_ORDER_MS));
     if (!ignoresProbe && (await probing)) throw new LateProbe();
-    if (ignoresProbe) rememberEra('legacy');
     wire.abandonOpening('server/discover');
-    return initializing;
+    const session = await initializing;
+    if (ignoresProbe) rememberEra('legacy');
+    return session;
   }
 }
 

@@ -17,9 +17,7 @@ function isMessage(value: Json | undefined): value is JsonObject {
 /** Finds a message at the end of a line that starts with other output. */
 function recoverGlued(text: string): Piece[] | undefined {
   let attempts = 0;
-  for (const { index } of text.matchAll(
-    /(?<![:,[] ?(?=\{"(?!jsonrpc)))\{\s*"(jsonrpc|id|result|error|method|params)"/g,
-  )) {
+  for (const { index } of text.matchAll(/(?<!": ?)\{\s*"(jsonrpc|id|result|error|method|params)"/g)) {
     if (++attempts > RECOVERY_ATTEMPTS) break;
     const message = index > 0 ? tryParseJson(text.slice(index)) : undefined;
     if (isMessage(message)) return [...readInbound(text.slice(0, index), false), { text: text.slice(index), message }];

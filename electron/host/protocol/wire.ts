@@ -172,9 +172,16 @@ export class Wire {
   }
 
   private cancel(requestId: Json | undefined, stream: AbortController, reason: unknown, runId?: number): void {
-    if (this.envelope && this.channel.transport === 'http') stream.abort();
-    else
+    if (this.envelope && this.channel.transport === 'http') {
+      stream.abort();
+      this.transcript.line({
+        kind: 'event',
+        body: `Closed the stream of request ${idKey(requestId)} to cancel it.`,
+        runId,
+      });
+    } else {
       this.notify('notifications/cancelled', { requestId, reason: failureOf(reason).message }, runId).catch(() => {});
+    }
   }
 
   private lose(fault: Fault): void {

@@ -17,7 +17,7 @@ export interface RunStore {
   runResponse(id: number): Promise<string | undefined>;
 }
 
-export type RunOutcome = { runId: number; arguments: string } | { issues: Issue[] };
+export type RunOutcome = { arguments: string } | { issues: Issue[] };
 
 /** The runs of the window: checked, approved, sent once, judged and stored. */
 export class Runs {
@@ -66,9 +66,8 @@ export class Runs {
         );
       }
     }
-    const runId = this.store.nextRunId();
-    void this.perform(runId, ref, invocation, force);
-    return { runId, arguments: invocation.arguments };
+    void this.perform(this.store.nextRunId(), ref, invocation, force);
+    return { arguments: invocation.arguments };
   }
 
   cancel(id: number): void {

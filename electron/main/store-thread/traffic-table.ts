@@ -130,11 +130,15 @@ function conditions({ serverId, kinds, failedOnly, search, runId }: TrafficFilte
     clauses.push([`(body LIKE ? ESCAPE '\\' OR method LIKE ? ESCAPE '\\')`, pattern, pattern]);
   }
   if (runId !== undefined) {
+    // Its own lines, and the shared ones until it was answered or cancelled, or its server stopped.
     clauses.push([
       `id IN (SELECT id FROM traffic WHERE runId = ? UNION ALL
               SELECT shared.id FROM traffic request JOIN traffic shared
                 ON shared.runId = ${SHARED_RUN} AND shared.serverId = request.serverId AND shared.id > request.id
-               AND shared.id < coalesce(request.pairId, (SELECT max(id) FROM traffic WHERE runId = request.runId))
+               AND shared.id < coalesce(request.pairId, (
+                     SELECT id FROM traffic WHERE id > request.id AND serverId = request.serverId
+                        AND (kind = 'event' OR (runId = request.runId AND method = 'notifications/cancelled'))
+                      ORDER BY id LIMIT 1), 1e18)
               WHERE request.runId = ? AND request.kind = 'request' AND request.direction = 'out')`,
       runId,
       runId,

@@ -1,0 +1,102 @@
+import { expect, target, test } from './support/test.ts';
+
+const BIG = '9223372036854775001';
+
+// For each mode: what `call hello` prints and returns, and what the window shows in its result and its problems.
+const MODES = {
+  banner: { stderr: /stdout.*"Server booting on stdio"/, problem: 'Server booting on stdio' },
+  glued: { stderr: /stdout.*"working\.\.\."/, problem: 'working...' },
+  'bad-item': { problem: 'The tool odd: /annotations must be of type object' },
+  'cursor-loop': { stderr: /repeated the cursor "again"/, problem: 'repeated the cursor' },
+  'bad-output': {
+    status: 1,
+    stderr: /the tool.*\n.*\/structuredContent\/sum must be number/,
+    result: /output schema.*sum must be number/,
+  },
+  'big-integer': { stdout: new RegExp(`${BIG}.*"id":9007199254740993`), result: /id: 9007199254740993/ },
+  'dies-on-probe': {},
+  'ignores-probe': {},
+};
+
+for (const [mode, expected] of Object.entries(MODES)) {
+  test(`a server in mode ${mode}`, async ({ launch, cli }) => {
+    const server = target('awkward-server.mjs', mode);
+    const workbench = await launch(server);
+    await workbench.call('hello');
+    await expect(workbench.result).toContainText('hello there');
+    await expect(workbench.result).toContainText(expected.result ?? 'ok');
+    await workbench.tab('Problems').click();
+    await expect(workbench.page.getByRole('region', { name: 'Problems' })).toContainText(
+      expected.problem ?? 'No problems',
+    );
+
+    const { status, stdout, stderr } = await cli(['call', 'hello', '--json', '--args', `{"n":${BIG}}`, ...server]);
+    expect(JSON.parse(stdout).content[0].text).toContain('hello there');
+    expect(stdout).toMatch(expected.stdout ?? /^\{/);
+    expect(stderr).toMatch(expected.stderr ?? /^$/);
+    expect(status).toBe(expected.status ?? 0);
+  });
+}
+
+test('malformed items are listed and flagged, and a repeated page is listed once', async ({ cli }) => {
+  const names = ({ stdout }) => JSON.parse(stdout).tools.map(({ name }) => name);
+  const flawed = await cli(['list', 'tools', '--json', ...target('awkward-server.mjs', 'bad-item')]);
+  expect(names(flawed)).toEqual(['no_schema', 'hello', 'odd']);
+  expect(flawed.stderr).toContain('tool no_schema: /inputSchema is missing');
+  expect(names(await cli(['list', 'tools', '--json', ...target('awkward-server.mjs', 'cursor-loop')]))).toEqual([
+    'hello',
+  ]);
+});
+
+test('a server that dies at its start shows its exit code and stderr', async ({ launch, cli }) => {
+  const server = target('awkward-server.mjs', 'dies-at-start');
+  const workbench = await launch(server);
+  await expect(workbench.main.getByRole('alert')).toContainText(
+    /The process: The server exited with code 3.*DATABASE_URL is not set/,
+  );
+  await expect(workbench.button('Restart')).toBeVisible();
+  expect(await cli(['list', 'tools', ...server])).toMatchObject({
+    status: 3,
+    stdout: '',
+    stderr: expect.stringMatching(/exited with code 3[\s\S]*DATABASE_URL is not set/),
+  });
+});
+
+for (const mode of ['dies-on-probe', 'ignores-probe']) {
+  test(`the era of a server in mode ${mode} is remembered`, async ({ cli }) => {
+    const list = () => cli(['list', 'tools', '--verbose', ...target('awkward-server.mjs', mode)]);
+    expect((await list()).stderr).toContain('server/discover');
+    expect(await list()).toMatchObject({ status: 0, stderr: expect.not.stringContaining('server/discover') });
+  });
+}
+
+test('a modern server that starts slowly is not taken for a legacy one', async ({ cli }) => {
+  const call = () =>
+    cli(['call', 'locate', '--arg', 'region=x', '--verbose', ...target('modern-server.mjs', '--delay', '1800')]);
+  expect(await call()).toMatchObject({
+    stdout: 'found in x\n',
+    stderr: expect.stringContaining('answered the probe late'),
+  });
+  expect(await call()).toMatchObject({ stdout: 'found in x\n', stderr: expect.not.stringContaining('"initialize"') });
+});
+
+test('a protocol can be pinned', async ({ launch, cli }) => {
+  const workbench = await launch(target('results-server.mjs'));
+  await expect(workbench.main).toContainText('2025-11-25 over stdio');
+  await workbench.main.getByRole('combobox', { name: 'Protocol' }).selectOption('2024-11-05');
+  await expect(workbench.main).toContainText('2024-11-05 over stdio');
+
+  const pinned = (version, server) => cli(['list', 'tools', '--protocol', version, ...target(server)]);
+  expect(await pinned('2026-07-28', 'load-server.mjs')).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('does not speak 2026-07-28'),
+  });
+  expect(await pinned('2025-03-26', 'load-server.mjs')).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('chose protocol "2025-11-25"'),
+  });
+  expect(await pinned('legacy', 'modern-server.mjs')).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining('-32022'),
+  });
+});
