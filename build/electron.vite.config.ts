@@ -22,6 +22,7 @@ export default defineConfig({
           'store-thread': source('electron/main/store-thread/index.ts'),
           'schema-thread': source('electron/main/schema-thread.ts'),
           cli: source('electron/cli/index.ts'),
+          sandbox: source('electron/host/launch/sandbox-main.ts'),
           demo: source('electron/demo/index.ts'),
         },
         external: ['node:sqlite'],

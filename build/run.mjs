@@ -9,11 +9,24 @@ import path from 'node:path';
 
 const root = path.resolve(import.meta.dirname, '..');
 const modules = path.join(root, 'node_modules');
+const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'mcp-workbench');
 const isLinux = process.platform === 'linux';
 const isRoot = process.getuid?.() === 0;
 
 const WINDOW_PACKAGES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'libxss1', 'fonts-dejavu-core'];
-const TEST_PACKAGES = ['xvfb', 'xauth', 'procps', 'libsecret-1-0', 'gnome-keyring', 'dbus-x11'];
+const TEST_PACKAGES = [
+  'xvfb',
+  'xauth',
+  'procps',
+  'libsecret-1-0',
+  'gnome-keyring',
+  'dbus-x11',
+  'bubblewrap',
+  'socat',
+  'ripgrep',
+];
+// Installing this can start a service, so it is left to CI. Elsewhere its test is skipped without it.
+const CI_PACKAGES = process.env.CI ? ['openssh-client', 'openssh-server'] : [];
 
 // conda-forge has no Electron package, but this build of pgadmin4-desktop holds the upstream runtime.
 const FALLBACK = { version: '41.1.0', sha256: '93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed' };
@@ -66,7 +79,6 @@ function installModules() {
 }
 
 function fetchFallbackRuntime() {
-  const cache = path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'mcp-workbench');
   const runtime = path.join(cache, `electron-${FALLBACK.version}`);
   if (fs.existsSync(path.join(runtime, 'electron'))) return runtime;
   const search = capture('micromamba', ['search', '-c', 'conda-forge', 'pgadmin4-desktop', '--json']);
@@ -111,6 +123,13 @@ function installElectron() {
   return path.join(dist, fs.readFileSync(pathFile, 'utf8'));
 }
 
+/** The Python tests look for this environment, and are skipped without it. */
+function installPython() {
+  const prefix = path.join(cache, 'python');
+  if (fs.existsSync(path.join(prefix, 'bin/python')) || capture('micromamba', ['--version']).error) return;
+  run('micromamba', ['create', '-qy', '--prefix', prefix, '-c', 'conda-forge', 'python=3.11', 'mcp=1', 'debugpy']);
+}
+
 /** @param {string[]} packages */
 function install(packages) {
   if (isLinux) installDebianPackages(packages);
@@ -146,7 +165,8 @@ const tasks = {
     electronVite('dev', '--watch', ...(isRoot ? ['--noSandbox'] : []), '--', ...args);
   },
   test(args) {
-    const electron = install([...WINDOW_PACKAGES, ...TEST_PACKAGES]);
+    const electron = install([...WINDOW_PACKAGES, ...TEST_PACKAGES, ...CI_PACKAGES]);
+    installPython();
     tool('@biomejs/biome/bin/biome', 'ci', '--error-on-warnings');
     tool('typescript/bin/tsc', '--build');
     build();

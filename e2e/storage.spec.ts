@@ -53,9 +53,8 @@ test('pasted JSON is reviewed, and its secret reaches the server but no file', a
 
   workbench = await launch();
   await expect(workbench.result).toContainText('length');
-  await workbench.row('vault').click({ button: 'right' });
-  await workbench.page.getByRole('menuitem', { name: 'Remove Server…' }).click();
-  await workbench.button('Remove').click();
+  await workbench.menu('vault', 'Uninstall Server…');
+  await workbench.button('Uninstall').click();
   await expect(workbench.row('vault')).toBeHidden();
 });
 
@@ -66,6 +65,11 @@ test('a password among the arguments is sent but not stored', async ({ launch, s
   await workbench.app.close();
   expect(sandbox.filesHolding('hunter2')).toEqual([]);
   expect(sandbox.filesHolding('someone')).not.toEqual([]);
+
+  // The mask is never sent in the secret's place unasked.
+  const reopened = await launch(target('forms-server.mjs'));
+  await reopened.run();
+  await expect(reopened.main).toContainText('stands for a secret that was not stored');
 });
 
 test('files that cannot be used are named and left alone', async ({ launch, sandbox }) => {

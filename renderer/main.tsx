@@ -8,6 +8,7 @@ import { App } from './shell/App.tsx';
 import { restoreLayout } from './shell/layout.ts';
 import { restoreTabs } from './tabs/store.ts';
 
-await Promise.all([mirrorHost(runCommand).then(restoreTabs), restoreLayout()]);
+await Promise.all([mirrorHost(runCommand), restoreLayout()]);
+await restoreTabs();
 listenForShortcuts(runCommand);
 createRoot(document.getElementById('root') as HTMLElement).render(<App />);

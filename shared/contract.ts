@@ -1,10 +1,14 @@
 import * as z from 'zod/mini';
 import type { CommandId } from './commands.ts';
+import { type ConfigProblem, DESTINATIONS, type Format, type RunOn } from './config/definition.ts';
+import type { ServerFields } from './config/form.ts';
+import { EXPORT_FORMATS } from './config/formats.ts';
 import type { Failure, Issue, SchemaVerdict } from './failure.ts';
+import type { GalleryPage } from './gallery.ts';
 import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
 import { type Answer, APPROVAL_SCOPES } from './questions.ts';
 import type { Run, RunPosition } from './run.ts';
-import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
+import { SETTING_KEYS } from './settings.ts';
 import type { HostState, ItemSummary, StatePatch } from './state.ts';
 import { type Page, TRAFFIC_KINDS, type TrafficEntry, type TrafficRow } from './traffic.ts';
 
@@ -22,8 +26,39 @@ const item = { ...list, key: text };
 /** Without an offset, the last rows. */
 const window = { offset: z.optional(z.int().check(z.gte(0))), limit: z.int().check(z.gte(0), z.lte(1000)) };
 
+const destination = z.enum(DESTINATIONS);
+const file = { file: text };
+
+const runOn: z.ZodMiniType<RunOn> = z.union([
+  z.strictObject({ kind: z.enum(['local', 'devcontainer']) }),
+  z.strictObject({ kind: z.enum(['ssh', 'docker']), target: text }),
+]);
+
+const serverFields: z.ZodMiniType<ServerFields> = z.strictObject({
+  type: z.enum(['stdio', 'http', 'sse']),
+  command: z.optional(text),
+  args: z.optional(z.array(text)),
+  env: z.optional(z.record(text, z.nullable(text))),
+  url: z.optional(text),
+  headers: z.optional(z.record(text, text)),
+});
+
+/** A file in the editor. The settings have no format. */
+export interface OpenFile {
+  path: string;
+  format?: Format;
+  text: string;
+  /** Unsaved text from an earlier launch, with the text that it was based on. */
+  draft?: { text: string; base: string };
+}
+
+export interface FileCheck {
+  problems: ConfigProblem[];
+  servers: { serverId: string; line: number; hasSecret: boolean }[];
+}
+
 const answer: z.ZodMiniType<Answer> = z.union([
-  z.strictObject({ trusted: z.literal(true) }),
+  z.strictObject({ trusted: z.literal(true), destination: z.optional(destination) }),
   z.strictObject({ value: text }),
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
@@ -44,11 +79,43 @@ export const REQUESTS = {
   'state.subscribe': action({}),
   'ui.load': returning<string | undefined>()({ key: text }),
   'ui.save': action({ key: text, value: text }),
-  'settings.set': action({ key: z.enum(Object.keys(DEFAULT_SETTINGS) as (keyof Settings)[]), value: z.unknown() }),
+  'settings.set': action({ key: z.enum(SETTING_KEYS), value: z.unknown() }),
   'notices.dismiss': action({ key: text }),
-  'workspace.pick': action({}),
+  'workspace.pick': action({ kind: z.enum(['folder', 'file']) }),
+  'workspace.open': action({ path: text }),
   'workspace.close': action({}),
-  'servers.add': returning<{ serverIds: string[]; skipped: string[] }>()({ text }),
+  'servers.add': returning<{ serverIds: string[]; skipped: string[] }>()({ text, destination }),
+  'servers.create': action({ name: text, fields: serverFields, runOn, destination }),
+  'servers.fields': returning<ServerFields>()(server),
+  /** `shown` is what the form was opened with. If the file has something else by now, nothing is saved. */
+  'servers.edit': action({ ...server, name: text, shown: serverFields, fields: serverFields, runOn }),
+  'servers.moveSecrets': action(server),
+  'servers.allow': action({ ...server, kind: z.enum(['network', 'write']), allowance: text }),
+  'servers.convert': returning<{ text: string; lost: string[] }>()({
+    ...server,
+    format: z.enum([...EXPORT_FORMATS, 'link']),
+  }),
+  'servers.copyToUser': action(server),
+  'servers.importRemote': action({ target: text }),
+  'servers.setEnabled': action({ ...server, enabled: z.boolean(), inWorkspace: z.boolean() }),
+  'servers.setStartsOnOpen': action({ ...server, startsOnOpen: z.boolean() }),
+  'servers.debug': action(server),
+  'servers.resetTrust': action({}),
+  'servers.resetCachedLists': action({}),
+  'files.locate': returning<string>()({ which: z.enum([...DESTINATIONS, 'settings']) }),
+  'files.read': returning<OpenFile>()(file),
+  'files.check': returning<FileCheck>()({ ...file, text }),
+  /** `base` is the text that was edited. If the file has another by now, nothing is saved. */
+  'files.write': action({ ...file, text, base: text }),
+  'files.keepDraft': action({ ...file, text, base: text }),
+  'files.pickManifest': returning<string | undefined>()({}),
+  'inputs.edit': action({ key: text }),
+  'inputs.clear': action({ key: z.optional(text) }),
+  'gallery.search': returning<GalleryPage>()({ search: text, cursor: z.optional(text) }),
+  'gallery.install': action({ manifest: text, option: id, values: z.record(text, text), destination }),
+  'profiles.use': action({ name: text, isNew: z.boolean() }),
+  'profiles.export': action({}),
+  'profiles.import': action({}),
   'servers.addDemo': action({}),
   'servers.remove': action(server),
   'servers.start': action(server),

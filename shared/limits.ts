@@ -6,4 +6,5 @@ export const LIMITS = {
   listItems: 200_000,
   configBytes: 64 * MiB,
   iconBytes: MiB,
+  bundleBytes: 512 * MiB,
 } as const;

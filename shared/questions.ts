@@ -1,4 +1,4 @@
-import type { InputDefinition, LaunchPreview, Source } from './config/definition.ts';
+import type { Destination, InputDefinition, LaunchPreview, Source } from './config/definition.ts';
 
 export const APPROVAL_SCOPES = ['once', 'session', 'workspace', 'always'] as const;
 export type ApprovalScope = (typeof APPROVAL_SCOPES)[number];
@@ -13,11 +13,12 @@ export const APPROVAL_SCOPE_LABELS: Record<ApprovalScope, string> = {
 /** Everything that the host may ask a person, with the answer that lets it go on. */
 export interface Dialogues {
   trust: {
-    question: { source: Source; launch: LaunchPreview; changed: boolean };
-    answer: { trusted: true };
+    /** With a destination, the server is about to be added there, and the user may choose another. */
+    question: { source: Source; launch: LaunchPreview; changed: boolean; destination?: Destination };
+    answer: { trusted: true; destination?: Destination };
   };
   input: {
-    question: { input: InputDefinition };
+    question: { input: InputDefinition; hasKeychain: boolean };
     answer: { value: string };
   };
   approval: {

@@ -22,6 +22,8 @@ export interface Run extends ItemRef {
   issues?: Issue[];
   /** Why the answer could not be checked. */
   warning?: string;
+  /** The answer held a secret. */
+  isMasked?: boolean;
   /** The size of the answer, once there is one. */
   size?: number;
   /** The whole answer, when it is small enough to travel with the run. */

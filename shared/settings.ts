@@ -1,19 +1,124 @@
+import { isObject } from './json.ts';
+
 export const THEMES = ['system', 'light', 'dark'] as const;
+export const ACCESS_LEVELS = ['all', 'registry', 'none'] as const;
+export const AUTOSTART_MODES = ['newAndOutdated', 'onlyNew', 'never'] as const;
+export const COLLISION_BEHAVIORS = ['disable', 'suffix'] as const;
+export const DEFAULT_PROFILE = 'default';
+export const OFFICIAL_REGISTRY = 'https://registry.modelcontextprotocol.io';
+
+export const DISCOVERY_LABELS = {
+  vscode: 'VS Code',
+  copilot: 'Copilot CLI',
+  'claude-desktop': 'Claude Desktop',
+  'claude-code': 'Claude Code',
+  'cursor-global': 'Cursor',
+  'cursor-workspace': 'Cursor (folder)',
+  windsurf: 'Windsurf',
+};
+export type DiscoveryKey = keyof typeof DISCOVERY_LABELS;
 
 export interface Settings {
   theme: (typeof THEMES)[number];
-  /** How long a request may go without an answer or progress. 0 waits for ever. */
   requestTimeoutSeconds: number;
   trafficLimitMiB: number;
+  access: (typeof ACCESS_LEVELS)[number];
+  autostart: (typeof AUTOSTART_MODES)[number];
+  collisionBehavior: (typeof COLLISION_BEHAVIORS)[number];
+  discovery: Partial<Record<DiscoveryKey, boolean>>;
+  galleryUrl: string;
+  providers: string[];
 }
 
-export const DEFAULT_SETTINGS: Settings = { theme: 'system', requestTimeoutSeconds: 60, trafficLimitMiB: 1024 };
+interface SettingFacts<Value> {
+  default: Value;
+  label: string;
+  about: string;
+  /** What it takes, as a JSON Schema and in words. */
+  schema: object;
+  expected: string;
+  accepts(value: unknown): boolean;
+}
 
-const isAtLeast = (minimum: number) => (value: unknown) => typeof value === 'number' && value >= minimum;
+const oneOf = (options: readonly string[]) => ({
+  schema: { enum: options },
+  expected: `one of ${options.join(', ')}`,
+  accepts: (value: unknown) => options.some((option) => option === value),
+});
 
-/** For each setting, what it takes in words, and the test for that. */
-export const SETTING_RULES: Record<keyof Settings, [expected: string, accepts: (value: unknown) => boolean]> = {
-  theme: [THEMES.join(', '), (value) => THEMES.some((theme) => theme === value)],
-  requestTimeoutSeconds: ['a number from 0', isAtLeast(0)],
-  trafficLimitMiB: ['a number from 1', isAtLeast(1)],
+const atLeast = (minimum: number) => ({
+  schema: { type: 'number', minimum },
+  expected: `a number from ${minimum}`,
+  accepts: (value: unknown) => typeof value === 'number' && value >= minimum,
+});
+
+export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } = {
+  theme: { default: 'system', label: 'Theme', about: 'Light, dark, or as the system is.', ...oneOf(THEMES) },
+  requestTimeoutSeconds: {
+    default: 60,
+    label: 'Request timeout',
+    about: 'Seconds without an answer or progress. 0 waits for ever.',
+    ...atLeast(0),
+  },
+  trafficLimitMiB: {
+    default: 1024,
+    label: 'Stored traffic',
+    about: 'MiB to keep. Past it, the oldest lines are removed.',
+    ...atLeast(1),
+  },
+  access: {
+    default: 'all',
+    label: 'Access',
+    about: "Which servers may run: all, those from the gallery, or none. The machine's policy applies as well.",
+    ...oneOf(ACCESS_LEVELS),
+  },
+  autostart: {
+    default: 'newAndOutdated',
+    label: 'Autostart',
+    about:
+      'Which trusted servers start on opening, besides those in dev mode or marked for it: ones whose lists are missing or outdated, only missing, or none at all.',
+    ...oneOf(AUTOSTART_MODES),
+  },
+  collisionBehavior: {
+    default: 'disable',
+    label: 'Duplicate names',
+    about: 'Leave out the later server of a name, or number it.',
+    ...oneOf(COLLISION_BEHAVIORS),
+  },
+  discovery: {
+    default: { copilot: true },
+    label: 'Discovery',
+    about: "Show the servers in other hosts' files. None runs until you trust it.",
+    schema: {
+      type: 'object',
+      properties: Object.fromEntries(Object.keys(DISCOVERY_LABELS).map((key) => [key, { type: 'boolean' }])),
+    },
+    expected: 'an object of true or false by source',
+    accepts: (value) => isObject(value) && Object.values(value).every((isOn) => typeof isOn === 'boolean'),
+  },
+  galleryUrl: {
+    default: OFFICIAL_REGISTRY,
+    label: 'Gallery address',
+    about: 'An MCP registry. It is contacted only when you open the gallery.',
+    schema: { type: 'string', format: 'uri' },
+    expected: 'an http or https address',
+    accepts: (value) => typeof value === 'string' && /^https?:\/\//.test(value) && URL.canParse(value),
+  },
+  providers: {
+    default: [],
+    label: 'Providers',
+    about: 'Paths of modules that supply servers, one a line. They run with your permissions.',
+    schema: { type: 'array', items: { type: 'string' } },
+    expected: 'an array of paths',
+    accepts: (value) => Array.isArray(value) && value.every((path) => typeof path === 'string'),
+  },
 };
+
+export const SETTING_KEYS = Object.keys(SETTINGS) as (keyof Settings)[];
+
+export const DEFAULT_SETTINGS = Object.fromEntries(
+  SETTING_KEYS.map((key) => [key, SETTINGS[key].default]),
+) as unknown as Settings;
+
+export const isDiscoveryOn = ({ discovery }: Settings, key: DiscoveryKey) =>
+  discovery[key] ?? DEFAULT_SETTINGS.discovery[key] ?? false;

@@ -1,9 +1,10 @@
-import type { ConfigProblem, LaunchPreview, Source, Transport } from './config/definition.ts';
+import type { ConfigProblem, InputDefinition, LaunchPreview, RunOn, Source, Transport } from './config/definition.ts';
 import type { Failure, Problem } from './failure.ts';
 import type { ListKind, ProtocolChoice } from './mcp.ts';
 import type { Approval, PendingQuestion } from './questions.ts';
 import type { Run } from './run.ts';
-import type { Settings } from './settings.ts';
+import type { SandboxDenial } from './sandbox.ts';
+import { DEFAULT_PROFILE, type DiscoveryKey, type Settings } from './settings.ts';
 
 export type ServerStatus =
   { state: 'stopped' | 'starting' | 'running' | 'stopping' } | { state: 'error'; failure: Failure };
@@ -43,12 +44,36 @@ export interface ItemSummary {
   problems?: string[];
 }
 
+export interface Debugging {
+  type: 'node' | 'debugpy';
+  /** host:port, and for Node the path of its WebSocket. */
+  address: string;
+}
+
+/** An answer that is kept. Its value is in the keychain only. */
+export interface SavedInput {
+  key: string;
+  serverId: string;
+  serverName: string;
+  input: InputDefinition;
+}
+
 export interface ServerView {
   id: string;
   name: string;
   source: Source;
   launch: LaunchPreview;
   protocol: ProtocolChoice;
+  isEnabled: boolean;
+  startsOnOpen: boolean;
+  runOn: RunOn;
+  /** Why the policy forbids it. */
+  forbidden?: string;
+  canDebug: boolean;
+  /** Where a debugger can attach, while it is being debugged. */
+  debugging?: Debugging;
+  /** What the sandbox has refused since the last start. */
+  denials: SandboxDenial[];
   status: ServerStatus;
   details?: ServerDetails;
   lists: Partial<Record<ListKind, ListState>>;
@@ -68,12 +93,19 @@ interface Values {
   workspace: Workspace | null;
   serverOrder: string[];
   configProblems: ConfigProblem[];
+  /** Changes whenever a configuration file does. */
+  configRevision: number;
+  /** The other hosts whose files exist on this machine. */
+  discovered: DiscoveryKey[];
+  recentWorkspaces: string[];
+  profile: { name: string; all: string[] };
+  savedInputs: SavedInput[];
   approvals: Approval[];
   settings: Settings;
   /** `revision` changes whenever stored traffic or runs do. */
   store: { revision: number; evicted: number };
   /** Asks the window to show a server. */
-  reveal: { serverId: string; at: number } | null;
+  reveal: { serverId: string; at: number; withOutput?: boolean } | null;
 }
 
 /** Collections that a patch changes entry by entry; null removes one. */
@@ -91,20 +123,23 @@ export type StatePatch = Partial<Values> & { [Key in keyof Entries]?: Record<str
 
 const COLLECTIONS = ['servers', 'runs', 'questions', 'notices'] as const satisfies (keyof Entries)[];
 
-/** Joins two patches into one with the effect of both. */
-export function mergePatches<Base extends StatePatch>(earlier: Base, later: StatePatch): Base {
-  const merged = { ...earlier, ...later };
+/** Adds a patch to another, or with `isState` to the state itself, in place. */
+export function addPatch(target: StatePatch, patch: StatePatch, isState: boolean): void {
+  const { servers: _, runs: __, questions: ___, notices: ____, ...values } = patch;
+  Object.assign(target, values);
   for (const key of COLLECTIONS) {
-    if (later[key]) Object.assign(merged, { [key]: { ...earlier[key], ...later[key] } });
+    if (!patch[key]) continue;
+    const collection: Record<string, unknown> = Object.assign(target[key] ?? {}, patch[key]);
+    if (isState) for (const [id, entry] of Object.entries(patch[key])) if (entry === null) delete collection[id];
+    Object.assign(target, { [key]: collection });
   }
-  return merged;
 }
 
+/** A new state, in which only what the patch touches is new. */
 export function applyPatch(state: HostState, patch: StatePatch): HostState {
-  const next = mergePatches(state, patch);
-  for (const key of COLLECTIONS) {
-    for (const [id, entry] of Object.entries(patch[key] ?? {})) if (entry === null) delete next[key][id];
-  }
+  const next = { ...state };
+  for (const key of COLLECTIONS) if (patch[key]) Object.assign(next, { [key]: { ...state[key] } });
+  addPatch(next, patch, true);
   return next;
 }
 
@@ -113,6 +148,11 @@ export function initialState(settings: Settings): HostState {
     workspace: null,
     serverOrder: [],
     configProblems: [],
+    configRevision: 0,
+    discovered: [],
+    recentWorkspaces: [],
+    profile: { name: DEFAULT_PROFILE, all: [] },
+    savedInputs: [],
     approvals: [],
     settings,
     store: { revision: 0, evicted: 0 },

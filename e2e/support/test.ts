@@ -14,6 +14,19 @@ export const CLI = path.join(ROOT, 'out/main/cli.cjs');
 /** The end of a command line that targets a fixture server. */
 export const target = (name: string, ...args: string[]) => ['--', process.execPath, fixture(name), ...args];
 
+/** Skips the test, by name, where a program is absent. In CI that is a failure. */
+export function needs(name: string, isPresent: boolean) {
+  if (process.env.CI) expect(isPresent, `${name} must be installed in CI`).toBe(true);
+  base.skip(!isPresent, `needs ${name}`);
+}
+
+/** An entry for a fixture server. */
+export const entry = (name: string, more = {}, ...args: string[]) => ({
+  command: process.execPath,
+  args: [fixture(name), ...args],
+  ...more,
+});
+
 /** A home, a data folder and a project folder that belong to one test. */
 export class Sandbox {
   readonly root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'workbench-')));
@@ -24,7 +37,13 @@ export class Sandbox {
 
   constructor(desktopEnv) {
     for (const folder of [this.home, this.project]) fs.mkdirSync(folder);
-    const { ELECTRON_RUN_AS_NODE: _, XDG_CONFIG_HOME: __, COPILOT_HOME: ___, ...inherited } = process.env;
+    const {
+      ELECTRON_RUN_AS_NODE: _,
+      XDG_CONFIG_HOME: __,
+      XDG_CACHE_HOME: ____,
+      COPILOT_HOME: ___,
+      ...inherited
+    } = process.env;
     this.env = { ...inherited, ...desktopEnv, TERM: 'xterm', HOME: this.home, MCP_WORKBENCH_HOME: this.data };
   }
 

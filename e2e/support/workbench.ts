@@ -95,6 +95,25 @@ export class Workbench {
     await this.page.keyboard.press('Enter');
   }
 
+  async start(server: string) {
+    await this.row(server).click();
+    await this.button('Start', this.main).click();
+  }
+
+  async trustAndStart(server: string) {
+    await this.start(server);
+    await this.button('Trust and start').click();
+  }
+
+  async menu(server: string, item: string) {
+    await this.row(server).click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name: item, exact: true }).click();
+  }
+
+  get serverRows() {
+    return this.page.locator('[role=treeitem][aria-level="1"]');
+  }
+
   async paste(text: string) {
     await this.button('Add server').click();
     await this.page.getByRole('textbox', { name: /^Command, URL/ }).fill(text);

@@ -3,9 +3,10 @@ import { describeIssue, type Failure, failureOf } from '#shared/failure.ts';
 import { argumentSchema } from '#shared/items.ts';
 import { asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LISTS, type ListKind } from '#shared/mcp.ts';
+import { describeDenial, RULE_FOR } from '#shared/sandbox.ts';
 import type { Host } from '../host/host.ts';
 import { TimedOut } from '../host/protocol/wire.ts';
-import { type Invocation, invoke, parseArguments } from '../host/runs/invoke.ts';
+import { type Invocation, invoke, parseArguments, refuseExcludedTool } from '../host/runs/invoke.ts';
 import { judge } from '../host/runs/judge.ts';
 import type { Server } from '../host/servers/server.ts';
 import { formatList, formatResult } from './output.ts';
@@ -34,8 +35,8 @@ async function withServer(
   job: (server: Server, host: Host) => Promise<number>,
 ) {
   const host = createTerminalHost(options);
-  const server = findServer(host, target, options);
-  if (options.protocol) server.protocol = options.protocol;
+  const server = await findServer(host, target, options);
+  server.givenProtocol = options.protocol;
   let wasConnected = false;
   try {
     await server.start();
@@ -47,6 +48,10 @@ async function withServer(
   } finally {
     for (const { message, count } of server.problems)
       printDiagnostic(`warning: ${message}${count > 1 ? ` (${count} times)` : ''}`);
+    for (const denial of server.denials)
+      printDiagnostic(
+        `warning: ${describeDenial(denial)} ${denial.allowance ? `To allow it, add "${denial.allowance}" to ${RULE_FOR[denial.kind]}.` : ''}`,
+      );
     await server.stop();
   }
 }
@@ -100,8 +105,10 @@ export function use(kind: ListKind, key: string, target: Target, options: UseOpt
     const { masker, services } = host;
     const item = await findItem(server, kind, key);
     const text = arg ? stringifyJson({ ...given, ...typedArguments(argumentSchema(kind, item), arg) }) : args;
+    masker.addSchema(item.inputSchema);
     masker.addArguments(text);
     const invocation = { server, kind, item, arguments: text };
+    refuseExcludedTool(invocation);
     const reply = await invoke(invocation, host.answerRequest, {
       onProgress({ progress, total, message = '' }) {
         if (process.stderr.isTTY)

@@ -9,7 +9,7 @@ import type { OpenRequest } from './window-arguments.ts';
 const APP_FOLDER = path.join(__dirname, '../..');
 
 /** Starts Electron on this app with the same arguments, and waits for it. */
-export async function launchWindow({ folder }: OpenRequest, args: string[]): Promise<number> {
+export async function launchWindow({ folder, link }: OpenRequest, args: string[]): Promise<number> {
   if (folder && !fs.existsSync(folder)) {
     throw new Fault('configuration', `"${path.basename(folder)}" is neither a command nor a folder.`, {
       hint: 'See --help.',
@@ -24,7 +24,7 @@ export async function launchWindow({ folder }: OpenRequest, args: string[]): Pro
   // Chromium refuses to run its sandbox as root.
   const switches = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
-  const child = spawn(electron, [...switches, APP_FOLDER, ...args], { stdio: 'inherit', env });
+  const child = spawn(electron, [...switches, APP_FOLDER, ...(link ? ['--', link] : args)], { stdio: 'inherit', env });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [status] = await once(child, 'exit');
   return status ?? 1;

@@ -2,17 +2,35 @@ import { formatBytes, truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LISTS, type ListKind } from '#shared/mcp.ts';
 
-const NAME_COLUMN = 48;
+const WIDEST_COLUMN = 48;
 
 const line = (text: string) => (text.endsWith('\n') ? text : `${text}\n`);
 
+export function formatColumns(rows: string[][]): string {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, Math.min(row[column]?.length ?? 0, WIDEST_COLUMN)), 0),
+  );
+  return rows
+    .map((row) =>
+      line(
+        row
+          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .join('  ')
+          .trimEnd(),
+      ),
+    )
+    .join('');
+}
+
 export function formatList(kind: ListKind, items: Json[]): string {
-  const rows = items.map(asObject).map((item) => ({
-    name: asString(item[LISTS[kind].identity]) ?? '(no name)',
-    about: truncate((asString(item.description) ?? asString(item.title) ?? '').trim().split('\n')[0] ?? '', 100),
-  }));
-  const width = rows.reduce((widest, { name }) => Math.max(widest, Math.min(name.length, NAME_COLUMN)), 0);
-  return rows.map(({ name, about }) => line(`${name.padEnd(width)}  ${about}`.trimEnd())).join('');
+  return formatColumns(
+    items
+      .map(asObject)
+      .map((item) => [
+        asString(item[LISTS[kind].identity]) ?? '(no name)',
+        truncate((asString(item.description) ?? asString(item.title) ?? '').trim().split('\n')[0] ?? '', 100),
+      ]),
+  );
 }
 
 function formatBlock(block: JsonObject): string {

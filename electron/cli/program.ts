@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { Argument, Command, CommanderError } from 'commander';
-import { failureOf } from '#shared/failure.ts';
+import { Fault, failureOf } from '#shared/failure.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
 import type { UseOptions } from './commands.ts';
 import { EXIT, printFailure } from './report.ts';
 import { pairs, readTarget, type TargetOptions, withTargetOptions } from './target.ts';
-import type { OpenRequest } from './window-arguments.ts';
+import { linkAmong, type OpenRequest } from './window-arguments.ts';
 
 /** Returns an exit status if it waits for the window to close. */
 export type OpenWindow = (request: OpenRequest) => Promise<number> | undefined;
@@ -23,6 +23,7 @@ Exit status: 0 success; 1 the server answered with an error or broke its schema;
 
 // Loaded late, so that opening the window does not wait for the host's code.
 const commands = () => import('./commands.ts');
+const configCommands = () => import('./config-commands.ts');
 
 function createProgram(
   commandLine: string[] | undefined,
@@ -48,12 +49,40 @@ function createProgram(
 
   withTargetOptions(program.description(`${description}. Without a command, opens the window.`).version(version))
     .usage('[options] [folder] [-- COMMAND ARG...]')
-    .argument('[folder]', 'a folder whose servers to show')
+    .argument('[folder]', 'a folder or .code-workspace file whose servers to show')
+    .optionsGroup('Adding:')
+    .option(
+      '--add-mcp <json>',
+      'add a server to the user file and exit; repeatable',
+      (json, earlier: string[] = []) => [...earlier, json],
+    )
     .addHelpText('after', EXAMPLES)
-    .action(async (folder: string | undefined, options: TargetOptions) => {
-      const target = readTarget(options, commandLine);
-      done(await openWindow({ folder: folder && path.resolve(folder), target, protocol: options.protocol }));
+    .action(async (folder: string | undefined, options: TargetOptions & { addMcp?: string[] }) => {
+      if (options.addMcp) return done(await (await configCommands()).addMcp(options.addMcp, options));
+      const { protocol, profile, config, input, trust, timeout } = options;
+      if (config || input || trust || timeout !== undefined) {
+        throw new Fault(
+          'configuration',
+          '--config, --input, --trust and --timeout go with a command. The window asks, and has settings.',
+        );
+      }
+      done(
+        await openWindow({
+          folder: folder && path.resolve(folder),
+          target: readTarget(options, commandLine),
+          protocol,
+          profile,
+        }),
+      );
     });
+  program
+    .command('servers')
+    .description('list the configured servers and their problems, starting nothing')
+    .option('--config <file>', 'the file to read, instead of the usual ones')
+    .option('--profile <name>', 'the profile whose servers and settings to use')
+    .option('--input <id=value>', 'the answer to an ${input:id} variable; repeatable', pairs('=', 'ID=VALUE'))
+    .option('--json', 'print JSON, with secrets masked')
+    .action(async (options: TargetOptions) => done(await (await configCommands()).servers(options)));
   subcommand('list', 'print every page of a list')
     .addArgument(new Argument('<kind>').choices(LIST_KINDS))
     .action(async (kind: ListKind, options: TargetOptions) =>
@@ -72,7 +101,9 @@ export async function runCommandLine(args: string[], openWindow: OpenWindow): Pr
   const program = createProgram(split < 0 ? undefined : args.slice(split + 1), openWindow, (result) => {
     status = result;
   });
+  const link = linkAmong(args);
   try {
+    if (link) return await openWindow({ link });
     await program.parseAsync(split < 0 ? args : args.slice(0, split), { from: 'user' });
     return status;
   } catch (error) {

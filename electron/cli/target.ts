@@ -15,6 +15,7 @@ export interface TargetOptions {
   timeout?: number;
   input?: Pair[];
   trust?: boolean;
+  profile?: string;
   verbose?: boolean;
   json?: boolean;
 }
@@ -41,6 +42,7 @@ export function withTargetOptions(command: Command): Command {
     .option('--url <url>', 'an http, https, unix or pipe address')
     .option('--header <header>', "'Name: value', sent to that address; repeatable", pairs(':', "'Name: value'"))
     .option('--sse', 'use the older HTTP+SSE transport without trying Streamable HTTP')
+    .option('--profile <name>', 'the profile whose servers and settings to use')
     .optionsGroup('Connection:')
     .addOption(new Option('--protocol <version>', 'the protocol revision').choices(PROTOCOL_CHOICES))
     .option('--timeout <seconds>', 'how long to wait for an answer or progress; 0 for ever (default: 60)', seconds)

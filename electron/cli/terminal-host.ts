@@ -5,9 +5,9 @@ import { formatDuration } from '#shared/format.ts';
 import type { Answer, Question } from '#shared/questions.ts';
 import { targetEntry } from '../host/config/entry.ts';
 import { describeFile } from '../host/config/sources.ts';
+import { readWorkspace } from '../host/config/workspace.ts';
 import { Host } from '../host/host.ts';
 import { dataFolder } from '../host/paths.ts';
-import { memorySecrets } from '../host/secrets/memory-store.ts';
 import type { Server } from '../host/servers/server.ts';
 import type { Ask, TrafficSink } from '../host/services.ts';
 import { printDiagnostic } from './report.ts';
@@ -51,28 +51,35 @@ export function createTerminalHost(options: TargetOptions): Host {
   const host = new Host({
     dataFolder: dataFolder(),
     ask: (async (question: Question) => answerFromOptions(question, options)) as Ask,
-    remembersTrust: false,
-    secrets: memorySecrets(),
+    isAttended: false,
     traffic: options.verbose ? stderrTraffic() : undefined,
-    baseEnvironment: async () => process.env,
     checkSchema: async (schema, value) => (await import('../host/checks/schema.ts')).checkSchema(schema, value),
     publish({ notices = {} }) {
       for (const notice of Object.values(notices)) if (notice) printDiagnostic(`warning: ${notice.message}`);
     },
   });
   if (options.timeout !== undefined) host.timeoutMs = options.timeout * 1000;
-  host.launcher.givenAnswers = Object.fromEntries(options.input ?? []);
+  if (options.profile) host.switchProfile(options.profile);
+  host.answers.given = Object.fromEntries(options.input ?? []);
   return host;
 }
 
 /** Reads `--config`, or else the current folder's files and the user's. */
-export function loadConfiguration(host: Host, { config }: TargetOptions): void {
+export async function loadConfiguration(host: Host, { config }: TargetOptions): Promise<void> {
   const file = config === undefined ? undefined : describeFile(path.resolve(config));
-  host.configuration.onlyFile = file;
-  host.openWorkspace(file?.owner?.path ?? process.cwd());
+  const { configuration } = host;
+  configuration.workspace = readWorkspace(file?.format === 'workspace' ? file.path : process.cwd());
+  // A file that the window reads too is read as the window does, so that trust and answers are shared.
+  if (file) configuration.onlyFile = configuration.files.find((known) => known.path === file.path) ?? file;
+  host.reload();
+  await host.settled();
 }
 
-export function findServer(host: Host, target: Definition | string | undefined, options: TargetOptions): Server {
+export async function findServer(
+  host: Host,
+  target: Definition | string | undefined,
+  options: TargetOptions,
+): Promise<Server> {
   if (target === undefined) {
     throw new Fault('configuration', 'Give a target: --server NAME, --url URL, or -- COMMAND ARG...');
   }
@@ -80,6 +87,6 @@ export function findServer(host: Host, target: Definition | string | undefined, 
     host.configuration.loadSettings();
     return host.addUnsaved(targetEntry(target));
   }
-  loadConfiguration(host, options);
+  await loadConfiguration(host, options);
   return host.serverNamed(target);
 }

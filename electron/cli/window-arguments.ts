@@ -7,7 +7,15 @@ export interface OpenRequest {
   /** A definition, or the name of a configured server. */
   target?: Definition | string;
   protocol?: ProtocolChoice;
+  profile?: string;
+  link?: string;
 }
+
+export const LINK_SCHEME = 'mcp-workbench';
+
+/** Whoever wrote a link may have smuggled arguments in beside it, so a launch by link has no others. */
+export const linkAmong = (args: string[]) =>
+  args.find((argument) => argument.toLowerCase().startsWith(`${LINK_SCHEME}:`));
 
 /** Switches that Chromium, Electron, desktops and test drivers put on the command line. */
 const ELECTRON_SWITCH =

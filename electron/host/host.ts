@@ -5,39 +5,63 @@ import type { Approval } from '#shared/questions.ts';
 import { Approvals } from './approvals/approvals.ts';
 import { Configuration } from './config/configuration.ts';
 import type { ServerEntry } from './config/entry.ts';
-import { readWorkspace } from './config/workspace.ts';
+import { Profiles } from './config/profiles.ts';
+import { Providers } from './config/providers.ts';
+import { FileWatcher } from './config/watching.ts';
+import { isWorkspaceFile, readWorkspace } from './config/workspace.ts';
+import { shortHash } from './hash.ts';
+import { Launcher } from './launch/launcher.ts';
+import { Trust } from './launch/trust.ts';
+import { InputAnswers } from './secrets/answers.ts';
+import { Keychain } from './secrets/keychain.ts';
 import { Masker } from './secrets/masker.ts';
-import { Launcher } from './servers/launcher.ts';
+import { Preferences } from './servers/preferences.ts';
 import { ServerRegistry } from './servers/registry.ts';
 import { answerServerRequest } from './servers/requests.ts';
 import type { Server, ServerContext } from './servers/server.ts';
 import type { HostServices } from './services.ts';
 import { StateFile } from './storage/state-file.ts';
 
-/** The MCP host that the window and the command line share. It only puts the parts together. */
+/** The MCP host that the window and the command line share. It puts the parts together, and keeps them in step with the files. */
 export class Host {
   readonly masker = new Masker();
+  readonly profiles: Profiles;
   readonly configuration: Configuration;
+  readonly preferences: Preferences;
+  readonly trust: Trust;
+  readonly answers: InputAnswers;
   readonly launcher: Launcher;
   readonly approvals: Approvals;
   readonly servers: ServerRegistry;
   /** Replaces every other timeout, as `--timeout` does. */
   timeoutMs?: number;
+  private readonly keychain: Keychain;
+  private readonly providers = new Providers(() => void this.askProviders());
+  private readonly watcher = new FileWatcher(() => this.reload());
   /** Servers that no file defines: the demo and targets from the command line. */
   private unsaved: ServerEntry[] = [];
+  private providersAskedWith?: string;
+  private providersAnswered: Promise<void> = Promise.resolve();
+  private revision = 0;
 
   constructor(readonly services: HostServices) {
     const { masker } = this;
-    this.configuration = new Configuration(services.dataFolder);
-    this.launcher = new Launcher(this.configuration, this.stateFile('trust.json'), masker, services);
-    const approvals = this.stateFile<Approval>('approvals.json');
-    this.approvals = new Approvals(() => approvals, services);
+    masker.addEnvironment(process.env);
+    this.profiles = new Profiles(services.dataFolder, this.stateFile('choices.json'));
+    this.configuration = new Configuration(this.profiles.folderOf(), (secret) => masker.add(secret));
+    this.preferences = new Preferences(this.stateFile('servers.json'));
+    this.trust = new Trust(this.stateFile('trust.json'));
+    this.keychain = new Keychain(shortHash(services.dataFolder));
+    this.answers = new InputAnswers(this.keychain, this.stateFile('inputs.json'), services);
+    const { configuration, trust, answers, preferences } = this;
+    this.launcher = new Launcher({ configuration, trust, answers, masker, services });
+    this.approvals = new Approvals(this.approvalsFile(), services);
     this.servers = new ServerRegistry({
       services,
       masker,
+      preferences,
       launcher: this.launcher,
-      preferences: this.stateFile('servers.json'),
-      timeoutMs: (own) => this.timeoutMs ?? own ?? this.configuration.settings.requestTimeoutSeconds * 1000,
+      timeoutMs: (own) => this.timeoutMs ?? own ?? configuration.settings.requestTimeoutSeconds * 1000,
       answerRequest: this.answerRequest,
     });
   }
@@ -45,12 +69,21 @@ export class Host {
   readonly answerRequest: ServerContext['answerRequest'] = async ({ entry }, method) =>
     answerServerRequest(method, entry, this.configuration.workspace);
 
-  /** Reads the files again. */
+  /** Reads the files again. A running server whose definition changed starts anew, which asks for trust. */
   reload(): void {
-    this.configuration.load();
-    this.updateServers();
-    const { workspace, settings, problems } = this.configuration;
-    this.services.publish({ workspace, settings, configProblems: problems });
+    for (const server of this.load()) void server.start();
+  }
+
+  /** The same, with something done before those servers start. */
+  async reloadThen(beforeStarting: () => Promise<void>): Promise<void> {
+    const interrupted = this.load();
+    await beforeStarting();
+    for (const server of interrupted) void server.start();
+  }
+
+  /** Resolves once the providers have supplied their servers. */
+  settled(): Promise<void> {
+    return this.providersAnswered;
   }
 
   /** Null closes the folder. */
@@ -61,6 +94,23 @@ export class Host {
       if (status.state !== 'running' || connection?.wire.envelope) continue;
       connection?.wire.notify('notifications/roots/list_changed').catch(() => {});
     }
+  }
+
+  switchProfile(name: string): void {
+    this.profiles.activate(name, this.services.isAttended);
+    this.configuration.profileFolder = this.profiles.folderOf();
+    this.approvals.switchFile(this.approvalsFile());
+  }
+
+  /** Puts secrets in the keychain, and says so when there is none. */
+  async keepAnswers(entry: ServerEntry, values: Record<string, string>): Promise<void> {
+    if (await this.launcher.saveAnswers(entry, values)) return;
+    const message = `There is no keychain to keep the values of ${entry.name} in (${this.keychain.problem}).`;
+    this.notify('keychain', {
+      side: 'workbench',
+      message,
+      hint: 'They stay in memory, and are asked for again after you quit.',
+    });
   }
 
   /** When there is none, the error says why: its entry or its file may be broken. */
@@ -87,12 +137,65 @@ export class Host {
     this.updateServers();
   }
 
-  private updateServers(): void {
-    this.servers.update([...this.unsaved, ...this.configuration.entries]);
+  readonly notify = (key: string, failure: Failure): void => this.services.publish({ notices: { [key]: failure } });
+
+  private load(): Server[] {
+    const { configuration, services, profiles } = this;
+    this.rereadWorkspaceFile();
+    configuration.load(this.providers.supply);
+    const { workspace, settings, problems, policies } = configuration;
+    const interrupted = this.updateServers();
+    const asked = JSON.stringify([
+      settings.providers,
+      workspace,
+      profiles.active,
+      policies.map(({ access }) => access),
+    ]);
+    if (asked !== this.providersAskedWith) {
+      this.providersAskedWith = asked;
+      this.providersAnswered = this.askProviders();
+    }
+    if (services.isAttended) this.watcher.watch(configuration.watchedPaths);
+    const profile = { name: profiles.active, all: profiles.names };
+    services.publish({
+      workspace,
+      settings,
+      profile,
+      configProblems: problems,
+      configRevision: ++this.revision,
+      discovered: configuration.discovered,
+    });
+    return interrupted;
+  }
+
+  private rereadWorkspaceFile(): void {
+    const { workspace } = this.configuration;
+    try {
+      if (workspace && isWorkspaceFile(workspace.path)) this.configuration.workspace = readWorkspace(workspace.path);
+    } catch {
+      // The last good roots stay, and the file's error is reported with its servers.
+    }
+  }
+
+  private async askProviders(): Promise<void> {
+    const { settings, policies, profileFolder, workspace, onlyFile } = this.configuration;
+    const modules = onlyFile || policies.some(({ access }) => access === 'none') ? [] : settings.providers;
+    const { entries, problems } = this.providers.supply;
+    if (modules.length + entries.length + problems.length === 0) return;
+    await this.providers.refresh(modules, profileFolder, { folders: workspace?.folders ?? [] });
+    this.reload();
+  }
+
+  private updateServers(): Server[] {
+    const { entries, workspace } = this.configuration;
+    return this.servers.update(this.preferences.applyTo([...this.unsaved, ...entries], workspace?.path));
+  }
+
+  private approvalsFile(): StateFile<Approval> {
+    return new StateFile(path.join(this.profiles.folderOf(), 'approvals.json'), this.notify);
   }
 
   private stateFile<Entry>(name: string): StateFile<Entry> {
-    const notify = (key: string, failure: Failure) => this.services.publish({ notices: { [key]: failure } });
-    return new StateFile(path.join(this.services.dataFolder, name), notify);
+    return new StateFile(path.join(this.services.dataFolder, name), this.notify);
   }
 }

@@ -12,12 +12,6 @@ export type Ask = <Kind extends QuestionKind>(
   signal?: AbortSignal,
 ) => Promise<Answer<Kind>>;
 
-export interface SecretStore {
-  get(key: string): Promise<string | undefined>;
-  set(key: string, value: string): Promise<void>;
-  delete(key: string): Promise<void>;
-}
-
 export interface TrafficSink {
   nextId(): number;
   write(entry: TrafficEntry): void;
@@ -37,9 +31,8 @@ export interface ListCache {
 export interface HostServices {
   dataFolder: string;
   ask: Ask;
-  /** False where trust is given for one command only. */
-  remembersTrust: boolean;
-  secrets: SecretStore;
+  /** A person is there and stays: their answers are kept, and files are watched for them. */
+  isAttended: boolean;
   /** Without one, nothing is recorded. */
   traffic?: TrafficSink;
   /** With one, lists load on connecting, follow changes and are kept. Without, they load when asked for. */
@@ -47,6 +40,8 @@ export interface HostServices {
   publish(patch: StatePatch): void;
   /** Both arguments are JSON text. */
   checkSchema(schema: string, value: string): Promise<SchemaVerdict>;
-  /** The environment that a server's own variables are layered on. */
-  baseEnvironment(command: string): Promise<Environment>;
+  /** Waits until `process.env` is fit to start a command with. */
+  prepareEnvironment?(command: string | undefined): Promise<void>;
+  /** Opens a debugger on a Node server, or with no address closes it. */
+  showDebugger?(server: { id: string; name: string }, address: string | undefined): void;
 }

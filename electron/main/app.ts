@@ -2,10 +2,11 @@ import path from 'node:path';
 import { app, type BrowserWindow, dialog, ipcMain, Menu, nativeTheme, shell } from 'electron';
 import { EVENT_CHANNEL, REQUEST_CHANNEL } from '#shared/channels.ts';
 import type { HostEvent } from '#shared/contract.ts';
-import type { OpenRequest } from '../cli/window-arguments.ts';
+import { LINK_SCHEME, type OpenRequest } from '../cli/window-arguments.ts';
 import { dataFolder } from '../host/paths.ts';
 import { settlesWithin } from '../host/waiting.ts';
 import { APP_URL, registerAppScheme, serveAppScheme } from './app-scheme.ts';
+import { showDebugger } from './debugger-window.ts';
 import type { Desktop } from './host-thread/context.ts';
 import type { HostThread, HostThreadData } from './host-thread/index.ts';
 import { menuTemplate } from './menu.ts';
@@ -21,10 +22,16 @@ function desktopOf(window: () => BrowserWindow | undefined): Desktop {
       if (theme) void app.whenReady().then(() => Object.assign(nativeTheme, { themeSource: theme }));
       window()?.webContents.send(EVENT_CHANNEL, event);
     },
-    async pickFolder() {
+    async pickPath(extensions) {
       const parent = window();
-      return parent && (await dialog.showOpenDialog(parent, { properties: ['openDirectory'] })).filePaths[0];
+      const filters = extensions && [{ name: extensions.join(', '), extensions }];
+      return (
+        parent &&
+        (await dialog.showOpenDialog(parent, { properties: [filters ? 'openFile' : 'openDirectory'], filters }))
+          .filePaths[0]
+      );
     },
+    showDebugger,
     async pickSavePath(name) {
       const parent = window();
       return parent && (await dialog.showSaveDialog(parent, { defaultPath: name })).filePath;
@@ -66,7 +73,12 @@ export function runApp(request: OpenRequest): undefined {
     liveWindow()?.focus();
     void host.open(later as OpenRequest);
   });
-  app.on('window-all-closed', () => app.quit());
+  // macOS hands links over this way. Other systems start a second instance.
+  app.on('open-url', (event, link) => {
+    event.preventDefault();
+    void host.open({ link });
+  });
+  if (app.isPackaged) app.setAsDefaultProtocolClient(LINK_SCHEME, process.execPath, ['--']);
   app.once('will-quit', (event) => {
     event.preventDefault();
     void settlesWithin(host.shutDown(), SHUTDOWN_DEADLINE_MS).then(() => app.exit(0));
@@ -76,6 +88,6 @@ export function runApp(request: OpenRequest): undefined {
     Menu.setApplicationMenu(
       Menu.buildFromTemplate(menuTemplate(process.platform, (command) => desktop.emit({ command }))),
     );
-    window = createWindow();
+    window = createWindow().on('closed', () => app.quit());
   });
 }

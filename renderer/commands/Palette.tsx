@@ -7,7 +7,7 @@ import { openPage } from '../tabs/store.ts';
 import { Modal } from '../ui/Dialog.tsx';
 import { indexAfterKey } from '../ui/hooks.ts';
 import { VirtualList } from '../ui/VirtualList.tsx';
-import { type Choice, closePalette, usePalette } from './palette-store.ts';
+import { type Choice, closePalette, type PaletteContent, usePalette } from './palette-store.ts';
 import { attempt, commandChoices } from './registry.ts';
 
 const ROW_HEIGHT = 30;
@@ -22,25 +22,20 @@ function itemChoices(lists: ItemLists, matches: (haystack: string) => boolean): 
         .slice(0, MOST_ITEMS)
         .map(({ key, name }) => ({
           title: name,
-          detail: `${LISTS[kind].noun} of ${serverName}`,
+          detail: `${LISTS[kind].noun} of ${serverName}${key === name ? '' : `, ${key}`}`,
           run: () => openPage({ type: 'item', item: { serverId, kind, key }, title: name }),
         })),
     ),
   );
 }
 
-function OpenPalette({
-  prompt = 'Type a command, or the name of a tool',
-  choices: given,
-}: {
-  prompt?: string;
-  choices?: Choice[];
-}) {
+function OpenPalette({ prompt = 'Type a command, or the name of a tool', choices: given }: PaletteContent) {
   const [query, setQuery] = useState('');
   const [cursor, setCursor] = useState(0);
   const lists = useItemLists(() => !given);
   const choices = useMemo(() => {
     const typed = query.replace(/^>/, '').trim().toLowerCase();
+    if (typeof given === 'function') return typed === '' ? [] : [given(query.trim())];
     const matches = matcherFor(typed);
     const commands = (given ?? commandChoices()).filter(({ title, detail = '' }) =>
       matches(`${title} ${detail}`.toLowerCase()),
@@ -112,7 +107,7 @@ function OpenPalette({
           );
         }}
       </VirtualList>
-      {choices.length === 0 && <p className="soft">Nothing matches.</p>}
+      {choices.length === 0 && typeof given !== 'function' && <p className="soft">Nothing matches.</p>}
     </Modal>
   );
 }

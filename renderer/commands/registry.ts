@@ -13,6 +13,8 @@ type MenuPlace = Parameters<typeof showMenu>[2];
 const serverCommand = (id: CommandId) => (SERVER_COMMANDS as Partial<Record<CommandId, ServerCommand>>)[id];
 const windowCommand = (id: CommandId) => (WINDOW_COMMANDS as Partial<Record<CommandId, WindowCommand>>)[id];
 
+export const applicableTo = (id: CommandId, server: ServerView) => serverCommand(id)?.applies?.(server) ?? true;
+
 function serversFor(command: ServerCommand): ServerView[] {
   const { servers, serverOrder } = useHost.getState();
   return serverOrder.flatMap((id) => servers[id] ?? []).filter((server) => command.applies?.(server) ?? true);
@@ -60,9 +62,7 @@ export function showCommandMenu(label: string, ids: CommandId[], place: MenuPlac
 
 export function showServerMenu(serverId: string, place: MenuPlace): void {
   const server = useHost.getState().servers[serverId];
-  const ids = (Object.keys(SERVER_COMMANDS) as CommandId[]).filter(
-    (id) => server && (serverCommand(id)?.applies?.(server) ?? true),
-  );
+  const ids = (Object.keys(SERVER_COMMANDS) as CommandId[]).filter((id) => server && applicableTo(id, server));
   showMenu(
     server?.name ?? 'Server',
     ids.map((id) => ({ title: COMMANDS[id].title, run: () => runCommand(id, serverId) })),

@@ -1,7 +1,9 @@
 import type { CommandId } from '#shared/commands.ts';
 import type { ServerView } from '#shared/state.ts';
+import { showCopyAs } from '../config/CopyAsDialog.tsx';
+import { openFile } from '../config/files.ts';
 import { request } from '../host/request.ts';
-import { act, showFailure } from '../host/state.ts';
+import { act, showFailure, useHost } from '../host/state.ts';
 import { closeTabs, openPage, serverIdOf } from '../tabs/store.ts';
 import { showOutput } from '../traffic/store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
@@ -13,13 +15,26 @@ export interface ServerCommand {
 
 const isDown = ({ status }: ServerView) => status.state === 'stopped' || status.state === 'error';
 
+const canStart = ({ isEnabled, forbidden }: ServerView) => isEnabled && !forbidden;
+const isInFile = ({ source }: ServerView) => source.path !== undefined;
+const isShareable = ({ source }: ServerView) => source.kind !== 'demo';
+
+const switching = (enabled: boolean, inWorkspace: boolean): ServerCommand => ({
+  applies: ({ isEnabled, source }) =>
+    isEnabled !== enabled &&
+    source.kind !== 'target' &&
+    source.kind !== 'demo' &&
+    (!inWorkspace || useHost.getState().workspace !== null),
+  run: ({ id }) => act('servers.setEnabled', { serverId: id, enabled, inWorkspace }),
+});
+
 function remove({ id: serverId, name, source }: ServerView): void {
   confirmFirst({
-    title: `Remove ${name}?`,
+    title: `Uninstall ${name}?`,
     text: source.path
       ? `Its entry is deleted from ${source.path}. Its history stays.`
       : 'It is stopped and taken off the list. Its history stays.',
-    action: 'Remove',
+    action: 'Uninstall',
     onConfirm: () =>
       request('servers.remove', { serverId }).then(
         () => closeTabs(({ page }) => serverIdOf(page) === serverId),
@@ -30,12 +45,35 @@ function remove({ id: serverId, name, source }: ServerView): void {
 
 /** The commands that act on one server, in the order of its menu. */
 export const SERVER_COMMANDS = {
-  startServer: { applies: isDown, run: ({ id }) => act('servers.start', { serverId: id }) },
+  startServer: {
+    applies: (server) => isDown(server) && canStart(server),
+    run: ({ id }) => act('servers.start', { serverId: id }),
+  },
   stopServer: { applies: (server) => !isDown(server), run: ({ id }) => act('servers.stop', { serverId: id }) },
-  restartServer: { run: ({ id }) => act('servers.restart', { serverId: id }) },
+  debugServer: {
+    applies: (server) => server.canDebug && canStart(server),
+    run: ({ id }) => act('servers.debug', { serverId: id }),
+  },
+  restartServer: { applies: canStart, run: ({ id }) => act('servers.restart', { serverId: id }) },
   showServer: { run: ({ id }) => openPage({ type: 'server', serverId: id }) },
   showOutput: { run: ({ id }) => showOutput(id) },
   reloadLists: { run: ({ id }) => act('servers.reloadLists', { serverId: id }) },
   composeMessage: { run: ({ id }) => openPage({ type: 'composer', serverId: id }) },
-  removeServer: { run: remove },
+  editServer: { applies: isInFile, run: ({ id }) => openPage({ type: 'form', serverId: id }) },
+  showConfiguration: { applies: isInFile, run: ({ id, source }) => openFile(source.path ?? '', { serverId: id }) },
+  copyServerAs: { applies: isShareable, run: showCopyAs },
+  copyInstallLink: {
+    applies: isShareable,
+    run: async ({ id }) =>
+      navigator.clipboard.writeText((await request('servers.convert', { serverId: id, format: 'link' })).text),
+  },
+  copyToUser: {
+    applies: (server) => isShareable(server) && server.source.kind !== 'user',
+    run: ({ id }) => act('servers.copyToUser', { serverId: id }),
+  },
+  enableServer: switching(true, false),
+  enableInWorkspace: switching(true, true),
+  disableServer: switching(false, false),
+  disableInWorkspace: switching(false, true),
+  removeServer: { applies: ({ source }) => source.kind !== 'provider', run: remove },
 } satisfies Partial<Record<CommandId, ServerCommand>>;

@@ -6,6 +6,7 @@ import { sendComposed } from '../pages/ComposerPage.tsx';
 import { showPanel, useLayout } from '../shell/layout.ts';
 import { activeTab, closeTabs, cycleTabs, openPage } from '../tabs/store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
+import { CONFIG_COMMANDS } from './config-commands.ts';
 import { openPalette } from './palette-store.ts';
 import type { SERVER_COMMANDS } from './server-commands.ts';
 
@@ -35,11 +36,9 @@ const hasTab = () => activeTab() !== undefined;
 const theme = (value: string): WindowCommand => ({ run: () => act('settings.set', { key: 'theme', value }) });
 
 export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMMANDS>, WindowCommand> = {
+  ...CONFIG_COMMANDS,
   addServer: { run: () => openPage({ type: 'add' }) },
   tryDemo: { run: () => act('servers.addDemo', {}) },
-  openFolder: { run: () => act('workspace.pick', {}) },
-  closeFolder: { applies: () => useHost.getState().workspace !== null, run: () => act('workspace.close', {}) },
-  openSettings: { run: () => openPage({ type: 'settings' }) },
   closeTab: { applies: hasTab, run: () => closeTabs((tab) => tab === activeTab()) },
   closeOtherTabs: { applies: hasTab, run: () => closeTabs((tab) => tab !== activeTab()) },
 

@@ -1,3 +1,4 @@
+import type { ConfigProblem } from '#shared/config/definition.ts';
 import { Empty } from '../ui/Empty.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 
@@ -7,6 +8,17 @@ export interface JsonEditorProps {
   /** JSON text of the schema to complete from. */
   schema?: string;
   onChange(text: string): void;
+  problems?: ConfigProblem[];
+  lenses?: Lens[];
+  /** The editor goes to this line each time that the object is a new one. */
+  revealed?: { line: number };
+}
+
+/** An action above a line. */
+export interface Lens {
+  line: number;
+  title: string;
+  run(): void;
 }
 
 /** Monaco, which is loaded when it is first needed. */

@@ -1,11 +1,34 @@
 import { useEffect, useRef } from 'react';
+import type { ConfigProblem } from '#shared/config/definition.ts';
 import { useStable } from '../ui/hooks.ts';
 import type { JsonEditorProps } from './JsonEditor.tsx';
+import { setLenses } from './lenses.ts';
 import { monaco, setSchema } from './monaco.ts';
+
+const SEVERITIES = {
+  error: monaco.MarkerSeverity.Error,
+  warning: monaco.MarkerSeverity.Warning,
+  info: monaco.MarkerSeverity.Info,
+};
 
 let lastModel = 0;
 
-export default function MonacoEditor({ label, text, schema, onChange }: JsonEditorProps) {
+/** Monaco marks syntax errors itself. */
+function toMarker(model: monaco.editor.ITextModel, { code, level, message, line = 1, column = 1 }: ConfigProblem) {
+  if (code === 'parse-error' || line > model.getLineCount()) return [];
+  const token = /^("(\\.|[^"\\])*"|\S*)/.exec(model.getLineContent(line).slice(column - 1))?.[0] ?? '';
+  return {
+    code,
+    message,
+    severity: SEVERITIES[level],
+    startLineNumber: line,
+    endLineNumber: line,
+    startColumn: column,
+    endColumn: column + token.length,
+  };
+}
+
+export default function MonacoEditor({ label, text, schema, onChange, problems, lenses, revealed }: JsonEditorProps) {
   const container = useRef<HTMLDivElement>(null);
   const editor = useRef<monaco.editor.IStandaloneCodeEditor>(null);
   const current = useStable(() => text);
@@ -39,6 +62,8 @@ export default function MonacoEditor({ label, text, schema, onChange }: JsonEdit
       wordBasedSuggestions: 'off',
       wordWrap: 'on',
       links: false,
+      // Tab leaves the editor, as it does any other field.
+      tabFocusMode: true,
       tabSize: 2,
     });
     editor.current = created;
@@ -65,6 +90,28 @@ export default function MonacoEditor({ label, text, schema, onChange }: JsonEdit
     else if (!reported.has(text))
       model.pushEditOperations([], [{ range: model.getFullModelRange(), text }], () => null);
   }, [text, reported]);
+
+  useEffect(() => {
+    const model = editor.current?.getModel();
+    if (model && problems)
+      monaco.editor.setModelMarkers(
+        model,
+        'workbench',
+        problems.flatMap((problem) => toMarker(model, problem)),
+      );
+  }, [problems]);
+
+  useEffect(() => {
+    const model = editor.current?.getModel();
+    if (model && lenses) setLenses(model, lenses);
+  }, [lenses]);
+
+  useEffect(() => {
+    if (!revealed) return;
+    editor.current?.revealLineInCenter(revealed.line);
+    editor.current?.setPosition({ lineNumber: revealed.line, column: 1 });
+    editor.current?.focus();
+  }, [revealed]);
 
   return <div ref={container} className="pane" />;
 }

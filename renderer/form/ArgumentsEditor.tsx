@@ -79,7 +79,7 @@ export function ArgumentsEditor(props: ArgumentsEditorProps) {
     );
   }
   return (
-    <div className="scroll padded stack form">
+    <div className="scroll padded stack form" data-focus-scope>
       <Form {...props} schemaText={schemaText} />
     </div>
   );

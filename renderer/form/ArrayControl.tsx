@@ -43,6 +43,7 @@ export function ArrayControl({ shape, value, onChange, name, pointer, aria }: Co
         <IconButton
           label="Remove"
           icon={X}
+          movesFocus
           onClick={() => update(items.toSpliced(index, 1), ids.toSpliced(index, 1))}
         />
       </>
@@ -66,7 +67,7 @@ export function ArrayControl({ shape, value, onChange, name, pointer, aria }: Co
           <Button onClick={() => setShown(shown + ROWS_AT_A_TIME)}>Show more of {formatCount(items.length)}</Button>
         )}
         {(shape.isOpen || items.length < shape.tupleLength) && (
-          <Button look="quiet" icon={Plus} aria-describedby={aria['aria-labelledby']} onClick={add}>
+          <Button look="quiet" icon={Plus} movesFocus aria-describedby={aria['aria-labelledby']} onClick={add}>
             Add item
           </Button>
         )}

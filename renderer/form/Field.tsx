@@ -66,6 +66,7 @@ export function Field({ isRequired, nameEditor, actions, ...control }: FieldProp
     return (
       <Button
         look="quiet"
+        movesFocus
         title={tooltip}
         aria-describedby={`${id}-name`}
         disabled={sameJson(value, next)}
@@ -77,7 +78,7 @@ export function Field({ isRequired, nameEditor, actions, ...control }: FieldProp
   };
 
   return (
-    <div className="field">
+    <div className="field" data-focus-scope>
       <div className="field-head row">
         {nameEditor}
         <label id={`${id}-name`} htmlFor={id} className="mono ellipsis" hidden={nameEditor !== undefined}>

@@ -85,7 +85,9 @@ function Members({ shape, value, onChange, name, pointer, aria }: ControlProps<'
             onChange={(next) =>
               update(entries.with(index, { ...entry, value: next === undefined ? newValue(shape.extra()) : next }))
             }
-            actions={<IconButton label="Remove" icon={X} onClick={() => update(entries.toSpliced(index, 1))} />}
+            actions={
+              <IconButton label="Remove" icon={X} movesFocus onClick={() => update(entries.toSpliced(index, 1))} />
+            }
             nameEditor={
               <input
                 className="input mono field-key"
@@ -108,6 +110,7 @@ function Members({ shape, value, onChange, name, pointer, aria }: ControlProps<'
             <Button
               look="quiet"
               icon={Plus}
+              movesFocus
               aria-describedby={aria['aria-labelledby']}
               onClick={() => update([...entries, { id: newRowId(), key: '', value: newValue(shape.extra()) }])}
             >
@@ -133,6 +136,7 @@ export function ObjectControl(props: ControlProps<'object'>) {
           <Button
             look="quiet"
             icon={Plus}
+            movesFocus
             aria-describedby={aria['aria-labelledby']}
             onClick={() => onChange(asObject(newValue(shape)))}
           >

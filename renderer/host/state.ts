@@ -2,7 +2,7 @@ import { create } from 'zustand';
 import type { CommandId } from '#shared/commands.ts';
 import type { Input, RequestName } from '#shared/contract.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
-import { DEFAULT_SETTINGS } from '#shared/settings.ts';
+import { DEFAULT_SETTINGS, type Settings } from '#shared/settings.ts';
 import { applyPatch, type HostState, initialState } from '#shared/state.ts';
 import { request } from './request.ts';
 
@@ -30,4 +30,14 @@ export function showFailure(error: unknown): void {
 /** Asks the host for something whose outcome shows in its state. */
 export function act<Name extends RequestName>(name: Name, input: Input<Name>): void {
   request(name, input).catch(showFailure);
+}
+
+/** Shows the change at once, so that a control does not flick back while the file is written. */
+export function changeSetting(key: keyof Settings, value: unknown): void {
+  const { settings } = useHost.getState();
+  useHost.setState({ settings: { ...settings, [key]: value } });
+  request('settings.set', { key, value }).catch((error) => {
+    useHost.setState({ settings });
+    showFailure(error);
+  });
 }

@@ -1,4 +1,4 @@
-import { Play, Undo2 } from 'lucide-react';
+import { Hourglass, Play, Undo2 } from 'lucide-react';
 import { useMemo } from 'react';
 import { create } from 'zustand';
 import { truncate } from '#shared/format.ts';
@@ -12,6 +12,7 @@ import { listId, useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, IssueList } from '../ui/Callout.tsx';
+import { Empty } from '../ui/Empty.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { JsonBlock } from '../viewers/blocks.tsx';
 import { AnnotationBadges, Description } from './ItemSummary.tsx';
@@ -46,13 +47,24 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
   const schema = useMemo(() => argumentSchema(kind, shown), [kind, shown]);
   const address = kind === 'templates' && draft?.value ? expandTemplate(shown, draft.value) : asString(shown.uri);
   if (!draft) return null;
+  if (serverName === undefined) {
+    return (
+      <Empty>The server of {key} is not in the sidebar now. Add or open it again, and your arguments come back.</Empty>
+    );
+  }
 
   return (
     <div className="pane">
       <header className="item-head stack">
         <div className="row">
           <h1 className="mono ellipsis grow">{truncate(asString(shown.name) ?? key, 300)}</h1>
-          <Button look="primary" icon={Play} aria-label="Run" aria-busy={isStarting} onClick={() => runItem(item)}>
+          <Button
+            look="primary"
+            icon={isStarting ? Hourglass : Play}
+            aria-label="Run"
+            aria-busy={isStarting}
+            onClick={() => runItem(item)}
+          >
             Run <kbd>{shortcutOf('run')}</kbd>
           </Button>
         </div>
@@ -97,7 +109,7 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
             level="warning"
             actions={<Button onClick={() => runItem(item, { force: true })}>Send anyway</Button>}
           >
-            <p>Nothing was sent, because the arguments break the schema:</p>
+            <p>Nothing was sent, because of the arguments:</p>
             <IssueList issues={held.issues.slice(0, 5)} />
           </Callout>
         </div>

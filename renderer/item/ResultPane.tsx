@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight, Play, RotateCw, Square, Undo2 } from 'lucide-react';
 import { useState } from 'react';
+import { MASK } from '#shared/config/secrets.ts';
 import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
 import type { Run } from '#shared/run.ts';
@@ -8,6 +9,7 @@ import { shortcutOf } from '../commands/shortcuts.ts';
 import { draftFromText } from '../form/draft.ts';
 import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
+import { Denials } from '../server/ServerAlerts.tsx';
 import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
@@ -82,7 +84,7 @@ function UnderWay({ run: { id, progress, startedAt } }: { run: Run }) {
             ? `${done}${total ? ` of ${total}` : ''} ${truncate(message ?? '', 300)}`
             : 'Waiting for the server…'}
         </span>
-        <Button icon={Square} onClick={() => act('runs.cancel', { id })}>
+        <Button icon={Square} movesFocus onClick={() => act('runs.cancel', { id })}>
           Cancel
         </Button>
       </div>
@@ -110,6 +112,7 @@ function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
           actions={run.size === undefined && <RestartButton serverId={run.serverId} />}
         />
       )}
+      <Denials serverId={run.serverId} />
       {run.warning && (
         <Callout level="warning">
           <p>{run.warning}</p>
@@ -118,6 +121,9 @@ function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
       {(run.status === 'cancelled' || run.status === 'interrupted') && <p className="soft">{note[run.status]}</p>}
       {response !== undefined && !isRaw && <ResultView response={response} serverId={run.serverId} />}
       {response !== undefined && isRaw && <TextBlock title="Response" name="response" text={response} rawFirst />}
+      {run.isMasked && (
+        <p className="soft">The workbench put {MASK} in the place of a secret. The server sent the real value.</p>
+      )}
       {isRaw && <TextBlock title="Arguments" name="arguments" text={run.arguments} rawFirst />}
     </div>
   );
@@ -143,7 +149,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
   }
 
   return (
-    <section className="pane" aria-label="Result">
+    <section className="pane" aria-label="Result" data-focus-scope>
       <div className="bar">
         <ViewTabs label="Views of the answer" views={VIEWS} selected={view} onSelect={setView} />
         <span className="row grow run-facts" role="status">

@@ -1,88 +1,72 @@
-import { type ReactNode, useId } from 'react';
-import { type Settings, THEMES } from '#shared/settings.ts';
-import { act, useHost } from '../host/state.ts';
+import { useId } from 'react';
+import { DISCOVERY_LABELS, type DiscoveryKey, SETTING_KEYS, SETTINGS, type Settings } from '#shared/settings.ts';
+import { runCommand } from '../commands/registry.ts';
+import { DiscoverySwitches } from '../config/DiscoverySwitches.tsx';
+import { changeSetting, useHost } from '../host/state.ts';
+import { Button } from '../ui/Button.tsx';
 import { PageFrame } from './PageFrame.tsx';
 
-type KeyOf<Value> = { [Key in keyof Settings]: Settings[Key] extends Value ? Key : never }[keyof Settings];
-
-interface Described {
-  label: string;
-  about: string;
-}
-
-function Setting({ label, about, children }: Described & { children(id: string): ReactNode }) {
-  const id = useId();
-  return (
-    <li className="row">
-      <div className="grow">
-        <label htmlFor={id}>{label}</label>
-        <p className="soft">{about}</p>
-      </div>
-      {children(id)}
-    </li>
-  );
-}
-
-function ChoiceSetting({
-  name,
-  options,
-  ...described
-}: Described & { name: KeyOf<string>; options: readonly string[] }) {
+function SettingControl({ id, name }: { id: string; name: keyof Settings }) {
   const value = useHost((state) => state.settings[name]);
+  const { schema } = SETTINGS[name];
+  if (name === 'discovery') return <DiscoverySwitches sources={Object.keys(DISCOVERY_LABELS) as DiscoveryKey[]} />;
+  if ('enum' in schema && Array.isArray(schema.enum)) {
+    return (
+      <select
+        id={id}
+        className="input"
+        value={String(value)}
+        onChange={({ target }) => changeSetting(name, target.value)}
+      >
+        {schema.enum.map((option) => (
+          <option key={option}>{option}</option>
+        ))}
+      </select>
+    );
+  }
+  const text = Array.isArray(value) ? value.join('\n') : String(value);
+  const read = (typed: string) => {
+    if (Array.isArray(value))
+      return typed
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean);
+    return typeof value === 'number' && typed.trim() !== '' ? Number(typed) : typed.trim();
+  };
+  const control = {
+    id,
+    className: 'input mono',
+    defaultValue: text,
+    onBlur: ({ target }: { target: { value: string } }) =>
+      target.value !== text && changeSetting(name, read(target.value)),
+  };
+  if (Array.isArray(value)) return <textarea key={text} {...control} rows={1} />;
   return (
-    <Setting {...described}>
-      {(id) => (
-        <select
-          id={id}
-          className="input"
-          value={value}
-          onChange={({ target }) => act('settings.set', { key: name, value: target.value })}
-        >
-          {options.map((option) => (
-            <option key={option}>{option}</option>
-          ))}
-        </select>
-      )}
-    </Setting>
-  );
-}
-
-function NumberSetting({ name, ...described }: Described & { name: KeyOf<number> }) {
-  const value = useHost((state) => state.settings[name]);
-  return (
-    <Setting {...described}>
-      {(id) => (
-        <input
-          key={value}
-          id={id}
-          className="input"
-          type="number"
-          defaultValue={value}
-          onBlur={({ target }) =>
-            target.valueAsNumber !== value && act('settings.set', { key: name, value: target.valueAsNumber })
-          }
-          onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
-        />
-      )}
-    </Setting>
+    <input key={text} {...control} onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()} />
   );
 }
 
 export function SettingsPage() {
+  const id = useId();
+  const profile = useHost((state) => state.profile.name);
+  const actions = (
+    <>
+      <Button onClick={() => runCommand('switchProfile')}>Profile: {profile}</Button>
+      <Button onClick={() => runCommand('openSettingsFile')}>Open as JSON</Button>
+    </>
+  );
   return (
-    <PageFrame title="Settings">
+    <PageFrame title="Settings" actions={actions}>
       <ul className="page-list settings">
-        <ChoiceSetting name="theme" label="Theme" about="Light, dark, or as the system is." options={THEMES} />
-        <NumberSetting
-          name="requestTimeoutSeconds"
-          label="Request timeout"
-          about="Seconds without an answer or progress. 0 waits for ever."
-        />
-        <NumberSetting
-          name="trafficLimitMiB"
-          label="Stored traffic"
-          about="MiB to keep. Past it, the oldest lines are removed."
-        />
+        {SETTING_KEYS.map((name) => (
+          <li key={name}>
+            <div>
+              <label htmlFor={id + name}>{SETTINGS[name].label}</label>
+              <p className="soft">{SETTINGS[name].about}</p>
+            </div>
+            <SettingControl id={id + name} name={name} />
+          </li>
+        ))}
       </ul>
     </PageFrame>
   );

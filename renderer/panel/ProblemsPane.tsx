@@ -3,6 +3,7 @@ import type { Problem } from '#shared/failure.ts';
 import { formatCount } from '#shared/format.ts';
 import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
 import type { ServerView } from '#shared/state.ts';
+import { openFile } from '../config/files.ts';
 import { type ItemLists, listId, useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
 import { openPage, type Page } from '../tabs/store.ts';
@@ -12,7 +13,7 @@ import { Cell, Table } from './Table.tsx';
 
 export interface PlacedProblem extends Problem {
   place: string;
-  page?: Page;
+  open(): void;
 }
 
 const LEVELS = ['error', 'warning', 'info'];
@@ -44,12 +45,19 @@ function serverProblems(server: ServerView, lists: ItemLists): PlacedProblem[] {
           level: 'error',
           message: `The ${LISTS[kind].noun} ${name}: ${problems?.join('; ')}`,
           place,
-          page,
+          open: () => openPage(page),
         };
       }),
   );
   const page: Page = { type: 'server', serverId };
-  return [...[...failure, ...connectionProblems(server)].map((problem) => ({ ...problem, place, page })), ...ofItems];
+  return [
+    ...[...failure, ...connectionProblems(server)].map((problem) => ({
+      ...problem,
+      place,
+      open: () => openPage(page),
+    })),
+    ...ofItems,
+  ];
 }
 
 export function useProblems(): PlacedProblem[] {
@@ -61,6 +69,7 @@ export function useProblems(): PlacedProblem[] {
       ...inFiles.map((problem) => ({
         ...problem,
         place: [problem.file?.split(/[\\/]/).at(-1), problem.line, problem.column].filter(Boolean).join(':'),
+        open: () => problem.file && openFile(problem.file, { line: problem.line }),
       })),
       ...Object.values(servers).flatMap((server) => serverProblems(server, lists)),
     ];
@@ -79,7 +88,7 @@ export function ProblemsPane({ problems }: { problems: PlacedProblem[] }) {
           <Table
             label="All problems"
             page={{ total: problems.length, offset: 0, rows: problems }}
-            onSelect={({ page }) => page && openPage(page)}
+            onSelect={({ open }) => open()}
           >
             {({ level, message, code, place }) => {
               const Icon = LEVEL_ICONS[level];

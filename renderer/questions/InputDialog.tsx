@@ -3,7 +3,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import type { QuestionProps } from './props.ts';
 
-export function InputDialog({ question: { serverName, input }, answer }: QuestionProps<'input'>) {
+export function InputDialog({ question: { serverName, input, hasKeychain }, answer }: QuestionProps<'input'>) {
   const id = useId();
   const { options = [] } = input;
   const preset =
@@ -44,7 +44,11 @@ export function InputDialog({ question: { serverName, input }, answer }: Questio
           <input {...control} type={input.password ? 'password' : 'text'} />
         )}
       </form>
-      <p className="soft">It is kept in memory until you quit, and is written to no file.</p>
+      <p className="soft">
+        {hasKeychain
+          ? "It is kept in the system's keychain, and written to no file."
+          : 'No keychain is available, so it stays in memory only, until you quit.'}
+      </p>
     </Dialog>
   );
 }

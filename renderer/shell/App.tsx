@@ -1,5 +1,6 @@
 import './shell.css';
 import { Palette } from '../commands/Palette.tsx';
+import { CopyAsDialog } from '../config/CopyAsDialog.tsx';
 import { useHost } from '../host/state.ts';
 import { BottomPanel } from '../panel/BottomPanel.tsx';
 import { QuestionDialog } from '../questions/QuestionDialog.tsx';
@@ -33,6 +34,7 @@ export function App() {
       <StatusBar />
       <Palette />
       <MenuHost />
+      <CopyAsDialog />
       <ConfirmationDialog />
       <QuestionDialog />
     </div>

@@ -1,4 +1,4 @@
-import { Folder, PanelBottom, SunMoon } from 'lucide-react';
+import { Folder, PanelBottom, Settings, SunMoon, UserRound } from 'lucide-react';
 import { plural } from '#shared/format.ts';
 import { runCommand, showCommandMenu } from '../commands/registry.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
@@ -7,6 +7,7 @@ import { Button, IconButton } from '../ui/Button.tsx';
 
 export function StatusBar() {
   const workspace = useHost((state) => state.workspace);
+  const profile = useHost((state) => state.profile);
   const running = useHost(
     (state) => Object.values(state.servers).filter(({ status }) => status.state === 'running').length,
   );
@@ -16,10 +17,21 @@ export function StatusBar() {
         look="quiet"
         icon={Folder}
         title={workspace?.path}
-        onClick={(event) => showCommandMenu('Folder', ['openFolder', 'closeFolder'], event.currentTarget)}
+        onClick={(event) =>
+          showCommandMenu(
+            'Folder',
+            ['openFolder', 'openWorkspaceFile', 'openRecent', 'closeFolder', 'openFolderFile', 'openUserFile'],
+            event.currentTarget,
+          )
+        }
       >
         {workspace?.name ?? 'No folder'}
       </Button>
+      {profile.all.length > 1 && (
+        <Button look="quiet" icon={UserRound} title="Profile" onClick={() => runCommand('switchProfile')}>
+          {profile.name}
+        </Button>
+      )}
       <span className="soft grow">{running > 0 && `${plural(running, 'server')} connected`}</span>
       <Button look="quiet" onClick={() => runCommand('showPalette')}>
         Commands <kbd>{shortcutOf('showPalette')}</kbd>
@@ -31,6 +43,7 @@ export function StatusBar() {
           showCommandMenu('Theme', ['useSystemTheme', 'useLightTheme', 'useDarkTheme'], event.currentTarget)
         }
       />
+      <IconButton label="Settings" icon={Settings} onClick={() => runCommand('openSettings')} />
       <IconButton label="Toggle bottom panel" icon={PanelBottom} onClick={() => runCommand('togglePanel')} />
     </footer>
   );

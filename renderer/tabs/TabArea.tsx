@@ -1,17 +1,38 @@
 import './tabs.css';
-import { type LucideIcon, Plus, SendHorizontal, Server, Settings, ShieldCheck, X } from 'lucide-react';
+import {
+  Download,
+  FileJson,
+  KeyRound,
+  type LucideIcon,
+  Pencil,
+  Plus,
+  SendHorizontal,
+  Server,
+  Settings,
+  ShieldCheck,
+  Store,
+  X,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AddServerPage } from '../config/AddServerPage.tsx';
+import { FilePage } from '../config/FilePage.tsx';
+import { useFiles } from '../config/files.ts';
+import { SavedInputsPage } from '../config/SavedInputs.tsx';
+import { ServerFormPage } from '../config/ServerFormPage.tsx';
+import { GalleryPage } from '../gallery/GalleryPage.tsx';
 import { useHost } from '../host/state.ts';
 import { ItemPage } from '../item/ItemPage.tsx';
-import { AddServerPage } from '../pages/AddServerPage.tsx';
 import { ApprovalsPage } from '../pages/ApprovalsPage.tsx';
 import { ComposerPage } from '../pages/ComposerPage.tsx';
-import { ServerPage } from '../pages/ServerPage.tsx';
 import { SettingsPage } from '../pages/SettingsPage.tsx';
+import { ServerPage } from '../server/ServerPage.tsx';
 import { KIND_ICONS } from '../tree/icons.tsx';
 import { ErrorBoundary } from '../ui/ErrorBoundary.tsx';
+import { lazyComponent } from '../ui/lazy.tsx';
 import { moveAmongTabs } from '../ui/ViewTabs.tsx';
 import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs } from './store.ts';
+
+const InstallPage = lazyComponent(() => import('../gallery/InstallPage.tsx'));
 
 function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon, title: string, content: ReactNode] {
   switch (page.type) {
@@ -23,6 +44,20 @@ function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon,
       return [SendHorizontal, `Message to ${serverName}`, <ComposerPage key="composer" serverId={page.serverId} />];
     case 'add':
       return [Plus, 'Add Server', <AddServerPage key="add" />];
+    case 'form':
+      return [
+        Pencil,
+        page.serverId ? `Edit ${serverName}` : 'New Server',
+        <ServerFormPage key="form" serverId={page.serverId} />,
+      ];
+    case 'file':
+      return [FileJson, page.file.split(/[\\/]/).at(-1) ?? '', <FilePage key="file" file={page.file} />];
+    case 'gallery':
+      return [Store, 'Gallery', <GalleryPage key="gallery" />];
+    case 'install':
+      return [Download, 'Install', <InstallPage key={page.manifest} manifest={page.manifest} />];
+    case 'inputs':
+      return [KeyRound, 'Saved Inputs', <SavedInputsPage key="inputs" />];
     case 'approvals':
       return [ShieldCheck, 'Approvals', <ApprovalsPage key="approvals" />];
     case 'settings':
@@ -33,6 +68,7 @@ function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon,
 function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
   const serverName = useHost((state) => state.servers[serverIdOf(tab.page) ?? '']?.name);
   const [Icon, title] = describe(tab.page, serverName);
+  const edited = useFiles((files) => (tab.page.type === 'file' ? files[tab.page.file] : undefined));
   const close = () => closeTabs(({ id }) => id === tab.id);
   return (
     <div
@@ -49,6 +85,7 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
     >
       <Icon />
       <span className="ellipsis">{title}</span>
+      {edited && edited.text !== edited.base && <span title="Unsaved">●</span>}
       {/* A tab may hold no button. The keyboard closes it with Delete or the Close Tab command. */}
       <X
         className="tab-close"

@@ -1,12 +1,17 @@
 import { create } from 'zustand';
 import { type ItemRef, itemId } from '#shared/items.ts';
+import type { HostState } from '#shared/state.ts';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
+import { showOutput } from '../traffic/store.ts';
 
 export type Page =
   | { type: 'item'; item: ItemRef; title: string }
   | { type: 'server' | 'composer'; serverId: string }
-  | { type: 'add' | 'approvals' | 'settings' };
+  | { type: 'form'; serverId?: string }
+  | { type: 'file'; file: string }
+  | { type: 'install'; manifest: string }
+  | { type: 'add' | 'approvals' | 'settings' | 'gallery' | 'inputs' };
 
 export interface Tab {
   id: string;
@@ -26,14 +31,17 @@ export const serverIdOf = (page: Page | undefined) =>
   page?.type === 'item' ? page.item.serverId : page && 'serverId' in page ? page.serverId : undefined;
 
 export const pageId = (page: Page) =>
-  page.type === 'item' ? itemId(page.item) : `${page.type}/${serverIdOf(page) ?? ''}`;
+  page.type === 'item'
+    ? itemId(page.item)
+    : `${page.type}/${page.type === 'file' ? page.file : (serverIdOf(page) ?? '')}`;
 
 export const activeTab = ({ tabs, activeId }: Tabs = useTabs.getState()) => tabs.find(({ id }) => id === activeId);
 
 export function openPage(page: Page, { isPreview = false } = {}): void {
   const id = pageId(page);
   useTabs.setState(({ tabs }) => {
-    if (tabs.some((tab) => tab.id === id)) return { activeId: id };
+    if (tabs.some((tab) => tab.id === id))
+      return { activeId: id, tabs: tabs.map((tab) => (tab.id === id ? { ...tab, page } : tab)) };
     const tab = { id, page, isPreview };
     const replaced = isPreview ? tabs.findIndex((other) => other.isPreview) : -1;
     return { activeId: id, tabs: replaced < 0 ? [...tabs, tab] : tabs.with(replaced, tab) };
@@ -62,10 +70,17 @@ export function cycleTabs(step: 1 | -1): void {
   }));
 }
 
-function showRevealed(serverId: string): void {
+function showRevealed({ serverId, withOutput }: NonNullable<HostState['reveal']>): void {
   const current = activeTab()?.page;
   if (current?.type === 'add') closeTabs(({ page }) => page === current);
-  if (serverIdOf(activeTab()?.page) !== serverId) openPage({ type: 'server', serverId }, { isPreview: true });
+  if (withOutput) showOutput(serverId);
+  const now = activeTab()?.page;
+  const isShown = now?.type === 'file' ? withOutput : now?.type !== 'form' && serverIdOf(now) === serverId;
+  if (!isShown) openPage({ type: 'server', serverId }, { isPreview: true });
+  // The control that led here may be gone, and the tree is where the work goes on.
+  requestAnimationFrame(
+    () => document.activeElement === document.body && document.getElementById('server-tree')?.focus(),
+  );
 }
 
 /** Each folder has its own tabs. */
@@ -78,11 +93,11 @@ export async function restoreTabs(): Promise<void> {
     key = wanted;
   };
   let loading = load();
-  const reveal = (serverId: string | undefined) => serverId && loading.then(() => showRevealed(serverId));
+  const reveal = (wanted: HostState['reveal']) => wanted && loading.then(() => showRevealed(wanted));
   useTabs.subscribe((tabs) => key && act('ui.save', { key, value: JSON.stringify(tabs) }));
   useHost.subscribe((state, before) => {
     if (state.workspace?.path !== before.workspace?.path) loading = load();
-    if (state.reveal?.at !== before.reveal?.at) void reveal(state.reveal?.serverId);
+    if (state.reveal?.at !== before.reveal?.at) void reveal(state.reveal);
   });
-  await (reveal(useHost.getState().reveal?.serverId) || loading);
+  await (reveal(useHost.getState().reveal) || loading);
 }

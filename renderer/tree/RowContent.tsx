@@ -5,7 +5,7 @@ import { formatCount } from '#shared/format.ts';
 import { LISTS } from '#shared/mcp.ts';
 import { runCommand, showServerMenu } from '../commands/registry.ts';
 import { IconButton } from '../ui/Button.tsx';
-import { KIND_ICONS, OfferedIcon, STATE_LABELS, StatusDot } from './icons.tsx';
+import { KIND_ICONS, OfferedIcon, StatusDot, stateLabel } from './icons.tsx';
 import { rowId, type TreeRow } from './rows.ts';
 import { setRowOpen } from './store.ts';
 
@@ -24,20 +24,21 @@ function Twisty({ row }: RowOf<'server' | 'group'>) {
 function ServerRow({ row }: RowOf<'server'>) {
   const { id, name, status, source, details } = row.server;
   const isUp = status.state === 'running' || status.state === 'starting' || status.state === 'stopping';
+  const canStart = row.server.isEnabled && !row.server.forbidden;
   const command = (command: CommandId) => ({ tabIndex: -1, onClick: stopping(() => runCommand(command, id)) });
   return (
     <>
       <Twisty row={row} />
       <StatusDot state={status.state} />
       {details?.hasIcon && <OfferedIcon of={{ serverId: id }} />}
-      <span className="ellipsis server-name">{name}</span>
+      <span className={`ellipsis server-name ${canStart ? '' : 'soft'}`}>{name}</span>
       <span className={`ellipsis grow row-note ${status.state === 'error' ? 'error' : 'soft'}`}>
-        {status.state === 'error' ? STATE_LABELS.error : source.label}
+        {status.state === 'error' || !canStart ? `${stateLabel(row.server)} · ${source.label}` : source.label}
       </span>
       <span className="row-actions">
         {isUp && <IconButton label={`Restart ${name}`} icon={RotateCw} {...command('restartServer')} />}
         {isUp && <IconButton label={`Stop ${name}`} icon={Square} {...command('stopServer')} />}
-        {!isUp && <IconButton label={`Start ${name}`} icon={Play} {...command('startServer')} />}
+        {!isUp && canStart && <IconButton label={`Start ${name}`} icon={Play} {...command('startServer')} />}
         <IconButton
           label={`More for ${name}`}
           icon={Ellipsis}
@@ -79,7 +80,9 @@ function ItemRow({ row: { server, kind, item } }: RowOf<'item'>) {
       )}
       <span className="ellipsis mono">{item.name}</span>
       {item.problems && <TriangleAlert className="warning" />}
-      <span className="ellipsis grow soft row-note">{item.title !== item.name && item.title}</span>
+      <span className="ellipsis grow soft row-note">
+        {kind === 'resources' ? item.key : item.title !== item.name && item.title}
+      </span>
     </>
   );
 }
@@ -90,7 +93,7 @@ export function RowContent({ row }: { row: TreeRow }) {
 }
 
 export function rowLabel(row: TreeRow): string {
-  if (row.type === 'server') return `${row.server.name}, ${STATE_LABELS[row.server.status.state]}`;
+  if (row.type === 'server') return `${row.server.name}, ${stateLabel(row.server)}`;
   if (row.type === 'group')
     return `${LISTS[row.kind].label} ${row.shown}${row.list.cached && !row.list.loading ? ', cached' : ''}`;
   return row.item.problems ? `${row.item.name}, has problems` : row.item.name;

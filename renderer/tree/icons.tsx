@@ -2,7 +2,7 @@ import { Braces, FileText, LoaderCircle, type LucideIcon, MessageSquareText, Wre
 import type { ReactNode } from 'react';
 import type { Input } from '#shared/contract.ts';
 import type { ListKind } from '#shared/mcp.ts';
-import type { ServerStatus } from '#shared/state.ts';
+import type { ServerStatus, ServerView } from '#shared/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 
 export const KIND_ICONS: Record<ListKind, LucideIcon> = {
@@ -12,13 +12,16 @@ export const KIND_ICONS: Record<ListKind, LucideIcon> = {
   prompts: MessageSquareText,
 };
 
-export const STATE_LABELS: Record<ServerStatus['state'], string> = {
+const STATE_LABELS: Record<ServerStatus['state'], string> = {
   stopped: 'stopped',
   starting: 'starting',
   running: 'connected',
   stopping: 'stopping',
   error: 'failed',
 };
+
+export const stateLabel = ({ forbidden, isEnabled, status }: ServerView) =>
+  forbidden ? 'forbidden' : isEnabled ? STATE_LABELS[status.state] : 'disabled';
 
 export function StatusDot({ state }: { state: ServerStatus['state'] }) {
   if (state === 'starting' || state === 'stopping') return <LoaderCircle className="spin soft" />;

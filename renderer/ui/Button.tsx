@@ -1,17 +1,24 @@
 import { Check, Copy, type LucideIcon } from 'lucide-react';
 import { type ComponentProps, useEffect, useState } from 'react';
 import { showFailure } from '../host/state.ts';
+import { keepFocusNear } from './focus.ts';
 
 const COPIED_SHOWN_MS = 1500;
 
 interface ButtonProps extends ComponentProps<'button'> {
   look?: 'primary' | 'quiet';
   icon?: LucideIcon;
+  /** It adds inputs or goes away, so the focus needs a new place. */
+  movesFocus?: boolean;
 }
 
-export function Button({ look, icon: Icon, children, className = '', ...props }: ButtonProps) {
+export function Button({ look, icon: Icon, children, className = '', movesFocus, onClick, ...props }: ButtonProps) {
+  const press: typeof onClick = (event) => {
+    onClick?.(event);
+    if (movesFocus) keepFocusNear(event.currentTarget);
+  };
   return (
-    <button type="button" className={`button ${look ?? ''} ${className}`} {...props}>
+    <button type="button" className={`button ${look ?? ''} ${className}`} onClick={press} {...props}>
       {Icon && <Icon />}
       {children}
     </button>

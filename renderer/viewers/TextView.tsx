@@ -9,8 +9,15 @@ const WHOLE_TEXT_LENGTH = 30_000;
 const CHARACTER_WIDTH = 7.25;
 const SIDE_ROOM = 36;
 
-/** As tall as its rows, but no taller than the pane that it is in. */
-export const fitted = (rows: number) => ({ flex: 'none', height: `min(${rows * LINE_HEIGHT + 12}px, 100cqh - 76px)` });
+/** Up to this many rows, a view has no scroll bar of its own. */
+const ROWS_SHOWN_WHOLE = 80;
+
+/** As tall as its rows, but when they are many, no taller than the pane that it is in. */
+export const fitted = (rows: number) => ({
+  flex: 'none',
+  height:
+    rows <= ROWS_SHOWN_WHOLE ? rows * LINE_HEIGHT + 18 : `min(${rows * LINE_HEIGHT + 18}px, max(100cqh - 76px, 200px))`,
+});
 
 function LongText({ text }: { text: string }) {
   const ref = useRef<HTMLDivElement>(null);

@@ -52,6 +52,8 @@ export interface RemoteDefinition extends CommonDefinition {
   transport: 'http' | 'sse';
   url: string;
   headers?: Record<string, string>;
+  /** A process to start first, which then serves the address. */
+  launch?: Pick<StdioDefinition, 'command' | 'args' | 'env'>;
   oauth?: { clientId: string; clientSecret?: string; scopes?: string[] };
 }
 
@@ -80,6 +82,7 @@ export interface Source {
   label: string;
   /** The file that defines the server. */
   path?: string;
+  format?: Format;
 }
 
 /** What would run, with secrets masked. */
@@ -91,7 +94,16 @@ export interface LaunchPreview {
   envFile?: string;
   env?: Record<string, string | null>;
   headers?: Record<string, string>;
+  /** Whatever else bears on trust, by label. */
+  notes?: Record<string, string>;
 }
+
+/** Where a stdio server's command runs. */
+export type RunOn = { kind: 'local' | 'devcontainer' } | { kind: 'ssh' | 'docker'; target: string };
+
+export const DESTINATIONS = ['user', 'vscode', 'portable', 'copilot'] as const;
+/** A file that servers can be added to. */
+export type Destination = (typeof DESTINATIONS)[number];
 
 export interface ConfigProblem extends Problem {
   server: string | null;

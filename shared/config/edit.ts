@@ -1,29 +1,85 @@
-import { applyEdits, type FormattingOptions, modify } from 'jsonc-parser';
-import { asArray, asObject, type Json, type JsonPath, valueAt } from '../json.ts';
+import { applyEdits, type FormattingOptions, findNodeAtLocation, modify, type Node } from 'jsonc-parser';
+import { asArray, asObject, isObject, type Json, type JsonPath, own, stringifyJson, valueAt } from '../json.ts';
 import type { Format, InputDefinition } from './definition.ts';
 import { serverMapPaths } from './file.ts';
 import { FORMATS } from './formats.ts';
-import { parseJsonc } from './jsonc.ts';
+import { parseJsonc, parseJsoncTree } from './jsonc.ts';
+
+const COMMENT_OR_SPACE = String.raw`(?:\s|//[^\r\n]*|/\*[\s\S]*?\*/)*`;
 
 function formattingOf(text: string): FormattingOptions {
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   return { insertSpaces: !indent.startsWith('\t'), tabSize: indent.startsWith('\t') ? 4 : indent.length };
 }
 
-/** Sets one value, or removes it when undefined. Comments, indentation and line ends stay. */
+function nodeAt(text: string, path: JsonPath): Node | undefined {
+  const tree = parseJsoncTree(text);
+  return tree && findNodeAtLocation(tree, [...path]);
+}
+
+const cut = (text: string, start: number, end: number) => text.slice(0, start) + text.slice(end);
+
+/** jsonc-parser's own removal takes the comments around a property with it, and may leave a stray comma. */
+function removeProperty(text: string, path: JsonPath): string {
+  const property = nodeAt(text, path)?.parent;
+  if (property?.type !== 'property') return text;
+  const commaAfter = ({ offset, length }: Node) => {
+    const gap = new RegExp(COMMENT_OR_SPACE, 'y');
+    gap.lastIndex = offset + length;
+    gap.exec(text);
+    return text[gap.lastIndex] === ',' ? gap.lastIndex : undefined;
+  };
+  const { offset, length } = property;
+  const ownComma = commaAfter(property);
+  let edited = cut(ownComma === undefined ? text : cut(text, ownComma, ownComma + 1), offset, offset + length);
+  const lineStart = edited.lastIndexOf('\n', offset - 1) + 1;
+  const emptyLine = /^[ \t]*\r?\n/.exec(edited.slice(lineStart));
+  if (emptyLine) edited = cut(edited, lineStart, lineStart + emptyLine[0].length);
+  const siblings = property.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(property) - 1];
+  const danglingComma = ownComma === undefined && previous ? commaAfter(previous) : undefined;
+  return danglingComma === undefined ? edited : cut(edited, danglingComma, danglingComma + 1);
+}
+
+/** Sets one value, or removes a property when undefined. Comments, indentation and line ends stay. */
 export function setValue(text: string, path: JsonPath, value: unknown): string {
+  if (value === undefined) return removeProperty(text, path);
   // A file with comments only has no object to put the value in.
-  const document = parseJsonc(text) === undefined ? `${text.trim() && `${text.trimEnd()}\n`}{}\n` : text;
+  const document = parseJsoncTree(text) ? text : `${text.trim() && `${text.trimEnd()}\n`}{}\n`;
   return applyEdits(document, modify(document, [...path], value, { formattingOptions: formattingOf(document) }));
+}
+
+/** Changes only what differs between two values, so that the comments inside the rest stay. */
+export function updateValue(text: string, path: JsonPath, before: Json | undefined, after: Json | undefined): string {
+  if (stringifyJson(before ?? [0]) === stringifyJson(after ?? [0]) && (before === undefined) === (after === undefined))
+    return text;
+  if (isObject(before) && isObject(after)) {
+    const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
+    return keys.reduce((edited, key) => updateValue(edited, [...path, key], own(before, key), own(after, key)), text);
+  }
+  if (Array.isArray(before) && Array.isArray(after) && before.length <= after.length) {
+    return after.reduce<string>(
+      (edited, item, index) => updateValue(edited, [...path, index], before[index], item),
+      text,
+    );
+  }
+  return setValue(text, path, after);
+}
+
+export function renameProperty(text: string, path: JsonPath, name: string): string {
+  const key = nodeAt(text, path)?.parent?.children?.[0];
+  return key ? text.slice(0, key.offset) + JSON.stringify(name) + text.slice(key.offset + key.length) : text;
 }
 
 /** Adds the inputs whose ids the file does not have yet. */
 export function addInputs(text: string, format: Format, inputs: InputDefinition[]): string {
   const path = [...FORMATS[format].root, 'inputs'];
   const existing = new Set(asArray(valueAt(parseJsonc(text), path)).map((input) => asObject(input).id));
-  return inputs
+  // The input of an editor command is asked for like any other text.
+  const written = inputs
     .filter(({ id }) => !existing.has(id))
-    .reduce((edited, input) => setValue(edited, [...path, -1], input), text);
+    .map((input) => (input.type === 'command' ? { ...input, type: 'promptString' } : input));
+  return written.reduce((edited, input) => setValue(edited, [...path, -1], input), text);
 }
 
 /** Adds a server, or replaces the one of that name. */

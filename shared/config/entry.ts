@@ -51,14 +51,14 @@ function readTransport(read: FieldReader): Transport {
   return transport;
 }
 
-function readEnv(read: FieldReader): Record<string, string | null> | undefined {
-  const env = read.object('env');
+function readEnv(read: FieldReader, ...path: string[]): Record<string, string | null> | undefined {
+  const env = read.object(...path);
   return (
     env &&
     Object.fromEntries(
       Object.entries(env).map(([name, value]) => [
         name,
-        typeof value === 'number' ? String(value) : (read.string('env', name) ?? null),
+        typeof value === 'number' ? String(value) : (read.string(...path, name) ?? null),
       ]),
     )
   );
@@ -106,6 +106,13 @@ function readOAuth(read: FieldReader): RemoteDefinition['oauth'] {
   return withoutBlanks({ clientId, clientSecret, scopes: read.strings('auth', 'scopes') });
 }
 
+function readLaunch(read: FieldReader): RemoteDefinition['launch'] {
+  if (!read.object('launch')) return undefined;
+  const command = read.string('launch', 'command');
+  if (!command) throw new InvalidField(['launch'], '"launch" needs a "command".');
+  return withoutBlanks({ command, args: read.strings('launch', 'args') ?? [], env: readEnv(read, 'launch', 'env') });
+}
+
 /** Turns an entry of any host's file into a definition, or throws `InvalidField`. */
 export function readEntry(entry: Json | undefined): Definition {
   if (!isObject(entry)) throw new InvalidField([], 'A server must be an object with a "command" or a "url".');
@@ -126,7 +133,7 @@ export function readEntry(entry: Json | undefined): Definition {
     if (!command?.trim()) throw new InvalidField([], 'A stdio server needs a "command".');
     const optional = withoutBlanks({
       cwd: read.string('cwd'),
-      env: readEnv(read),
+      env: readEnv(read, 'env'),
       envFile: read.string('envFile'),
       sandboxEnabled: read.boolean('sandboxEnabled'),
       sandbox: readSandbox(entry),
@@ -139,7 +146,7 @@ export function readEntry(entry: Json | undefined): Definition {
   const headers = Object.fromEntries(
     Object.keys(asObject(read.object('headers'))).map((name) => [name, read.string('headers', name) ?? '']),
   );
-  return { transport, url, ...withoutBlanks({ headers, oauth: readOAuth(read) }), ...common };
+  return { transport, url, ...withoutBlanks({ headers, oauth: readOAuth(read), launch: readLaunch(read) }), ...common };
 }
 
 /** The entry for a definition, as VS Code spells it. */

@@ -4,7 +4,7 @@ import type { ConfigProblem, Definition, Format, NamedDefinition, SandboxRules }
 import { InvalidField, readEntry, readSandbox, withoutBlanks } from './entry.ts';
 import { FORMATS } from './formats.ts';
 import { readInputs } from './inputs.ts';
-import { JsoncError, parseJsoncTree, positionAt } from './jsonc.ts';
+import { JsoncError, type Position, parseJsoncTree, positionsIn } from './jsonc.ts';
 import { lintEntry } from './lint.ts';
 
 export interface FileServer extends NamedDefinition {
@@ -12,11 +12,13 @@ export interface FileServer extends NamedDefinition {
   path: JsonPath;
 }
 
+type Place = Pick<ConfigProblem, 'server' | 'path'>;
+
 export interface ConfigFile {
   /** Undefined when the text does not parse. */
   servers: FileServer[] | undefined;
   problems: ConfigProblem[];
-  locate(problem: ConfigProblem): ConfigProblem;
+  positionOf(place: Place): Position | undefined;
 }
 
 const looksLikeEntry = (value: Json | undefined) => isObject(value) && ('command' in value || 'url' in value);
@@ -72,7 +74,13 @@ function readSharedSandbox(holder: JsonObject, root: JsonPath, problems: ConfigP
   }
 }
 
-function readServers(tree: Node, format: Format, folder: string | undefined, problems: ConfigProblem[]): FileServer[] {
+function readServers(
+  tree: Node,
+  format: Format,
+  folder: string | undefined,
+  problems: ConfigProblem[],
+  entryNodes: Map<string | null, [depth: number, node: Node]>,
+): FileServer[] {
   const document: Json = getNodeValue(tree);
   const { root, variables } = FORMATS[format];
   const holder = variables === 'vscode' ? asObject(valueAt(document, root)) : {};
@@ -90,6 +98,7 @@ function readServers(tree: Node, format: Format, folder: string | undefined, pro
       const name: string = key?.value;
       if (name === '$schema') continue;
       const path = [...mapPath, name];
+      if (value && !entryNodes.has(name)) entryNodes.set(name, [path.length, value]);
       try {
         const entry: Json | undefined = value && getNodeValue(value);
         const definition = readEntry(entry);
@@ -116,20 +125,22 @@ export function readConfig(text: string, format: Format, folder?: string): Confi
   let tree: Node | undefined;
   try {
     tree = parseJsoncTree(text);
-    if (tree && tree.type !== 'object') throw new JsoncError('An object is expected', positionAt(text, tree.offset));
+    if (tree && tree.type !== 'object') throw new JsoncError('An object is expected', positionsIn(text)(tree.offset));
   } catch (error) {
     // The reader recurses, so absurd nesting ends in a RangeError.
     const { message, position } =
       error instanceof JsoncError ? error : new JsoncError('Too deeply nested', { line: 1, column: 1 });
     const problem = { code: 'parse-error', level: 'error', server: null, path: [], message, ...position } as const;
-    return { servers: undefined, problems: [problem], locate: (other) => other };
+    return { servers: undefined, problems: [problem], positionOf: () => undefined };
   }
-  const locate = (problem: ConfigProblem): ConfigProblem => {
-    const node = tree && findNodeAtLocation(tree, [...problem.path]);
-    if (!node) return problem;
-    return { ...problem, ...positionAt(text, (node.parent?.type === 'property' ? node.parent : node).offset) };
+  const positionAt = positionsIn(text);
+  const entryNodes = new Map<string | null, [depth: number, node: Node]>();
+  const positionOf = ({ server, path }: Place): Position | undefined => {
+    const [depth = 0, start = tree] = entryNodes.get(server) ?? [];
+    const node = start && (findNodeAtLocation(start, path.slice(depth)) ?? start);
+    return node && positionAt((node.parent?.type === 'property' ? node.parent : node).offset);
   };
   const problems: ConfigProblem[] = [];
-  const servers = tree ? readServers(tree, format, folder, problems) : [];
-  return { servers, problems: problems.map(locate), locate };
+  const servers = tree ? readServers(tree, format, folder, problems, entryNodes) : [];
+  return { servers, problems: problems.map((problem) => ({ ...problem, ...positionOf(problem) })), positionOf };
 }

@@ -13,12 +13,14 @@ interface FormatFacts {
   fields: readonly string[];
 }
 
+export const EXPORT_FORMATS = ['vscode', 'portable', 'copilot', 'claude-desktop', 'cursor', 'windsurf'] as const;
+
 export const COMMON_FIELDS = ['type', 'command', 'args', 'env', 'url', 'headers', 'version', 'gallery'];
 
 const vscode = {
   map: 'servers',
   variables: 'vscode',
-  fields: ['cwd', 'envFile', 'sandboxEnabled', 'sandbox', 'oauth', 'dev'],
+  fields: ['cwd', 'envFile', 'sandboxEnabled', 'sandbox', 'oauth', 'dev', 'launch'],
 } as const;
 const portable = { root: [], map: 'mcpServers', variables: 'portable', fields: [] } as const;
 

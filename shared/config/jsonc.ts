@@ -15,9 +15,19 @@ export class JsoncError extends Error {
   }
 }
 
-export function positionAt(text: string, offset: number): Position {
-  const before = text.slice(0, offset);
-  return { line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
+/** Turns offsets into lines and columns. The lines are counted once, when first needed. */
+export function positionsIn(text: string): (offset: number) => Position {
+  let starts: number[] | undefined;
+  return (offset) => {
+    starts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), ({ 0: end, index }) => index + end.length)];
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  };
 }
 
 /** Reads JSON with comments and trailing commas. Text that holds no value gives undefined. */
@@ -27,7 +37,7 @@ export function parseJsoncTree(text: string): Node | undefined {
   const [first] = errors;
   if (!first) return tree;
   const reason = printParseErrorCode(first.error).replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  throw new JsoncError(reason, positionAt(text, first.offset));
+  throw new JsoncError(reason, positionsIn(text)(first.offset));
 }
 
 export function parseJsonc(text: string): Json | undefined {

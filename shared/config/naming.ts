@@ -4,7 +4,7 @@ const LAUNCHERS =
   /^(npx|bunx|pnpm|yarn|npm|dlx|node|deno|bun|tsx|uvx?|pipx|python[\d.]*|py|docker|run|exec|dnx|sh|bash)$/;
 const GENERIC = /^(index|main|server|app|cli|dist|build|src|lib|out|bin|mcp|www|api|\.*)$/;
 
-function camelCase(text: string): string {
+export function camelCase(text: string): string {
   const words = text.split(/[^A-Za-z0-9]+/).filter(Boolean);
   const telling = words.filter((word) => !/^(mcp|server)$/i.test(word));
   return telling

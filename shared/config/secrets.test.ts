@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readPasted } from './paste.ts';
-import { mapSecretArguments, moveSecretsToInputs } from './secrets.ts';
+import { moveSecretsToInputs } from './secrets.ts';
 
 const moved = (text) => moveSecretsToInputs({ ...readPasted(text).servers[0], name: 'a' });
 
@@ -30,8 +30,3 @@ test.each([
   'docker run -e API_KEY keycloak:3',
   'notes --no-auth dir',
 ])('%s holds no secret', (text) => expect(moved(text).answers).toEqual({}));
-
-test('arguments that name a secret are found in unfinished JSON, and others are left', () => {
-  const json = '{"page_token": "a", "key": "b", "apiKey": "c\\"d", "db_password": "ef';
-  expect(mapSecretArguments(json, () => '*')).toBe('{"page_token": "a", "key": "b", "apiKey": "*", "db_password": "*');
-});

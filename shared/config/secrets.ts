@@ -44,14 +44,24 @@ function replaceInArgument(argument: string, previous: string, replace: Replace)
 
 /** Copies a definition, replacing each secret that is written out in it. */
 export function mapSecrets<Value extends Definition>(definition: Value, replace: Replace): Value {
-  const args = definition.transport === 'stdio' ? definition.args : [];
-  return mapStrings(definition, (text, [field, key]) => {
+  const args = definition.transport === 'stdio' ? definition.args : (definition.launch?.args ?? []);
+  return mapStrings(definition, (text, path) => {
+    const [field, key] = path.slice(-2);
     if (field === 'args') return replaceInArgument(text, args[Number(key) - 1] ?? '', replace);
     const isNamed = field === 'env' || field === 'headers' || field === 'oauth';
     return isNamed && mayHoldSecret(String(key))
       ? replaceValue(text, String(key), replace)
       : replaceInUrl(text, replace);
   });
+}
+
+export function secretsIn(definition: Definition): Set<string> {
+  const found = new Set<string>();
+  mapSecrets(definition, (secret) => {
+    found.add(secret);
+    return secret;
+  });
+  return found;
 }
 
 export interface SecretsMoved {
@@ -61,21 +71,30 @@ export interface SecretsMoved {
   answers: Record<string, string>;
 }
 
-/** Puts a password input in the place of each secret, so that the definition can be saved. */
-export function moveSecretsToInputs({ name: server, definition, inputs }: NamedDefinition): SecretsMoved {
+/** Puts a password input in the place of each secret, so that the definition can be saved. `leave` are in its file already. */
+export function moveSecretsToInputs(
+  { name: server, definition, inputs }: NamedDefinition,
+  leave?: Set<string>,
+): SecretsMoved {
   const added: InputDefinition[] = [];
   const answers: Record<string, string> = {};
   const moved = mapSecrets(definition, (secret, name) => {
+    if (leave?.has(secret)) return secret;
     const stem = `${server}-${name}`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
     let id = stem;
-    for (let number = 2; Object.hasOwn(answers, id); number++) id = `${stem}-${number}`;
+    for (
+      let number = 2;
+      Object.hasOwn(answers, id) || inputs.some((input) => input.id === id && !input.password);
+      number++
+    )
+      id = `${stem}-${number}`;
     added.push({ id, type: 'promptString', description: `${name} for ${server}`, password: true });
     answers[id] = secret;
     return `\${input:${id}}`;
   });
   // A password's default is a secret too.
   const kept = inputs.map(({ default: preset, ...input }) => {
-    if (!input.password || !preset) return preset === undefined ? input : { ...input, default: preset };
+    if (!input.password || !preset || leave) return preset === undefined ? input : { ...input, default: preset };
     answers[input.id] ??= preset;
     return input;
   });
@@ -85,11 +104,3 @@ export function moveSecretsToInputs({ name: server, definition, inputs }: NamedD
     answers,
   };
 }
-
-// Narrower than for definitions: arguments such as "key" and "page_token" are everyday data.
-const SECRET_ARGUMENTS =
-  /("(?:token|[\w-]{0,40}(?:password|passphrase|secret|(?:api|private)[_-]?key|(?:access|auth|api|refresh|bearer)[_-]?token|authorization))"\s*:\s*")([^"\\\n]*(?:\\.[^"\\\n]*)*)/gi;
-
-/** Replaces the values of properties such as "password" in JSON text, which may be unfinished. */
-export const mapSecretArguments = (json: string, replace: (escaped: string) => string) =>
-  json.replace(SECRET_ARGUMENTS, (_, start, value) => start + replace(value));

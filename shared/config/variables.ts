@@ -1,3 +1,4 @@
+import { messageOf } from '../failure.ts';
 import { type JsonPath, own } from '../json.ts';
 import type { ConfigProblem, Definition, InputDefinition, NamedDefinition } from './definition.ts';
 import { FORMATS, type VariableSyntax } from './formats.ts';
@@ -97,17 +98,24 @@ class Lookup {
 
   private setting(reference: string): string | undefined {
     if (!reference.startsWith('config:')) return undefined;
-    const value = this.context.setting(reference.slice('config:'.length));
-    if (['string', 'number', 'boolean'].includes(typeof value)) return String(value);
-    return this.report('unresolved-variable', 'error', `\${${reference}} names no setting with a simple value.`);
+    return this.fromFile(reference, () => {
+      const value = this.context.setting(reference.slice('config:'.length));
+      if (!['string', 'number', 'boolean'].includes(typeof value))
+        throw new Error('no such setting has a simple value');
+      return String(value);
+    });
   }
 
   private file(reference: string): string | undefined {
     if (!reference.startsWith('file:')) return undefined;
+    return this.fromFile(reference, () => this.context.readFile(reference.slice('file:'.length)).trim());
+  }
+
+  private fromFile(reference: string, read: () => string): string | undefined {
     try {
-      return this.context.readFile(reference.slice('file:'.length)).trim();
-    } catch {
-      return this.report('unresolved-variable', 'error', `\${${reference}} names a file that cannot be read.`);
+      return read();
+    } catch (error) {
+      return this.report('unresolved-variable', 'error', `\${${reference}} has no value: ${messageOf(error)}.`);
     }
   }
 

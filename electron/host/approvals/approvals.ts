@@ -20,12 +20,19 @@ export class Approvals {
   private readonly untilQuit = new Map<string, Approval>();
 
   constructor(
-    private readonly stored: () => StateFile<Approval>,
+    private stored: StateFile<Approval>,
     private readonly services: Pick<HostServices, 'ask' | 'publish'>,
   ) {}
 
+  /** Each profile has its own approvals. */
+  switchFile(stored: StateFile<Approval>): void {
+    this.stored = stored;
+    this.untilQuit.clear();
+    this.publish();
+  }
+
   list(): Approval[] {
-    return [...Object.values(this.stored().read()), ...this.untilQuit.values()];
+    return [...Object.values(this.stored.read()), ...this.untilQuit.values()];
   }
 
   /** Returns the arguments to send, which the user may have edited. Rejects with `Cancelled` on a denial. */
@@ -51,9 +58,9 @@ export class Approvals {
   revoke(id?: string): void {
     if (id === undefined) {
       this.untilQuit.clear();
-      this.stored().write({});
+      this.stored.write({});
     } else if (!this.untilQuit.delete(id)) {
-      this.stored().set(id, undefined);
+      this.stored.set(id, undefined);
     }
     this.publish();
   }
@@ -65,7 +72,7 @@ export class Approvals {
   private grant(terms: Omit<Approval, 'id'>): void {
     const approval = { id: shortHash(terms), ...terms };
     if (approval.scope === 'session') this.untilQuit.set(approval.id, approval);
-    else this.stored().set(approval.id, approval);
+    else this.stored.set(approval.id, approval);
     this.publish();
   }
 }

@@ -8,8 +8,9 @@ import { type Issue, messageOf, type SchemaVerdict } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
 import { pointerSegment } from '#shared/json.ts';
 
-const DEADLINE_MS = 2000;
+const DEADLINE_MS = 1000;
 const DEADLINE_MS_PER_MEGABYTE = 100;
+const RETRY_AFTER_MS = 60_000;
 const MOST_ISSUES = 100;
 const COMPILED_KEPT = 64;
 
@@ -91,9 +92,13 @@ function explain(errors: ErrorObject[]): Issue[] {
 // A script's timeout interrupts whatever it calls, a runaway pattern too.
 const guarded = new Script('work()');
 const scope = createContext({});
+/** The verdict on each schema that ran out of time, so that it does not cost that time at every keystroke. */
+const tooSlow = new Map<string, SchemaVerdict>();
 
 /** Checks a value against a server's schema, in the schema's own dialect. Both are JSON text. */
 export function checkSchema(schema: string, value: string): SchemaVerdict {
+  const known = tooSlow.get(schema);
+  if (known) return known;
   const timeout = Math.round(DEADLINE_MS + (value.length / 1e6) * DEADLINE_MS_PER_MEGABYTE);
   scope.work = () => {
     const validate = compile(schema);
@@ -104,7 +109,12 @@ export function checkSchema(schema: string, value: string): SchemaVerdict {
   } catch (error) {
     const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
     const reason = timedOut ? `checking took more than ${formatDuration(timeout)}` : truncate(messageOf(error), 300);
-    return { issues: [], schemaProblem: `The schema cannot be used: ${reason}.` };
+    const verdict = { issues: [], schemaProblem: `The schema cannot be used: ${reason}.` };
+    if (timedOut) {
+      tooSlow.set(schema, verdict);
+      setTimeout(() => tooSlow.delete(schema), RETRY_AFTER_MS).unref();
+    }
+    return verdict;
   } finally {
     scope.work = undefined;
   }

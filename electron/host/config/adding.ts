@@ -1,67 +1,156 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Definition, NamedDefinition } from '#shared/config/definition.ts';
+import { convertEntry } from '#shared/config/convert.ts';
+import type { Definition, Destination, NamedDefinition, RunOn } from '#shared/config/definition.ts';
 import { addInputs, putServer } from '#shared/config/edit.ts';
-import { writeEntry } from '#shared/config/entry.ts';
+import { readEntry } from '#shared/config/entry.ts';
+import { FORMATS } from '#shared/config/formats.ts';
 import { unusedName } from '#shared/config/naming.ts';
 import { readPasted } from '#shared/config/paste.ts';
 import { moveSecretsToInputs } from '#shared/config/secrets.ts';
 import { toVsCodeVariables } from '#shared/config/variables.ts';
-import { Cancelled } from '#shared/failure.ts';
+import { Cancelled, Fault } from '#shared/failure.ts';
+import { hash } from '../hash.ts';
 import type { Host } from '../host.ts';
 import { fileServerId, type ServerEntry } from './entry.ts';
-import { editJsoncFile } from './settings.ts';
-import { userFile } from './sources.ts';
+import { editJsoncFile, writeSetting } from './settings.ts';
+import type { SourceFile } from './sources.ts';
 
-/** A saved server starts in the home folder, so a relative path needs the folder that the user had in mind. */
-function anchored(definition: Definition, folder: string): Definition {
-  if (definition.transport !== 'stdio' || definition.cwd !== undefined) return definition;
+export interface Addition {
+  server: NamedDefinition;
+  destination: Destination;
+  /** Where it came from, for the review. Absent when the user typed it, and so has seen it all. */
+  origin?: string;
+  answers?: Record<string, string>;
+  runOn?: RunOn;
+  /** The gallery that it comes from. */
+  registry?: string;
+}
+
+/** A saved server does not start where the workbench did, so a relative path needs the folder that the user had in mind. */
+function anchored(definition: Definition, folder: string, file: SourceFile): Definition {
+  if (definition.transport !== 'stdio' || definition.cwd !== undefined || file.owner?.path === folder)
+    return definition;
   const isRelativeFile = (word: string) =>
     word !== '' && !path.isAbsolute(word) && fs.existsSync(path.join(folder, word));
   return [definition.command, ...definition.args].some(isRelativeFile) ? { ...definition, cwd: folder } : definition;
 }
 
-async function addServer(host: Host, server: NamedDefinition, isTyped: boolean): Promise<string> {
-  const { configuration, launcher } = host;
-  const file = userFile(configuration.profileFolder);
-  const spelled = server.format === 'portable' ? toVsCodeVariables(server.definition, process.env) : server.definition;
-  const given = anchored(spelled, configuration.workspace?.folders[0]?.path ?? process.cwd());
-  const prepare = (name: string) => moveSecretsToInputs({ ...server, name, definition: given });
-  // Adding the same server again finds the first one.
-  const name = unusedName(server.name, (candidate) =>
-    configuration.entries.some(
-      (entry) =>
-        entry.name === candidate &&
-        !(entry.source.path === file.path && isDeepStrictEqual(entry.definition, prepare(candidate).definition)),
-    ),
-  );
-  const { definition, inputs, answers } = prepare(name);
-  const id = fileServerId(file.path, name);
-  const source = { kind: file.kind, label: 'Pasted text', path: file.path };
-  const entry: ServerEntry = { id, name, definition, inputs, format: file.format, source };
-  if (!isTyped) await launcher.review(entry);
-  editJsoncFile(file.path, (text) =>
-    addInputs(putServer(text, file.format, name, writeEntry(definition)), file.format, inputs),
-  );
-  host.reload();
-  const saved = host.servers.get(id);
-  await launcher.trust(saved.entry, answers);
-  void saved.restart();
-  return id;
+/** What would be written to a file: secrets made inputs, and the rest in the file's own format. */
+export function draftEntry(server: NamedDefinition, name: string, file: SourceFile) {
+  const isRespelled = FORMATS[server.format].variables === 'portable' && FORMATS[file.format].variables === 'vscode';
+  const given = isRespelled
+    ? { ...server, format: file.format, definition: toVsCodeVariables(server.definition, process.env) }
+    : server;
+  const { answers, ...moved } = moveSecretsToInputs({ ...given, name });
+  const format = given.format === 'literal' || given.format === 'claude-desktop' ? 'vscode' : given.format;
+  const hasInputs = FORMATS[file.format].variables === 'vscode';
+  if (!hasInputs && (Object.keys(answers).length > 0 || JSON.stringify(moved.definition).includes('${input:'))) {
+    throw new Fault('configuration', `"${name}" has a secret or an input, and ${file.label} cannot hold inputs.`, {
+      hint: 'Save it to the user file or .vscode/mcp.json, or write ${NAME} to take the value from the environment.',
+    });
+  }
+  const { entry, inputs, lost } = convertEntry({ name, format, ...moved }, file.format);
+  if (lost.length > 0)
+    throw new Fault('configuration', `"${name}" does not fit ${file.label}.`, { hint: lost.join('\n') });
+  return { entry, inputs, answers, definition: readEntry(entry) };
 }
 
-/** Saves and starts the servers in pasted text. Secrets become inputs, and JSON and links are reviewed first. */
-export async function addServers(host: Host, text: string): Promise<{ serverIds: string[]; skipped: string[] }> {
-  const { servers, typed, skipped } = readPasted(text);
-  const serverIds: string[] = [];
+/** Writes a server to a file, replacing one of that name, and returns it as the file now has it. */
+export function writeServer(
+  host: Host,
+  file: SourceFile,
+  name: string,
+  draft: ReturnType<typeof draftEntry>,
+): ServerEntry | undefined {
+  const { configuration } = host;
+  editJsoncFile(file.path, (text) =>
+    addInputs(putServer(text, file.format, name, draft.entry), file.format, draft.inputs),
+  );
+  if (file.discovery && !configuration.isOn(file)) {
+    writeSetting(configuration.settingsFile, 'discovery', {
+      ...configuration.settings.discovery,
+      [file.discovery]: true,
+    });
+  }
   host.reload();
-  for (const server of servers) {
+  return host.servers.all.find(({ entry }) => entry.id === fileServerId(file.path, name))?.entry;
+}
+
+function plan(host: Host, { server, origin, runOn = { kind: 'local' } }: Addition, destination: Destination) {
+  const { configuration } = host;
+  const file = configuration.fileFor(destination);
+  const folder = configuration.workspace?.folders[0]?.path ?? process.cwd();
+  const given =
+    origin || runOn.kind !== 'local' ? server : { ...server, definition: anchored(server.definition, folder, file) };
+  // Adding the same server again finds the first one.
+  const name = unusedName(server.name, (candidate) => {
+    const other = configuration.entries.find((entry) => entry.name === candidate);
+    const isBroken = configuration.problems.some(
+      (problem) => problem.file === file.path && problem.server === candidate,
+    );
+    return other
+      ? other.source.path !== file.path ||
+          !isDeepStrictEqual(other.definition, draftEntry(given, candidate, file).definition)
+      : isBroken;
+  });
+  const draft = draftEntry(given, name, file);
+  const entry = configuration.entryFor(file, {
+    name,
+    definition: draft.definition,
+    inputs: draft.inputs,
+    format: file.format,
+    path: [],
+  });
+  return { file, draft, entry: { ...entry, runOn } };
+}
+
+/** Saves a server and starts it. Whatever the user did not type is reviewed first. */
+export async function addServer(host: Host, addition: Addition): Promise<string> {
+  const { launcher } = host;
+  const { origin, registry, runOn } = addition;
+  host.reload();
+  let planned = plan(host, addition, addition.destination);
+  const refusal = launcher.refusal({ ...planned.entry, registry });
+  if (refusal) throw new Fault('configuration', refusal);
+  if (origin) {
+    const shown = { ...planned.entry, source: { kind: planned.file.kind, label: origin } };
+    const { destination = addition.destination } = await launcher.review(shown, { destination: addition.destination });
+    planned = plan(host, addition, destination);
+  }
+  const { file, draft, entry } = planned;
+  host.preferences.change(entry.id, {
+    runOn,
+    registry: registry ? { address: registry, definition: hash(entry.definition) } : undefined,
+  });
+  const saved = writeServer(host, file, entry.name, draft) ?? entry;
+  await launcher.grantTrust(launcher.asker(saved));
+  await host.keepAnswers(saved, { ...addition.answers, ...draft.answers });
+  void host.servers.get(saved.id).restart();
+  return saved.id;
+}
+
+/** Adds several, going on past those that the user turns down. */
+export async function addServers(host: Host, additions: Addition[]): Promise<string[]> {
+  const serverIds: string[] = [];
+  for (const addition of additions) {
     try {
-      serverIds.push(await addServer(host, server, typed));
+      serverIds.push(await addServer(host, addition));
     } catch (error) {
       if (!(error instanceof Cancelled)) throw error;
     }
   }
-  return { serverIds, skipped };
+  return serverIds;
+}
+
+export async function addPasted(host: Host, text: string, destination: Destination, origin = 'Pasted text') {
+  const { servers, typed, skipped } = readPasted(text);
+  return {
+    serverIds: await addServers(
+      host,
+      servers.map((server) => ({ server, destination, origin: typed ? undefined : origin })),
+    ),
+    skipped,
+  };
 }

@@ -1,95 +1,177 @@
+import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import type { ConfigProblem } from '#shared/config/definition.ts';
-import { type FileServer, readConfig } from '#shared/config/file.ts';
+import type { ConfigProblem, Destination } from '#shared/config/definition.ts';
+import { type ConfigFile, type FileServer, readConfig } from '#shared/config/file.ts';
+import { unusedName } from '#shared/config/naming.ts';
 import { expandVariables, type VariableContext } from '#shared/config/variables.ts';
 import { messageOf } from '#shared/failure.ts';
-import { DEFAULT_SETTINGS, type Settings } from '#shared/settings.ts';
+import { DEFAULT_SETTINGS, type DiscoveryKey, isDiscoveryOn, type Settings } from '#shared/settings.ts';
 import type { Workspace } from '#shared/state.ts';
+import { type Policy, policyFiles, readPolicies } from '../launch/policy.ts';
 import { expandHome } from '../paths.ts';
 import { readTextFile } from '../storage/text-file.ts';
 import { fileServerId, type ServerEntry } from './entry.ts';
 import { readSettings } from './settings.ts';
-import { type SourceFile, sourceFiles } from './sources.ts';
+import { destinationFile, type SourceFile, sourceFiles, vsCodeUserFolder } from './sources.ts';
+import { editorSetting, isWorkspaceFile } from './workspace.ts';
 
-/** The settings and server entries that the files hold now. */
+interface Parsed extends ConfigFile {
+  text?: string;
+  folder?: string;
+  /** While a file does not parse, the servers that it had stay. */
+  lastGood: FileServer[];
+}
+
+/** The settings, policy and server entries that the files hold now. */
 export class Configuration {
   workspace: Workspace | null = null;
   settings: Settings = DEFAULT_SETTINGS;
+  policies: Policy[] = [];
   entries: ServerEntry[] = [];
   problems: ConfigProblem[] = [];
   /** Read instead of the usual files, as with `--config`. */
   onlyFile?: SourceFile;
-  /** While a file does not parse, the servers that it had stay. */
-  private readonly lastGood = new Map<string, FileServer[]>();
+  private readonly parsed = new Map<string, Parsed>();
 
-  constructor(readonly profileFolder: string) {}
+  constructor(
+    public profileFolder: string,
+    private readonly onSecret: (secret: string) => void,
+  ) {}
 
   get settingsFile(): string {
     return path.join(this.profileFolder, 'settings.json');
   }
 
+  /** Every file that may define servers, switched on or not. */
   get files(): SourceFile[] {
     return this.onlyFile ? [this.onlyFile] : sourceFiles(this.workspace, this.profileFolder);
   }
 
-  loadSettings(): void {
-    ({ settings: this.settings, problems: this.problems } = readSettings(this.settingsFile));
+  get watchedPaths(): string[] {
+    const sources = this.files.filter((file) => this.isOn(file)).map((file) => file.path);
+    return [this.settingsFile, ...policyFiles(), ...sources];
   }
 
-  load(): void {
+  /** The other hosts whose files are on this machine. */
+  get discovered(): DiscoveryKey[] {
+    return [
+      ...new Set(this.files.flatMap(({ discovery, path }) => (discovery && fs.existsSync(path) ? discovery : []))),
+    ];
+  }
+
+  fileFor(destination: Destination): SourceFile {
+    return destinationFile(destination, this.workspace, this.profileFolder);
+  }
+
+  isOn({ discovery }: SourceFile): boolean {
+    return discovery === undefined || isDiscoveryOn(this.settings, discovery);
+  }
+
+  loadSettings(): void {
+    ({ settings: this.settings, problems: this.problems } = readSettings(this.settingsFile));
+    this.policies = readPolicies(this.settings);
+  }
+
+  /** `provided` ranks below every file. */
+  load(provided: { entries: ServerEntry[]; problems: ConfigProblem[] }): void {
     this.loadSettings();
-    this.entries = [];
-    for (const file of this.files) this.loadFile(file);
+    const byName = new Map<string, ServerEntry>();
+    const add = (entry: ServerEntry, report: (problem: ConfigProblem) => void) => {
+      const earlier = byName.get(entry.name);
+      const isNumbered = this.settings.collisionBehavior === 'suffix' && earlier?.id !== entry.id;
+      const name = unusedName(entry.name, (candidate) => byName.has(candidate));
+      if (!earlier || isNumbered) byName.set(name, { ...entry, name });
+      if (!earlier) return;
+      const message = `"${entry.name}" is already defined in ${earlier.source.label}, so this one is ${isNumbered ? `named ${name}` : 'not used'}.`;
+      report({ code: 'duplicate-name', level: 'warning', server: entry.name, path: entry.path ?? [], message });
+    };
+    for (const file of this.files.filter((candidate) => this.isOn(candidate))) {
+      const parsed = this.parse(file);
+      const report = (problem: ConfigProblem) =>
+        this.problems.push({ ...problem, ...parsed.positionOf(problem), file: file.path });
+      for (const problem of this.problemsIn(file, parsed)) this.problems.push(problem);
+      for (const server of parsed.lastGood) add(this.entryFor(file, server), report);
+    }
+    for (const entry of provided.entries) add(entry, (problem) => this.problems.push(problem));
+    this.problems.push(...provided.problems);
+    this.entries = [...byName.values()];
+  }
+
+  entryFor({ kind, label, path, format, owner }: SourceFile, server: FileServer): ServerEntry {
+    const runOn = { kind: format === 'devcontainer' ? 'devcontainer' : 'local' } as const;
+    return { ...server, id: fileServerId(path, server.name), source: { kind, label, path, format }, owner, runOn };
+  }
+
+  /** The problems of a file's text, with those of its variables. */
+  problemsIn(file: SourceFile, { servers = [], problems, positionOf }: ConfigFile): ConfigProblem[] {
+    const context = this.variableContext(file.owner);
+    const ofVariables = servers.flatMap((server) =>
+      expandVariables(server, context).problems.map((problem) => {
+        const place = { server: server.name, path: [...server.path, ...problem.path] };
+        return { ...problem, ...place, ...positionOf(place) };
+      }),
+    );
+    return [...problems, ...ofVariables].map((problem) => ({ ...problem, file: file.path }));
   }
 
   variableContext(owner: ServerEntry['owner'], answers: Record<string, string> = {}): VariableContext {
+    const { workspace } = this;
     return {
       env: process.env,
       isWindows: process.platform === 'win32',
       userHome: homedir(),
       processCwd: process.cwd(),
-      folders: this.workspace?.folders ?? [],
+      folders: workspace?.folders ?? [],
       owner,
       answers,
-      setting: (key) => this.settings[key as keyof Settings],
-      readFile(file) {
+      setting: (key) => {
+        const folder = (owner ?? workspace?.folders[0])?.path;
+        const files = [
+          folder && path.join(folder, '.vscode', 'settings.json'),
+          workspace && isWorkspaceFile(workspace.path) && workspace.path,
+        ];
+        return editorSetting(key, [
+          ...files.filter((file) => typeof file === 'string'),
+          this.settingsFile,
+          path.join(vsCodeUserFolder(), 'settings.json'),
+        ]);
+      },
+      readFile: (file) => {
         const text = readTextFile(expandHome(file));
-        if (text === undefined) throw new Error(`${file} does not exist.`);
+        if (text === undefined) throw new Error('it does not exist');
+        this.onSecret(text.trim());
         return text;
       },
     };
   }
 
-  private loadFile(file: SourceFile): void {
-    const { format, kind, label, owner } = file;
-    const report = (problem: ConfigProblem) => this.problems.push({ ...problem, file: file.path });
-    let text = '';
+  /** A file is parsed again only when its text has changed. */
+  private parse(file: SourceFile): Parsed {
+    const before = this.parsed.get(file.path);
+    const folder = file.owner?.path;
+    let parsed: Parsed;
     try {
-      text = readTextFile(file.path) ?? '';
+      const text = readTextFile(file.path) ?? '';
+      if (before?.text === text && before.folder === folder) return before;
+      const read = readConfig(text, file.format, folder);
+      parsed = { ...read, text, folder, lastGood: read.servers ?? before?.lastGood ?? [] };
     } catch (error) {
-      report({ code: 'parse-error', level: 'error', server: null, path: [], message: messageOf(error) });
+      const problem = {
+        code: 'parse-error',
+        level: 'error',
+        server: null,
+        path: [],
+        message: messageOf(error),
+      } as const;
+      parsed = {
+        servers: undefined,
+        problems: [problem],
+        positionOf: () => undefined,
+        lastGood: before?.lastGood ?? [],
+      };
     }
-    const { servers = this.lastGood.get(file.path) ?? [], problems, locate } = readConfig(text, format, owner?.path);
-    this.lastGood.set(file.path, servers);
-    problems.forEach(report);
-    for (const server of servers) {
-      const { name } = server;
-      const earlier = this.entries.find((entry) => entry.name === name);
-      if (earlier) {
-        const message = `"${name}" is already defined in ${earlier.source.label}, so this one is not used.`;
-        report(locate({ code: 'duplicate-name', level: 'warning', server: name, path: server.path, message }));
-        continue;
-      }
-      this.entries.push({
-        ...server,
-        id: fileServerId(file.path, name),
-        source: { kind, label, path: file.path },
-        owner,
-      });
-      for (const problem of expandVariables(server, this.variableContext(owner)).problems) {
-        report(locate({ ...problem, server: name, path: [...server.path, ...problem.path] }));
-      }
-    }
+    this.parsed.set(file.path, parsed);
+    return parsed;
   }
 }

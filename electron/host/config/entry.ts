@@ -1,8 +1,9 @@
 import path from 'node:path';
-import type { Definition, NamedDefinition, Source } from '#shared/config/definition.ts';
+import type { Definition, NamedDefinition, RunOn, Source } from '#shared/config/definition.ts';
 import { suggestName } from '#shared/config/naming.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import type { JsonPath } from '#shared/json.ts';
+import type { ProtocolChoice } from '#shared/mcp.ts';
 import { shortHash } from '../hash.ts';
 
 /** A server that the workbench knows of, running or not. */
@@ -14,6 +15,15 @@ export interface ServerEntry extends NamedDefinition {
   owner?: { name: string; path: string };
   /** Where the entry is in its file. */
   path?: JsonPath;
+  runOn: RunOn;
+  /** A provider's last word on the definition, just before a start. */
+  complete?(): Promise<Definition>;
+  /** The rest comes from the user's preferences. */
+  protocol?: ProtocolChoice;
+  isDisabled?: boolean;
+  startsOnOpen?: boolean;
+  /** The gallery that it was installed from, if it is unchanged since. */
+  registry?: string;
 }
 
 export const fileServerId = (file: string, name: string) => shortHash(file, name);
@@ -26,6 +36,7 @@ export function targetEntry(definition: Definition): ServerEntry {
     definition,
     format: 'literal',
     inputs: [],
+    runOn: { kind: 'local' },
     source: { kind: 'target', label: 'Command line' },
   };
 }
@@ -42,5 +53,6 @@ export const demoEntry = (): ServerEntry => ({
   },
   format: 'literal',
   inputs: [],
+  runOn: { kind: 'local' },
   source: { kind: 'demo', label: 'Bundled demo' },
 });

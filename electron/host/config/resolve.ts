@@ -1,38 +1,100 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { parse as parseEnvFile } from 'dotenv';
 import { joinWords } from '#shared/config/command-line.ts';
-import type { Definition, LaunchPreview, StdioDefinition } from '#shared/config/definition.ts';
+import type { Definition, LaunchPreview, SandboxRules, StdioDefinition } from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
+import { mapStrings } from '#shared/config/strings.ts';
 import { type Expansion, expandVariables, type VariableContext } from '#shared/config/variables.ts';
+import { messageOf } from '#shared/failure.ts';
+import { describeRunOn } from '../launch/remote.ts';
+import { canConfine } from '../launch/sandbox.ts';
 import { expandHome } from '../paths.ts';
+import { readTextFile } from '../storage/text-file.ts';
 import type { ServerEntry } from './entry.ts';
 
-export type ResolvedStdio = StdioDefinition & { cwd: string };
-export type ResolvedDefinition = ResolvedStdio | Exclude<Definition, StdioDefinition>;
-
 export interface Resolution extends Expansion {
-  definition: ResolvedDefinition;
+  /** What the `envFile` holds. */
+  fileVariables?: Record<string, string>;
 }
 
-/** Expands the variables of an entry and makes its paths absolute. */
+function withLocalPaths(definition: StdioDefinition, folder: string): StdioDefinition {
+  const absolute = (file: string) => (file.startsWith('${input:') ? file : path.resolve(folder, expandHome(file)));
+  return mapStrings({ ...definition, cwd: definition.cwd ?? '.' }, (text, [field, group]) => {
+    if (field === 'cwd' || (field === 'sandbox' && group === 'filesystem')) return absolute(text);
+    return field === 'command' || field === 'args' ? expandHome(text) : text;
+  });
+}
+
+function readEnvFile(file: string): Record<string, string> {
+  const text = readTextFile(file);
+  if (text === undefined) throw new Error(`The envFile ${file} does not exist.`);
+  return parseEnvFile(text);
+}
+
+/** Expands the variables of an entry, makes its paths absolute and reads its `envFile`. */
 export function resolveEntry(entry: ServerEntry, context: VariableContext): Resolution {
-  const { definition, ...rest } = expandVariables(entry, context);
-  if (definition.transport !== 'stdio') return { ...rest, definition };
-  const folder = entry.owner?.path ?? homedir();
-  const { command, args, cwd = '.', envFile } = definition;
-  const resolved = {
-    ...definition,
-    command: expandHome(command),
-    args: args.map(expandHome),
-    cwd: path.resolve(folder, expandHome(cwd)),
-    ...(envFile !== undefined && { envFile: path.resolve(folder, expandHome(envFile)) }),
-  };
-  return { ...rest, definition: resolved };
+  const { owner, runOn } = entry;
+  const inside = runOn.kind === 'devcontainer' &&
+    owner && { ...owner, path: `/workspaces/${path.basename(owner.path)}` };
+  const expansion = expandVariables(entry, inside ? { ...context, owner: inside } : context);
+  if (expansion.definition.transport !== 'stdio') return expansion;
+  const folder = owner?.path ?? homedir();
+  // The paths of a server that runs elsewhere are that machine's.
+  const definition = runOn.kind === 'local' ? withLocalPaths(expansion.definition, folder) : expansion.definition;
+  if (definition.envFile === undefined || definition.envFile.includes('${input:')) return { ...expansion, definition };
+  const envFile = path.resolve(
+    folder,
+    expandHome(inside ? definition.envFile.replace(inside.path, folder) : definition.envFile),
+  );
+  const resolved = { ...expansion, definition: { ...definition, envFile } };
+  try {
+    return { ...resolved, fileVariables: readEnvFile(envFile) };
+  } catch (error) {
+    const problem = {
+      code: 'unreadable-env-file',
+      level: 'error',
+      path: ['envFile'],
+      message: messageOf(error),
+    } as const;
+    return { ...resolved, problems: [...expansion.problems, problem] };
+  }
 }
 
-export function previewOf(definition: ResolvedDefinition): LaunchPreview {
-  const masked = mapSecrets(definition, () => MASK);
-  if (masked.transport !== 'stdio') return { transport: masked.transport, target: masked.url, headers: masked.headers };
+/** The definition with the variables of its `envFile` written into it. */
+export const withFileVariables = ({ definition, fileVariables }: Resolution): Definition =>
+  definition.transport === 'stdio' && fileVariables
+    ? { ...definition, env: { ...fileVariables, ...definition.env } }
+    : definition;
+
+function describeSandbox({ filesystem, network }: SandboxRules = {}): string {
+  if (!canConfine()) return 'Asked for, but Windows has none: the server runs unconfined.';
+  const list = (label: string, items: string[] | undefined, otherwise?: string) =>
+    items?.length ? `${label} ${items.join(', ')}` : otherwise;
+  return [
+    list('May write to', filesystem?.allowWrite, 'May write only to a scratch folder'),
+    list('May not write to', filesystem?.denyWrite),
+    list('May not read', filesystem?.denyRead, 'May read your files'),
+    list('May reach', network?.allowedDomains, 'No network'),
+    list('May not reach', network?.deniedDomains),
+    'Its tools run without confirmation',
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export function previewOf({ runOn }: ServerEntry, resolution: Resolution): LaunchPreview {
+  const masked = mapSecrets(withFileVariables(resolution), () => MASK);
+  const notes: Record<string, string> = {};
+  if (masked.dev?.watch) notes.Watches = masked.dev.watch.join(', ');
+  if (masked.dev?.debug?.debugpyPath) notes.Debugger = masked.dev.debug.debugpyPath;
+  if (masked.transport !== 'stdio') {
+    const { transport, url, headers, launch } = masked;
+    if (launch) notes['First runs'] = joinWords([launch.command, ...launch.args]);
+    return { transport, target: url, headers, env: launch?.env, notes };
+  }
   const { transport, command, args, cwd, env, envFile } = masked;
-  return { transport, target: joinWords([command, ...args]), cwd, env, envFile };
+  if (runOn.kind !== 'local') notes['Runs on'] = describeRunOn(runOn);
+  if (masked.sandboxEnabled) notes.Sandbox = describeSandbox(masked.sandbox);
+  return { transport, target: joinWords([command, ...args]), cwd, env, envFile, notes };
 }

@@ -1,13 +1,53 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Fault } from '#shared/failure.ts';
+import { fileURLToPath } from 'node:url';
+import { parseJsonc } from '#shared/config/jsonc.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { asArray, asObject, asString, type Json, type JsonObject, own, valueAt } from '#shared/json.ts';
 import type { Workspace } from '#shared/state.ts';
+import { readTextFile } from '../storage/text-file.ts';
 
-export function readWorkspace(location: string): Workspace {
-  const folder = path.resolve(location);
-  if (!fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new Fault('configuration', `${folder} is not a folder.`);
+export const isWorkspaceFile = (location: string) => /\.code-workspace$/i.test(location);
+
+function readDocument(file: string): JsonObject {
+  try {
+    return asObject(parseJsonc(readTextFile(file) ?? ''));
+  } catch (error) {
+    throw new Fault('configuration', `${file}: ${messageOf(error)}`);
   }
-  const name = path.basename(folder) || folder;
-  return { path: folder, name, folders: [{ name, path: folder }] };
+}
+
+function rootsOf(file: string): Workspace['folders'] {
+  return asArray(readDocument(file).folders).flatMap((root) => {
+    const { name, path: written, uri } = asObject(root);
+    const location =
+      asString(written)?.replaceAll('\\', '/') ??
+      (asString(uri)?.startsWith('file:') ? fileURLToPath(String(uri)) : undefined);
+    if (location === undefined) return [];
+    const folder = path.resolve(path.dirname(file), location);
+    return { name: asString(name) ?? path.basename(folder), path: folder };
+  });
+}
+
+/** Reads a folder, or a `.code-workspace` file with several roots. */
+export function readWorkspace(location: string): Workspace {
+  const whole = path.resolve(location);
+  const stats = fs.statSync(whole, { throwIfNoEntry: false });
+  const name = path.parse(whole)[stats?.isFile() ? 'name' : 'base'] || whole;
+  if (stats?.isDirectory()) return { path: whole, name, folders: [{ name, path: whole }] };
+  if (stats && isWorkspaceFile(whole)) return { path: whole, name, folders: rootsOf(whole) };
+  throw new Fault(
+    'configuration',
+    `${whole} is ${stats ? 'neither a folder nor a .code-workspace file' : 'not there'}.`,
+  );
+}
+
+/** The value of `${config:key}` in VS Code's settings for a folder, its workspace, or the user. */
+export function editorSetting(key: string, files: string[]): Json | undefined {
+  for (const file of files) {
+    const settings = isWorkspaceFile(file) ? asObject(readDocument(file).settings) : readDocument(file);
+    const value = own(settings, key) ?? valueAt(settings, key.split('.'));
+    if (value !== undefined) return value;
+  }
+  return undefined;
 }

@@ -212,7 +212,12 @@ export class Wire {
     const { message, text } = reply;
     const isExpected = this.transcript.message('in', message, text);
     const opening = message.id == null ? [...this.pending.values()].find(({ isOpening }) => isOpening) : undefined;
-    const pending = this.pending.get(idKey(message.id)) ?? opening;
+    const requoted = typeof message.id === 'string' && !isExpected ? this.pending.get(message.id) : undefined;
+    if (requoted) {
+      const problem = 'The server answers a numeric id with a string. Most clients would wait for ever.';
+      this.listener.problem({ code: 'id-type', level: 'error', message: problem });
+    }
+    const pending = this.pending.get(idKey(message.id)) ?? requoted ?? opening;
     if (pending) pending.reply.resolve(reply);
     else if (isExpected) this.onUnclaimed?.(message);
     else if (message.id != null) {

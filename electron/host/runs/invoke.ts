@@ -29,6 +29,17 @@ export function parseArguments(text: string): JsonObject {
   return value;
 }
 
+/** Some hosts' files say which of a server's tools may be used. */
+export function refuseExcludedTool({ server: { entry }, kind, item }: Invocation): void {
+  const { tools = ['*'], disabledTools = [] } = entry.definition;
+  const name = String(item.name);
+  if (kind !== 'tools' || (!disabledTools.includes(name) && (tools.includes('*') || tools.includes(name)))) return;
+  throw new Fault(
+    'configuration',
+    `${name} is excluded by "${disabledTools.includes(name) ? 'disabledTools' : 'tools'}" in ${entry.source.path}.`,
+  );
+}
+
 function paramsOf({ kind, item, arguments: text }: Invocation, values: JsonObject): JsonObject {
   if (kind === 'resources') return { uri: item.uri };
   if (kind === 'templates') return { uri: expandTemplate(item, values) };

@@ -1,11 +1,11 @@
-import { MASK, mapSecretArguments } from '#shared/config/secrets.ts';
+import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, type Issue } from '#shared/failure.ts';
 import { argumentSchema, type ItemRef } from '#shared/items.ts';
 import { asObject, asString, stringifyJson } from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { Host } from '../host.ts';
-import { type Invocation, invoke, parseArguments } from './invoke.ts';
+import { type Invocation, invoke, parseArguments, refuseExcludedTool } from './invoke.ts';
 import { judge } from './judge.ts';
 
 const INLINE_RESPONSE_LENGTH = 100_000;
@@ -44,11 +44,18 @@ export class Runs {
     if (!item && kind !== 'resources')
       throw new Fault('configuration', `The server no longer lists this ${LISTS[kind].noun}.`);
     const invocation: Invocation = { server, kind, item: item ?? { uri: key }, arguments: text };
+    refuseExcludedTool(invocation);
+    if (!force && text.includes(MASK))
+      return {
+        issues: [
+          { pointer: '', message: `holds ${MASK}, which stands for a secret that was not stored. Type it again.` },
+        ],
+      };
     if (!force && kind !== 'resources') {
       const { issues } = await host.services.checkSchema(stringifyJson(argumentSchema(kind, invocation.item)), text);
       if (issues.length > 0) return { issues };
     }
-    if (kind === 'tools') {
+    if (kind === 'tools' && !launch.isConfined) {
       const toolName = asString(invocation.item.name) ?? key;
       invocation.arguments = await host.approvals.confirm({
         serverName: server.entry.name,
@@ -80,6 +87,7 @@ export class Runs {
 
   private async perform(id: number, ref: ItemRef, invocation: Invocation, isForced: boolean): Promise<void> {
     const { masker, services, answerRequest } = this.host;
+    masker.addSchema(invocation.item.inputSchema);
     masker.addArguments(invocation.arguments);
     const abort = new AbortController();
     this.underWay.set(id, abort);
@@ -87,7 +95,7 @@ export class Runs {
       ...ref,
       id,
       serverName: invocation.server.entry.name,
-      arguments: mapSecretArguments(masker.mask(invocation.arguments), (value) => value && MASK),
+      arguments: masker.maskForKeeping(invocation.arguments),
       startedAt: Date.now(),
       status: 'running',
     };
@@ -111,7 +119,12 @@ export class Runs {
       const isSmall = response.length <= INLINE_RESPONSE_LENGTH;
       this.latestLarge = isSmall ? undefined : { id, response };
       // The answer is shown while it is being checked.
-      update({ durationMs, size: Buffer.byteLength(reply.text), response: isSmall ? response : undefined });
+      update({
+        durationMs,
+        isMasked: response !== reply.text,
+        size: Buffer.byteLength(reply.text),
+        response: isSmall ? response : undefined,
+      });
       const { failure, ...findings } = masker.maskAll(await judge(invocation, reply, services.checkSchema));
       const isProvoked = isForced && failure && !findings.issues?.length;
       const blamed = isProvoked
@@ -123,7 +136,7 @@ export class Runs {
       update({ durationMs: performance.now() - started, failure, status: failure ? 'error' : 'cancelled' });
     }
     this.underWay.delete(id);
-    this.store.saveRun({ ...run, response: undefined }, response);
+    this.store.saveRun({ ...run, response: undefined }, response && masker.maskForKeeping(response));
     if (this.published.push(id) > FINISHED_RUNS_PUBLISHED)
       services.publish({ runs: { [this.published.shift() ?? 0]: null } });
   }

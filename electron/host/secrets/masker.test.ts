@@ -24,3 +24,20 @@ test('inherited tokens are masked, and ordinary variables are not', () => {
   masker.addEnvironment({ GITHUB_TOKEN: 'ghp_abcdef', KEYMAP: 'swedish', SSH_AUTH_SOCK: '/run/agent' });
   expect(masker.mask('ghp_abcdef swedish /run/agent')).toBe('•••••• swedish /run/agent');
 });
+
+test('a password that is a plain word is masked as a value, and left in names', () => {
+  const masker = new Masker();
+  masker.add('postgres');
+  const text = String.raw`{"postgres":"postgres_query","url":"postgres://me:postgres@db\npostgres"}`;
+  expect(masker.mask(text)).toBe(String.raw`{"postgres":"postgres_query","url":"postgres://me:••••••@db\n••••••"}`);
+});
+
+test('what is named as a secret is not kept, in unfinished and in nested JSON too', () => {
+  const masker = new Masker();
+  masker.addSchema({ properties: { pin: { format: 'password' } } });
+  const kept = (text) => masker.maskForKeeping(text).replaceAll('••••••', '*');
+  expect(kept('{"page_token": "a", "key": "b", "pin": "1", "apiKey": "c\\"d", "db_password": "ef')).toBe(
+    '{"page_token": "a", "key": "b", "pin": "*", "apiKey": "*", "db_password": "*',
+  );
+  expect(kept(JSON.stringify('{"access_token":"abc","a":1}'))).toBe(JSON.stringify('{"access_token":"*","a":1}'));
+});

@@ -1,8 +1,9 @@
 import fs from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
+import type { Definition } from '#shared/config/definition.ts';
 import { asArray, asObject, asString, type Json } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
-import type { ResolvedDefinition } from '../config/resolve.ts';
+import { download } from '../transports/download.ts';
 
 const WANTED_WIDTH = 32;
 const FETCH_DEADLINE_MS = 5000;
@@ -14,14 +15,14 @@ const SIGNATURES: [RegExp, string][] = [
 ];
 
 /** `data:` from anyone, `file:` from a local server, http(s) from a remote server's own origin. */
-function isAllowed(url: URL, definition: ResolvedDefinition | undefined): boolean {
+function isAllowed(url: URL, definition: Definition | undefined): boolean {
   if (url.protocol === 'data:') return true;
   if (definition?.transport === 'stdio') return url.protocol === 'file:' && url.host === '';
   return definition !== undefined && /^https?:$/.test(url.protocol) && url.origin === new URL(definition.url).origin;
 }
 
 /** Best first: the smallest that is wide enough, then the largest of the rest. */
-export function rankIcons(icons: Json | undefined, definition: ResolvedDefinition | undefined): URL[] {
+export function rankIcons(icons: Json | undefined, definition: Definition | undefined): URL[] {
   const candidates = asArray(icons).flatMap((icon) => {
     const { src, sizes } = asObject(icon);
     const url = typeof src === 'string' && URL.canParse(src) ? new URL(src) : undefined;
@@ -41,19 +42,11 @@ async function readIcon(url: URL): Promise<Buffer | undefined> {
     const stats = await fs.stat(fileURLToPath(url));
     return stats.isFile() && stats.size <= LIMITS.iconBytes ? fs.readFile(fileURLToPath(url)) : undefined;
   }
-  const { body } = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(FETCH_DEADLINE_MS) });
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of body ?? []) {
-    length += chunk.length;
-    if (length > LIMITS.iconBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return download(url, LIMITS.iconBytes, FETCH_DEADLINE_MS, 'error');
 }
 
 /** The best usable icon as a data URL. The bytes decide the type, so an SVG cannot pass as something else. */
-export async function loadIcon(icons: Json | undefined, definition: ResolvedDefinition | undefined) {
+export async function loadIcon(icons: Json | undefined, definition: Definition | undefined) {
   for (const url of rankIcons(icons, definition).slice(0, 4)) {
     const bytes = await readIcon(url).catch(() => undefined);
     const [, type] = SIGNATURES.find(([signature]) => signature.test(bytes?.toString('hex', 0, 12) ?? '')) ?? [];

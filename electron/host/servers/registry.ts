@@ -3,9 +3,12 @@ import { Fault } from '#shared/failure.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { Server, type ServerContext } from './server.ts';
 
+const essence = ({ definition, runOn }: ServerEntry) => [definition, runOn];
+
 /** The servers that the workbench knows of, kept in step with their entries. */
 export class ServerRegistry {
   private servers = new Map<string, Server>();
+  private readonly leaving = new Set<Promise<void>>();
 
   constructor(private readonly context: ServerContext) {}
 
@@ -19,24 +22,30 @@ export class ServerRegistry {
     return server;
   }
 
-  /** A server whose definition changed is stopped: it was trusted as it was, not as it is. */
-  update(entries: ServerEntry[]): void {
+  /** Stops the servers that changed or may no longer run. Returns those of them that should start again. */
+  update(entries: ServerEntry[]): Server[] {
     const previous = this.servers;
-    const preferences = this.context.preferences.read();
+    const interrupted: Server[] = [];
     this.servers = new Map();
     for (const entry of entries) {
-      const server = previous.get(entry.id) ?? new Server(entry, preferences[entry.id], this.context);
-      if (!isDeepStrictEqual(server.entry.definition, entry.definition)) void server.stop();
-      server.entry = entry;
-      server.publish();
+      const server = previous.get(entry.id) ?? new Server(entry, this.context);
+      const hasChanged = !isDeepStrictEqual(essence(server.entry), essence(entry));
+      const mayRun = () => !entry.isDisabled && !this.context.launcher.refusal(entry);
+      if (server.isUp && hasChanged && mayRun()) interrupted.push(server);
+      if (server.isUp && (hasChanged || !mayRun())) void server.stop();
+      server.redefine(entry, hasChanged);
       previous.delete(entry.id);
       this.servers.set(entry.id, server);
     }
-    for (const server of previous.values()) void server.remove();
+    for (const server of previous.values()) {
+      const removal: Promise<void> = server.remove().then(() => void this.leaving.delete(removal));
+      this.leaving.add(removal);
+    }
     this.context.services.publish({ serverOrder: [...this.servers.keys()] });
+    return interrupted;
   }
 
   async stopAll(): Promise<void> {
-    await Promise.all(this.all.map((server) => server.stop()));
+    await Promise.all([...this.all.map((server) => server.stop()), ...this.leaving]);
   }
 }

@@ -1,34 +1,33 @@
+import type { LaunchPreview } from '#shared/config/definition.ts';
 import { Cancelled, Fault, failureOf, messageOf, type Problem } from '#shared/failure.ts';
 import { asArray, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
+import type { SandboxDenial } from '#shared/sandbox.ts';
 import type { ServerDetails, ServerStatus, ServerView } from '#shared/state.ts';
 import type { ServerEntry } from '../config/entry.ts';
-import { connect, type Era } from '../protocol/connect.ts';
+import type { Launch, Launcher } from '../launch/launcher.ts';
+import { connect } from '../protocol/connect.ts';
 import { resultOf } from '../protocol/reply.ts';
 import type { Session } from '../protocol/session.ts';
 import { listenForChanges } from '../protocol/subscription.ts';
 import { type Reply, type RequestOptions, Wire } from '../protocol/wire.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { HostServices } from '../services.ts';
-import type { StateFile } from '../storage/state-file.ts';
 import { Recorder } from '../traffic/recorder.ts';
 import { SessionExpired } from '../transports/signals.ts';
 import { unlessAborted } from '../waiting.ts';
 import { type Catalog, createCatalog } from './catalog.ts';
-import type { Launch, Launcher } from './launcher.ts';
+import { DevMode } from './dev-mode.ts';
+import type { Preferences } from './preferences.ts';
 import { withProblem } from './problem-log.ts';
 
-/** What the workbench remembers of a server, outside the file that defines it. */
-export interface ServerPreferences {
-  protocol?: ProtocolChoice;
-  era?: { value: Era; fingerprint: string };
-}
+const DENIALS_KEPT = 10;
 
 export interface ServerContext {
   services: HostServices;
   masker: Masker;
   launcher: Launcher;
-  preferences: StateFile<ServerPreferences>;
+  preferences: Preferences;
   timeoutMs(definitionTimeout: number | undefined): number;
   /** Answers a request that a server makes of its host. */
   answerRequest(server: Server, method: string, params: JsonObject): Promise<JsonObject>;
@@ -49,12 +48,17 @@ interface Life {
 /** One server: its state, its lists, and its connection while it has one. */
 export class Server {
   status: ServerStatus = { state: 'stopped' };
-  protocol: ProtocolChoice;
+  /** Wins over the user's choice for this process only, as `--protocol` does. */
+  givenProtocol?: ProtocolChoice;
+  denials: SandboxDenial[] = [];
   problems: ServerView['problems'] = [];
   /** The current connection, or the last one. */
   connection?: Connection;
   readonly catalog: Catalog;
   readonly recorder: Recorder;
+  readonly dev = new DevMode(this);
+  /** With the inputs of the last start filled in. */
+  private launched?: LaunchPreview;
   private details?: ServerDetails;
   private life?: Life;
   private ending?: { wire?: Wire; done: Promise<void> };
@@ -63,11 +67,9 @@ export class Server {
 
   constructor(
     public entry: ServerEntry,
-    preferences: ServerPreferences | undefined,
-    private readonly context: ServerContext,
+    readonly context: ServerContext,
   ) {
     const { services, masker } = context;
-    this.protocol = preferences?.protocol ?? 'auto';
     this.recorder = new Recorder(entry.id, masker, services.traffic);
     this.catalog = createCatalog({
       serverId: entry.id,
@@ -77,6 +79,21 @@ export class Server {
       problem: (problem) => this.report(problem),
       changed: () => this.publish(),
     });
+  }
+
+  get isUp(): boolean {
+    return this.life !== undefined;
+  }
+
+  get protocol(): ProtocolChoice {
+    return this.givenProtocol ?? this.entry.protocol ?? 'auto';
+  }
+
+  redefine(entry: ServerEntry, hasChanged: boolean): void {
+    this.entry = entry;
+    if (!this.life) this.launched = undefined;
+    if (hasChanged && this.status.state === 'error') this.status = { state: 'stopped' };
+    this.publish();
   }
 
   /** Starts the server unless it is running or starting. */
@@ -90,7 +107,12 @@ export class Server {
   }
 
   /** A second stop ends the process at once. */
-  async stop(): Promise<void> {
+  stop(): Promise<void> {
+    this.dev.end();
+    return this.halt();
+  }
+
+  private async halt(): Promise<void> {
     const { life } = this;
     if (!life) {
       void this.ending?.wire?.close();
@@ -108,7 +130,7 @@ export class Server {
   }
 
   restart(): Promise<Connection> {
-    if (this.life) void this.stop();
+    if (this.life) void this.halt();
     return this.start();
   }
 
@@ -120,9 +142,12 @@ export class Server {
 
   /** Choosing again also forgets what detection had learnt. */
   setProtocol(protocol: ProtocolChoice): void {
-    this.protocol = protocol;
-    this.remember({ protocol: protocol === 'auto' ? undefined : protocol, era: undefined });
-    this.publish();
+    this.givenProtocol = undefined;
+    this.context.preferences.change(this.entry.id, {
+      protocol: protocol === 'auto' ? undefined : protocol,
+      era: undefined,
+    });
+    this.redefine({ ...this.entry, protocol }, false);
     if (this.life) this.restart().catch(() => {});
   }
 
@@ -174,10 +199,19 @@ export class Server {
   }
 
   private view(): ServerView {
-    const { entry, status, protocol, details, problems } = this;
-    const lists = Object.fromEntries(LIST_KINDS.map((kind) => [kind, this.catalog[kind].state]));
-    const launch = this.context.launcher.preview(entry);
-    return { id: entry.id, name: entry.name, source: entry.source, launch, protocol, status, details, lists, problems };
+    const { entry, status, protocol, details, problems, denials } = this;
+    const { id, name, source, runOn, startsOnOpen = false } = entry;
+    const { launcher } = this.context;
+    const resolution = launcher.resolve(entry);
+    return {
+      ...{ id, name, source, runOn, startsOnOpen, protocol, status, details, problems, denials },
+      launch: this.launched ?? launcher.preview(entry, resolution),
+      isEnabled: !entry.isDisabled,
+      forbidden: launcher.refusal(entry, resolution),
+      canDebug: entry.definition.dev?.debug !== undefined,
+      debugging: this.life && this.dev.debugging,
+      lists: Object.fromEntries(LIST_KINDS.map((kind) => [kind, this.catalog[kind].state])),
+    };
   }
 
   private setStatus(status: ServerStatus): void {
@@ -197,9 +231,15 @@ export class Server {
     this.end({ state: 'error', failure });
   }
 
-  private remember(change: ServerPreferences): void {
-    const { preferences } = this.context;
-    preferences.set(this.entry.id, { ...preferences.read()[this.entry.id], ...change });
+  private noteDenial(found: SandboxDenial): void {
+    const denial = this.context.masker.maskAll(found);
+    const isKnown = this.denials.some(
+      ({ kind, target, allowance }) =>
+        kind === denial.kind && (allowance ?? target) === (denial.allowance ?? denial.target),
+    );
+    if (isKnown || this.denials.length === DENIALS_KEPT) return;
+    this.denials = [...this.denials, denial];
+    this.publish();
   }
 
   private async live(signal: AbortSignal): Promise<Connection> {
@@ -207,8 +247,18 @@ export class Server {
     try {
       // The last process must be gone first: it may hold a lock or a port.
       await this.ending?.done;
-      const launch = await this.context.launcher.prepare(this.entry, signal);
+      if (this.entry.isDisabled)
+        throw new Fault('configuration', `"${this.entry.name}" is disabled.`, { hint: 'Enable it in the window.' });
+      const { isDebugging, onDebugger } = this.dev;
+      const launch = await this.context.launcher.prepare(
+        this.entry,
+        { isDebugging, onDebugger, onDenial: (denial) => this.noteDenial(denial) },
+        signal,
+      );
+      this.launched = launch.preview;
       this.problems = [];
+      this.denials = [];
+      await this.dev.watch(launch.definition);
       const connection = { ...(await this.connect(launch, signal)), launch };
       if (!signal.aborted) this.adopt(connection);
       return connection;
@@ -223,22 +273,21 @@ export class Server {
   private async connect(launch: Launch, signal: AbortSignal): Promise<Session> {
     const { context, recorder, life } = this;
     const { fingerprint, definition } = launch;
-    const { era } = context.preferences.read()[this.entry.id] ?? {};
-    const knownEra = era?.fingerprint === fingerprint ? era.value : undefined;
-    recorder.event(
-      `${definition.transport === 'stdio' ? 'Starting' : 'Connecting to'} ${context.launcher.preview(this.entry).target}`,
-    );
+    const { era } = context.preferences.of(this.entry.id);
+    // A server that waits for a debugger is silent, and must not be taken to ignore the probe.
+    const knownEra = era?.fingerprint === fingerprint ? era.value : this.dev.isDebugging ? 'modern' : undefined;
+    recorder.event(`${definition.transport === 'stdio' ? 'Starting' : 'Connecting to'} ${launch.preview.target}`);
     const session = await connect({
       transport: definition.transport,
       protocol: this.protocol,
       knownEra,
       signal,
-      rememberEra: (value) => this.remember({ era: value && { value, fingerprint } }),
+      rememberEra: (value) => context.preferences.change(this.entry.id, { era: value && { value, fingerprint } }),
       announce: (text) => recorder.event(text),
       handleRequest: (method, params) => context.answerRequest(this, method, params),
       createWire: async (transport) => {
         const wire = new Wire(await launch.channelFor(transport), recorder, {
-          timeoutMs: () => context.timeoutMs(definition.timeout),
+          timeoutMs: () => (this.dev.isDebugging ? 0 : context.timeoutMs(definition.timeout)),
           problem: (problem) => this.report(problem),
           notification: (method) => this.onNotification(method),
         });
@@ -268,7 +317,10 @@ export class Server {
     void wire.ended.then((fault) => {
       if (fault && this.life === life) this.fail(fault);
     });
-    if (!this.context.services.listCache) return;
+    const { services, preferences, launcher } = this.context;
+    if (!services.listCache) return;
+    if (this.entry.source.kind !== 'target')
+      preferences.change(this.entry.id, { listedFor: launcher.asker(this.entry).fingerprint });
     if (wire.envelope)
       void listenForChanges(
         connection,

@@ -20,7 +20,7 @@ export class Recorder {
 
   record(line: Line): number | undefined {
     if (!this.sink) return undefined;
-    const { mask } = this.masker;
+    const { maskForKeeping: mask } = this.masker;
     const id = this.sink.nextId();
     this.sink.write({
       ...line,

@@ -3,7 +3,7 @@ import { MASK, mayHoldSecret } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import type { Line } from '../traffic/recorder.ts';
 import type { Endpoint } from './endpoint.ts';
-import { networkFault } from './http-faults.ts';
+import { networkFault } from './network-fault.ts';
 
 const MAX_REDIRECTS = 5;
 const ERROR_BODY_BYTES = 2 ** 20;

@@ -21,6 +21,8 @@ export interface ProcessLaunch {
   args: string[];
   cwd: string;
   env: Environment;
+  /** A line for stdin ahead of all messages. It is not recorded, since it may hold secrets. */
+  preamble?: string;
 }
 
 export class StdioChannel implements Channel {
@@ -42,7 +44,7 @@ export class StdioChannel implements Channel {
   }
 
   async start(): Promise<void> {
-    const { command, args, cwd, env } = this.launch;
+    const { command, args, cwd, env, preamble } = this.launch;
     const file = locateCommand(command, cwd, env);
     this.reaper = startReaper();
     try {
@@ -51,6 +53,7 @@ export class StdioChannel implements Channel {
       if (child.pid === undefined) await once(child, 'spawn');
       this.child = child;
       this.supervise(child, this.reaper);
+      if (preamble) await this.send({ text: preamble });
     } catch (error) {
       const missingInterpreter = (error as NodeJS.ErrnoException).code === 'ENOENT';
       const reason = missingInterpreter ? 'the interpreter named on its first line was not found' : messageOf(error);

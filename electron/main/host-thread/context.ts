@@ -9,7 +9,9 @@ import type { StoreClient } from './store-client.ts';
 /** What only the main thread can do, since it alone has Electron. */
 export interface Desktop {
   emit(event: HostEvent): void;
-  pickFolder(): Promise<string | undefined>;
+  /** With extensions a file, and without a folder. */
+  pickPath(extensions?: string[]): Promise<string | undefined>;
+  showDebugger(server: { id: string; name: string }, address: string | undefined): void;
   pickSavePath(name: string): Promise<string | undefined>;
   openLink(url: string): Promise<void>;
 }

@@ -7,14 +7,16 @@ import { own } from '#shared/json.ts';
 import type { OpenRequest } from '../../cli/window-arguments.ts';
 import { PendingQuestions } from '../../host/approvals/pending-questions.ts';
 import { Host } from '../../host/host.ts';
+import { loginShellEnvironment } from '../../host/launch/login-shell.ts';
 import { Runs } from '../../host/runs/runs.ts';
-import { memorySecrets } from '../../host/secrets/memory-store.ts';
-import { loginShellEnvironment } from '../../host/servers/login-shell.ts';
 import type { SchemaThread } from '../schema-thread.ts';
 import type { StoreThread } from '../store-thread/index.ts';
 import { type Remote, serveParent, startThread } from '../threads.ts';
 import type { Desktop, WindowContext } from './context.ts';
+import { entryHandlers } from './entry-handlers.ts';
+import { fileHandlers } from './file-handlers.ts';
 import { open, restore } from './opening.ts';
+import { profileHandlers } from './profile-handlers.ts';
 import { runHandlers } from './run-handlers.ts';
 import { serverHandlers } from './server-handlers.ts';
 import { StatePublisher } from './state-publisher.ts';
@@ -36,15 +38,15 @@ const store = new StoreClient(
 const questions = new PendingQuestions(state.publish);
 let schemas: Remote<SchemaThread> | undefined;
 
-const host = new Host({
+const host: Host = new Host({
   dataFolder,
   ask: questions.ask,
-  remembersTrust: true,
-  secrets: memorySecrets(),
+  isAttended: true,
   traffic: store,
   listCache: store,
   publish: state.publish,
-  baseEnvironment: loginShellEnvironment(),
+  prepareEnvironment: loginShellEnvironment(() => void ready.then(() => host.reload())),
+  showDebugger: (server, address) => void desktop.showDebugger.asEvent(server, address),
   checkSchema(schema, value) {
     if (!schemas || schemas.$closed) schemas = startThread<SchemaThread>('schema-thread', undefined).remote;
     return schemas.checkSchema(schema, value);
@@ -80,7 +82,14 @@ export type HostThread = typeof hostThread;
 
 const desktop: Remote<Desktop> = serveParent<Desktop>(hostThread);
 const context: WindowContext = { host, runs: new Runs(host, store), questions, store, state, desktop };
-const handlers: Handlers = { ...windowHandlers(context), ...serverHandlers(context), ...runHandlers(context) };
+const handlers: Handlers = {
+  ...windowHandlers(context),
+  ...serverHandlers(context),
+  ...runHandlers(context),
+  ...entryHandlers(context),
+  ...fileHandlers(context),
+  ...profileHandlers(context),
+};
 
 // A fault of ours should cost one action, not every connection.
 process.on('uncaughtException', showNotice).on('unhandledRejection', showNotice);
@@ -90,6 +99,8 @@ const ready: Promise<void> = store
   .then(async () => {
     await restore(context, firstRequest);
     host.approvals.publish();
-    await open(context, firstRequest);
+    host.answers.publish();
+    // Not awaited: a link is reviewed in the window, which needs its requests answered.
+    open(context, firstRequest).catch(showNotice);
   })
   .catch(showNotice);

@@ -1,19 +1,45 @@
-import type { Definition } from '#shared/config/definition.ts';
+import { INSTALL_LINK } from '#shared/config/paste.ts';
+import { Fault } from '#shared/failure.ts';
 import type { OpenRequest } from '../../cli/window-arguments.ts';
+import { addPasted } from '../../host/config/adding.ts';
 import { demoEntry, targetEntry } from '../../host/config/entry.ts';
+import { serversToAutostart } from '../../host/servers/autostart.ts';
 import type { Server } from '../../host/servers/server.ts';
 import type { WindowContext } from './context.ts';
 
 const DEMO_KEY = 'demo';
 const WORKSPACE_KEY = 'workspace';
+const RECENT_KEY = 'recent-workspaces';
+const RECENT_KEPT = 10;
 
-export function reveal({ state }: WindowContext, server: Server): void {
-  state.publish({ reveal: { serverId: server.entry.id, at: Date.now() } });
+export function reveal({ state }: WindowContext, { entry }: Server): void {
+  state.publish({
+    reveal: { serverId: entry.id, at: performance.now(), withOutput: entry.definition.dev !== undefined },
+  });
 }
 
-export function openWorkspace({ host, store }: WindowContext, location: string | null): void {
+export function revealFirst(context: WindowContext, [serverId]: string[]): void {
+  const server = context.host.servers.all.find(({ entry }) => entry.id === serverId);
+  if (server) reveal(context, server);
+}
+
+export async function autostart(context: WindowContext): Promise<void> {
+  await context.host.settled();
+  const servers = await serversToAutostart(context.host);
+  for (const server of servers) void server.start();
+  const inDevMode = servers.find(({ entry }) => entry.definition.dev);
+  if (inDevMode) reveal(context, inDevMode);
+}
+
+export function openWorkspace(context: WindowContext, location: string | null): void {
+  const { host, store, state } = context;
   host.openWorkspace(location);
-  void store.putValue(WORKSPACE_KEY, host.configuration.workspace?.path ?? '');
+  const opened = host.configuration.workspace?.path;
+  const recentWorkspaces = [...new Set([opened ?? [], state.current.recentWorkspaces].flat())].slice(0, RECENT_KEPT);
+  state.publish({ recentWorkspaces });
+  void store.putValue(WORKSPACE_KEY, opened ?? '');
+  void store.putValue(RECENT_KEY, JSON.stringify(recentWorkspaces));
+  void autostart(context);
 }
 
 export function openDemo(context: WindowContext): void {
@@ -27,29 +53,43 @@ export function closeDemo({ store }: WindowContext): void {
   void store.putValue(DEMO_KEY, '');
 }
 
-/** Brings back the folder and the demo of the last launch, stopped. */
+/** Brings back the folder and the demo of the last launch. */
 export async function restore(context: WindowContext, request: OpenRequest): Promise<void> {
-  const { host, store } = context;
-  const [demo, workspace] = await Promise.all([store.remote.value(DEMO_KEY), store.remote.value(WORKSPACE_KEY)]);
+  const { host, store, state } = context;
+  const [demo, workspace, recent] = await Promise.all(
+    [DEMO_KEY, WORKSPACE_KEY, RECENT_KEY].map((key) => store.remote.value(key)),
+  );
+  state.publish({ recentWorkspaces: JSON.parse(recent ?? '[]') });
   if (demo) host.addUnsaved(demoEntry());
   try {
-    host.openWorkspace((!request.folder && !request.target && workspace) || null);
+    if (request.folder || request.target) host.reload();
+    else openWorkspace(context, workspace || null);
   } catch {
     // The folder is gone.
     openWorkspace(context, null);
   }
 }
 
-function findTarget({ host }: WindowContext, target: Definition | string): Server {
-  return typeof target === 'string' ? host.serverNamed(target) : host.addUnsaved(targetEntry(target));
-}
-
 /** Does what the command line of a launch asked for. */
-export function open(context: WindowContext, { folder, target, protocol }: OpenRequest): void {
+export async function open(
+  context: WindowContext,
+  { folder, target, protocol, profile, link }: OpenRequest,
+): Promise<void> {
+  const { host } = context;
+  if (link !== undefined) {
+    // Anything else would be read as a command that the user had typed.
+    if (!INSTALL_LINK.test(link)) throw new Fault('configuration', 'This link is not an install link.');
+    return revealFirst(context, (await addPasted(host, link, 'user', 'An install link')).serverIds);
+  }
+  if (profile) {
+    host.switchProfile(profile);
+    host.reload();
+  }
   if (folder) openWorkspace(context, folder);
   if (!target) return;
-  const server = findTarget(context, target);
-  if (protocol) server.protocol = protocol;
+  if (typeof target === 'string') await host.settled();
+  const server = typeof target === 'string' ? host.serverNamed(target) : host.addUnsaved(targetEntry(target));
+  server.givenProtocol = protocol;
   void server.restart();
   reveal(context, server);
 }

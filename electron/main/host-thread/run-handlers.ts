@@ -1,4 +1,3 @@
-import { mapSecretArguments } from '#shared/config/secrets.ts';
 import type { Handlers } from '#shared/contract.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
 import { stringifyJson } from '#shared/json.ts';
@@ -17,10 +16,10 @@ export function runHandlers({ host, runs, store, state }: WindowContext) {
         remote.value(draftKey(ref)),
         remote.latestRunId(itemId(ref)),
       ]);
+      host.masker.addSchema(item?.inputSchema);
       return { definition: item && stringifyJson(item), draft, latestRunId };
     },
-    'items.saveDraft': ({ draft, ...ref }) =>
-      store.putValue(draftKey(ref), host.masker.mask(mapSecretArguments(draft, () => ''))),
+    'items.saveDraft': ({ draft, ...ref }) => store.putValue(draftKey(ref), host.masker.maskForKeeping(draft)),
     'schemas.check': ({ schema, value }) => host.services.checkSchema(schema, value),
 
     'runs.start': ({ arguments: text, force, ...ref }) => runs.start(ref, text, force),

@@ -1,35 +1,57 @@
-import { setValue } from '#shared/config/edit.ts';
+import { MASK } from '#shared/config/secrets.ts';
 import type { Handlers } from '#shared/contract.ts';
+import { Fault } from '#shared/failure.ts';
 import { asObject, compactJson, isObject, stringifyJson, tryParseJson } from '#shared/json.ts';
-import { addServers } from '../../host/config/adding.ts';
-import { editJsoncFile } from '../../host/config/settings.ts';
 import { loadIcon } from '../../host/servers/icons.ts';
 import type { WindowContext } from './context.ts';
-import { closeDemo, openDemo, reveal } from './opening.ts';
+import { openDemo, reveal } from './opening.ts';
 
 export function serverHandlers(context: WindowContext) {
   const { host } = context;
   const { servers, masker } = host;
+  /** A file that was saved a moment ago may not have been noticed yet. */
+  const current = (serverId: string) => {
+    host.reload();
+    return servers.get(serverId);
+  };
   return {
-    async 'servers.add'({ text }) {
-      const added = await addServers(host, text);
-      for (const id of added.serverIds.slice(0, 1)) reveal(context, servers.get(id));
-      return added;
-    },
     'servers.addDemo': () => openDemo(context),
-    'servers.remove'({ serverId }) {
-      const { source, path } = servers.get(serverId).entry;
-      if (source.kind === 'demo') closeDemo(context);
-      if (!source.path || !path) return host.removeUnsaved(serverId);
-      editJsoncFile(source.path, (text) => setValue(text, path, undefined));
+    'servers.debug': ({ serverId }) => current(serverId).dev.debug(),
+    'servers.setEnabled'({ serverId, enabled, inWorkspace }) {
+      const workspace = host.configuration.workspace?.path ?? '';
+      const { [workspace]: _, ...elsewhere } = host.preferences.of(serverId).enabledIn ?? {};
+      host.preferences.change(
+        serverId,
+        inWorkspace ? { enabledIn: { ...elsewhere, [workspace]: enabled } } : { enabled, enabledIn: elsewhere },
+      );
       host.reload();
     },
+    'servers.setStartsOnOpen'({ serverId, startsOnOpen }) {
+      host.preferences.change(serverId, { startsOnOpen });
+      host.reload();
+    },
+    async 'servers.resetTrust'() {
+      host.trust.reset();
+      await Promise.all(
+        servers.all.filter(({ entry }) => !host.launcher.isTrusted(entry)).map((server) => server.stop()),
+      );
+    },
+    'servers.resetCachedLists'() {
+      for (const server of servers.all) {
+        for (const list of Object.values(server.catalog)) list.clear();
+        if (server.status.state === 'running') server.reloadLists();
+        server.publish();
+      }
+    },
     // A start that fails shows as the server's state.
-    'servers.start': ({ serverId }) => void servers.get(serverId).start(),
+    'servers.start'({ serverId }) {
+      const server = current(serverId);
+      void server.start();
+      if (server.entry.definition.dev) reveal(context, server);
+    },
     'servers.stop': ({ serverId }) => servers.get(serverId).stop(),
     'servers.restart': ({ serverId }) =>
-      servers
-        .get(serverId)
+      current(serverId)
         .restart()
         .then(
           () => ({ started: true }),
@@ -42,6 +64,11 @@ export function serverHandlers(context: WindowContext) {
     },
     'servers.setProtocol': ({ serverId, protocol }) => servers.get(serverId).setProtocol(protocol),
     async 'servers.send'({ serverId, text }) {
+      if (text.includes(MASK))
+        throw new Fault(
+          'arguments',
+          `The text holds ${MASK}, which stands for a secret that was not stored. Type it again.`,
+        );
       const { wire } = await servers.get(serverId).start();
       masker.addArguments(text);
       const started = performance.now();

@@ -1,6 +1,6 @@
 import type { HostEvent } from '#shared/contract.ts';
 import { DEFAULT_SETTINGS } from '#shared/settings.ts';
-import { applyPatch, type HostState, initialState, mergePatches, type StatePatch } from '#shared/state.ts';
+import { addPatch, type HostState, initialState, type StatePatch } from '#shared/state.ts';
 
 const FRAME_MS = 16;
 /** A few changes in a row go out at once, since a person is waiting for them. A stream goes out once a frame. */
@@ -9,7 +9,7 @@ const LEISURELY_MS = 60;
 
 /** Holds the state that the window mirrors, and sends its changes in ordered batches. */
 export class StatePublisher {
-  current: HostState = initialState(DEFAULT_SETTINGS);
+  readonly current: HostState = initialState(DEFAULT_SETTINGS);
   private unsent?: StatePatch;
   private timer?: NodeJS.Timeout;
   private isUrgent = false;
@@ -50,7 +50,8 @@ export class StatePublisher {
   }
 
   private hold(patch: StatePatch): void {
-    this.current = applyPatch(this.current, patch);
-    this.unsent = mergePatches(this.unsent ?? {}, patch);
+    this.unsent ??= {};
+    addPatch(this.current, patch, true);
+    addPatch(this.unsent, patch, false);
   }
 }

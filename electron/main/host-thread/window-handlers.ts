@@ -1,5 +1,4 @@
 import fs from 'node:fs/promises';
-import { mapSecretArguments } from '#shared/config/secrets.ts';
 import type { Handlers } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
 import { isOpenable } from '#shared/links.ts';
@@ -12,16 +11,19 @@ export function windowHandlers(context: WindowContext) {
   return {
     'state.subscribe': () => state.sendSnapshot(),
     'ui.load': ({ key }) => store.remote.value(`ui:${key}`),
-    'ui.save': ({ key, value }) => store.putValue(`ui:${key}`, host.masker.mask(mapSecretArguments(value, () => ''))),
+    'ui.save': ({ key, value }) => store.putValue(`ui:${key}`, host.masker.maskForKeeping(value)),
     'settings.set'({ key, value }) {
       writeSetting(host.configuration.settingsFile, key, value);
       host.reload();
     },
     'notices.dismiss': ({ key }) => state.publish({ notices: { [key]: null } }),
-    async 'workspace.pick'() {
-      const folder = await desktop.pickFolder();
-      if (folder) openWorkspace(context, folder);
+    async 'workspace.pick'({ kind }) {
+      const location = await desktop.pickPath(kind === 'file' ? ['code-workspace'] : undefined);
+      if (location) openWorkspace(context, location);
     },
+    'workspace.open': ({ path }) => openWorkspace(context, path),
+    'inputs.edit': ({ key }) => host.answers.edit(key),
+    'inputs.clear': ({ key }) => host.answers.clear((saved) => (key ?? saved.key) === saved.key),
     'workspace.close': () => openWorkspace(context, null),
     'questions.answer': ({ id, answer }) => questions.answer(id, answer),
     'approvals.revoke': ({ id }) => host.approvals.revoke(id),

@@ -2,9 +2,10 @@ import type { LaunchPreview, Source } from '#shared/config/definition.ts';
 import { Facts } from '../ui/Facts.tsx';
 
 /** Control and direction characters could hide part of a command, so they are spelled out. */
-const Code = ({ text }: { text: string }) => (
-  <code>{text.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)}</code>
-);
+const visible = (text: string) =>
+  text.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+
+const Code = ({ text }: { text: string }) => <code>{visible(text)}</code>;
 
 function lines(values: Record<string, string | null> | undefined, separator: string) {
   const entries = Object.entries(values ?? {});
@@ -20,7 +21,7 @@ function lines(values: Record<string, string | null> | undefined, separator: str
 
 /** What a server runs or connects to, and where that is written. */
 export function LaunchFacts({ source, launch }: { source: Source; launch: LaunchPreview }) {
-  const { transport, target, cwd, env, envFile, headers } = launch;
+  const { transport, target, cwd, env, envFile, headers, notes = {} } = launch;
   return (
     <Facts>
       {{
@@ -29,6 +30,12 @@ export function LaunchFacts({ source, launch }: { source: Source; launch: Launch
         'Variables file': envFile && <Code text={envFile} />,
         Environment: lines(env, '='),
         Headers: lines(headers, ': '),
+        ...Object.fromEntries(
+          Object.entries(notes).map(([label, note]) => [
+            label,
+            note.split('\n').map((line) => <div key={line}>{visible(line)}</div>),
+          ]),
+        ),
         Source: (
           <>
             {source.label} {source.path && <code className="soft">{source.path}</code>}

@@ -1,22 +1,23 @@
-import { Ellipsis, Play, RotateCw, Square } from 'lucide-react';
+import { Bug, Ellipsis, type LucideIcon, Pencil, Play, Power, RotateCw, Square } from 'lucide-react';
 import { useMemo } from 'react';
+import type { CommandId } from '#shared/commands.ts';
 import { plural, truncate } from '#shared/format.ts';
 import { asObject, asString, tryParseJson } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, PROTOCOL_CHOICES, type ProtocolChoice } from '#shared/mcp.ts';
 import type { ServerDetails, ServerView } from '#shared/state.ts';
-import { runCommand, showServerMenu } from '../commands/registry.ts';
+import { applicableTo, runCommand, showServerMenu } from '../commands/registry.ts';
+import { SavedInputList } from '../config/SavedInputs.tsx';
 import { act, useHost } from '../host/state.ts';
-import { connectionProblems } from '../panel/ProblemsPane.tsx';
-import { OfferedIcon, STATE_LABELS, StatusDot } from '../tree/icons.tsx';
+import { PageFrame, Section } from '../pages/PageFrame.tsx';
+import { OfferedIcon, StatusDot, stateLabel } from '../tree/icons.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { JsonBlock } from '../viewers/blocks.tsx';
 import { ExternalLink } from '../viewers/ExternalLink.tsx';
 import { Prose } from '../viewers/Markdown.tsx';
 import { LaunchFacts } from './LaunchFacts.tsx';
-import { PageFrame, Section } from './PageFrame.tsx';
+import { ServerAlerts } from './ServerAlerts.tsx';
 
 const TRANSPORT_LABELS = { stdio: 'stdio', http: 'Streamable HTTP', sse: 'HTTP+SSE' };
 const PROTOCOL_LABELS: Partial<Record<ProtocolChoice, string>> = { auto: 'Detect', legacy: 'Any before 2026-07-28' };
@@ -78,6 +79,7 @@ function ProtocolPicker({ server: { id: serverId, protocol, details } }: { serve
 
 export function ServerPage({ serverId }: { serverId: string }) {
   const server = useHost((state) => state.servers[serverId]);
+  const inputs = useHost((state) => state.savedInputs).filter((saved) => saved.serverId === serverId);
   if (!server) return <Empty>This server is no longer configured. Its runs are still in History.</Empty>;
   const { name, status, details, source, launch } = server;
   const title = (
@@ -86,52 +88,52 @@ export function ServerPage({ serverId }: { serverId: string }) {
       <span className="ellipsis">{name}</span>
       <span className="row page-status soft" role="status">
         <StatusDot state={status.state} />
-        {STATE_LABELS[status.state]}
+        {stateLabel(server)}
       </span>
     </>
   );
+  const command = (id: CommandId, label: string, icon: LucideIcon, look?: 'primary') =>
+    applicableTo(id, server) && (
+      <Button look={look} icon={icon} onClick={() => runCommand(id, serverId)}>
+        {label}
+      </Button>
+    );
   const actions = (
     <>
-      {status.state === 'stopped' ? (
-        <Button look="primary" icon={Play} onClick={() => runCommand('startServer', serverId)}>
-          Start
-        </Button>
-      ) : (
-        <Button
-          look={status.state === 'error' ? 'primary' : undefined}
-          icon={RotateCw}
-          onClick={() => runCommand('restartServer', serverId)}
-        >
-          Restart
-        </Button>
-      )}
-      {status.state !== 'stopped' && status.state !== 'error' && (
-        <Button icon={Square} onClick={() => runCommand('stopServer', serverId)}>
-          {status.state === 'stopping' ? 'Kill' : 'Stop'}
-        </Button>
-      )}
+      {command('enableServer', 'Enable', Power, 'primary')}
+      {status.state === 'stopped'
+        ? command('startServer', 'Start', Play, 'primary')
+        : command('restartServer', 'Restart', RotateCw, status.state === 'error' ? 'primary' : undefined)}
+      {command('debugServer', 'Debug', Bug)}
+      {command('stopServer', status.state === 'stopping' ? 'Kill' : 'Stop', Square)}
+      {command('editServer', 'Edit', Pencil)}
       <IconButton label="More" icon={Ellipsis} onClick={(event) => showServerMenu(serverId, event.currentTarget)} />
     </>
   );
   return (
     <PageFrame title={title} actions={actions}>
-      {status.state === 'error' && (
-        <FailureCard
-          failure={status.failure}
-          actions={<Button onClick={() => runCommand('showOutput', serverId)}>Show Output</Button>}
-        />
-      )}
-      {connectionProblems(server).map(({ level, message }) => (
-        <Callout key={message} level={level === 'info' ? 'info' : 'warning'}>
-          <p>{message}</p>
-        </Callout>
-      ))}
+      <ServerAlerts server={server} />
       {status.state === 'running' && <p className="soft">Pick a tool in the sidebar to try it.</p>}
       {details && <About server={server} details={details} />}
       <Section title="Connection">
         <LaunchFacts source={source} launch={launch} />
         <ProtocolPicker server={server} />
+        {(source.path || source.kind === 'provider') && (
+          <label className="row">
+            <input
+              type="checkbox"
+              defaultChecked={server.startsOnOpen}
+              onChange={({ target }) => act('servers.setStartsOnOpen', { serverId, startsOnOpen: target.checked })}
+            />
+            Start when the workbench or its folder opens, once trusted
+          </label>
+        )}
       </Section>
+      {inputs.length > 0 && (
+        <Section title="Saved inputs">
+          <SavedInputList inputs={inputs} />
+        </Section>
+      )}
     </PageFrame>
   );
 }

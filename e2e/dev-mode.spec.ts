@@ -1,0 +1,130 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { connect } from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
+import { fixture } from './support/processes.ts';
+import { expect, needs, test } from './support/test.ts';
+
+const PYTHON = path.join(
+  process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'),
+  'mcp-workbench/python/bin/python',
+);
+
+const source = (body: string) => `import { serve, text } from ${JSON.stringify(fixture('raw-server.mjs'))};
+serve({
+  'tools/list': () => ({ tools: [{ name: 'greet', inputSchema: { type: 'object', properties: { who: { type: 'string' } } }, annotations: { readOnlyHint: true } }] }),
+  'tools/call'({ arguments: { who } }) {
+    ${body}
+  },
+});`;
+
+function project(sandbox, dev, body = "return text('hello ' + who);") {
+  sandbox.write('project/src/server.mjs', source(body));
+  sandbox.write('project/.vscode/mcp.json', { servers: { mine: { command: 'node', args: ['src/server.mjs'], dev } } });
+}
+
+test('a saved file restarts its server, through a crash too, and keeps the draft', async ({ launch, sandbox }) => {
+  project(sandbox, { watch: ['src/**/*.mjs', '!**/*.test.mjs'] });
+  let workbench = await launch([sandbox.project]);
+  await workbench.trustAndStart('mine');
+  await workbench.call('greet', { who: 'Ada' });
+  await expect(workbench.result).toContainText('hello Ada');
+
+  sandbox.write('project/src/a.test.mjs', '');
+  sandbox.write('project/src/server.mjs', 'not javascript');
+  await workbench.expectState('mine', 'failed');
+  sandbox.write('project/src/server.mjs', source("return text('goodbye ' + who);"));
+  await workbench.expectState('mine', 'connected');
+  await workbench.run();
+  await expect(workbench.result).toContainText('goodbye Ada');
+  await workbench.traffic.getByRole('searchbox').fill('changed, so');
+  await expect(workbench.traffic.getByRole('row')).toHaveText([/src\/server\.mjs changed/, /src\/server\.mjs changed/]);
+  await workbench.app.close();
+
+  workbench = await launch([sandbox.project]);
+  await workbench.expectState('mine', 'connected');
+  await expect(workbench.button('Output')).toHaveAttribute('aria-pressed', 'true');
+});
+
+test("a Node breakpoint is hit in the app's own DevTools, and nothing times out meanwhile", async ({
+  launch,
+  sandbox,
+}) => {
+  project(sandbox, { debug: { type: 'node' } }, "debugger;\n    return text('hello ' + who);");
+  sandbox.write('data/settings.json', { requestTimeoutSeconds: 0.001 });
+  const workbench = await launch([sandbox.project]);
+  await workbench.row('mine').click();
+  await workbench.button('Debug').click();
+  await workbench.button('Trust and start').click();
+
+  // Playwright does not list DevTools pages, so this one is read through Electron.
+  const inDevTools = (script: string) =>
+    workbench.app.evaluate(
+      ({ BrowserWindow }, code) =>
+        BrowserWindow.getAllWindows()
+          .find((window) => window.title === 'Debugging mine')
+          ?.webContents.executeJavaScript(code),
+      `{ const all = (root) => [...root.querySelectorAll('*')].flatMap((node) => [node, ...(node.shadowRoot ? all(node.shadowRoot) : [])]);
+         const elements = all(document); ${script} }`,
+    );
+  const pausedAt = () => inDevTools(`elements.find((node) => node.matches('.call-frame-item.selected'))?.textContent`);
+  const resume = () => inDevTools(`elements.find((node) => node.matches('[aria-label^="Resume script"]')).click()`);
+  await expect.poll(pausedAt, { timeout: 40_000 }).toMatch(/server\.mjs:\d/);
+  await resume();
+  await workbench.call('greet', { who: 'Ada' });
+  await expect.poll(pausedAt).toMatch(/tools\/call.*server\.mjs:5/);
+  await expect(workbench.result).toContainText('Waiting for the server');
+  await resume();
+  await expect(workbench.result).toContainText('hello Ada');
+});
+
+/** Speaks the Debug Adapter Protocol, as an editor does. */
+async function attachDebugger(port: number) {
+  let socket;
+  await expect(async () => {
+    socket = connect(port, '127.0.0.1');
+    await once(socket, 'connect');
+  }).toPass();
+  let heard = '';
+  let seq = 0;
+  socket
+    .on('error', () => {})
+    .on('data', (chunk) => {
+      heard += chunk;
+    });
+  const send = (command, args = {}) => {
+    const body = JSON.stringify({ seq: ++seq, type: 'request', command, arguments: args });
+    socket.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
+  };
+  return { send, hears: (pattern) => expect.poll(() => heard, { timeout: 30_000 }).toMatch(pattern) };
+}
+
+test('a Python server waits for a debug client, and stops at its breakpoint', async ({ launch, sandbox }) => {
+  needs('python with mcp and debugpy', fs.existsSync(PYTHON));
+  const script = fixture('pydantic_server.py');
+  sandbox.write('project/.vscode/mcp.json', {
+    servers: { typed: { command: PYTHON, args: [script], dev: { debug: { type: 'debugpy' } } } },
+  });
+  const workbench = await launch([sandbox.project]);
+  await workbench.menu('typed', 'Debug Server');
+  await workbench.button('Trust and start').click();
+  await workbench.row('typed').click();
+  const { connect: attachTo } = JSON.parse(
+    await workbench.main.locator('pre', { hasText: '"request": "attach"' }).textContent(),
+  );
+
+  const client = await attachDebugger(attachTo.port);
+  client.send('initialize', { adapterID: 'debugpy' });
+  client.send('attach', { connect: attachTo });
+  await client.hears(/"event": "initialized"/);
+  const line = fs.readFileSync(script, 'utf8').split('\n').indexOf('    return pet.kind') + 1;
+  client.send('setBreakpoints', { source: { path: script }, breakpoints: [{ line }] });
+  client.send('configurationDone');
+  await workbench.row('union').waitFor({ timeout: 40_000 });
+  await workbench.call('union');
+  await workbench.button('Allow once').click();
+  await client.hears(/"reason": "breakpoint"/);
+  client.send('continue', { threadId: 1 });
+  await expect(workbench.result).toContainText(/ok.*result: "cat"/);
+});

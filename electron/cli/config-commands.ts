@@ -1,0 +1,76 @@
+import { describeProblem } from '#shared/config/definition.ts';
+import { parseJsonc } from '#shared/config/jsonc.ts';
+import { readPasted } from '#shared/config/paste.ts';
+import { MASK, mapSecrets } from '#shared/config/secrets.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { asObject, asString } from '#shared/json.ts';
+import { draftEntry, writeServer } from '../host/config/adding.ts';
+import type { ServerEntry } from '../host/config/entry.ts';
+import type { Host } from '../host/host.ts';
+import { formatColumns } from './output.ts';
+import { EXIT, printDiagnostic, printResult } from './report.ts';
+import type { TargetOptions } from './target.ts';
+import { createTerminalHost, loadConfiguration } from './terminal-host.ts';
+
+/** Only `--input` answers here: a listing must not make the keychain prompt. */
+function describe({ launcher, answers, masker }: Host, entry: ServerEntry) {
+  const isSecret = (id: string) => entry.inputs.some((input) => input.id === id && input.password);
+  const resolution = launcher.resolve(
+    entry,
+    Object.fromEntries(Object.entries(answers.given).map(([id, value]) => [id, isSecret(id) ? MASK : value])),
+  );
+  const { name, source, isDisabled: disabled, runOn } = entry;
+  const forbidden = launcher.refusal(entry);
+  const trusted = launcher.isTrusted(entry);
+  const facts = {
+    name,
+    ...mapSecrets(resolution.definition, () => MASK),
+    disabled,
+    trusted,
+    forbidden,
+    runOn,
+    source: source.path ?? source.label,
+  };
+  const state = forbidden ? 'forbidden' : disabled ? 'disabled' : trusted ? 'trusted' : 'not trusted';
+  return { facts: masker.maskAll(facts), row: [name, source.label, state, launcher.preview(entry, resolution).target] };
+}
+
+export async function servers(options: TargetOptions): Promise<number> {
+  const host = createTerminalHost(options);
+  await loadConfiguration(host, options);
+  const { problems } = host.configuration;
+  const described = host.servers.all.map(({ entry }) => describe(host, entry));
+  if (options.json) {
+    await printResult(`${JSON.stringify({ servers: described.map(({ facts }) => facts), problems })}\n`);
+  } else {
+    await printResult(formatColumns(described.map(({ row }) => row)));
+    if (described.length === 0) printDiagnostic('No server is configured here.');
+    for (const problem of problems) printDiagnostic(`${problem.level}: ${describeProblem(problem)} (${problem.code})`);
+  }
+  return problems.some(({ code }) => code === 'parse-error') ? EXIT.usage : EXIT.success;
+}
+
+function readAddition(json: string) {
+  try {
+    if (!asString(asObject(parseJsonc(json)).name))
+      throw new Error('It needs a "name", beside a "command" or a "url".');
+    return readPasted(json).servers;
+  } catch (error) {
+    throw new Fault('configuration', `--add-mcp: ${messageOf(error)}`);
+  }
+}
+
+/** The servers are saved, not trusted: JSON is often copied from elsewhere unread. */
+export async function addMcp(payloads: string[], options: TargetOptions): Promise<number> {
+  const host = createTerminalHost(options);
+  const file = host.configuration.fileFor('user');
+  const drafts = payloads
+    .flatMap(readAddition)
+    .map((server) => ({ name: server.name, draft: draftEntry(server, server.name, file) }));
+  for (const { name, draft } of drafts) {
+    const saved = writeServer(host, file, name, draft);
+    if (saved) await host.keepAnswers(saved, draft.answers);
+    await printResult(`Added ${name} to ${file.path}\n`);
+  }
+  return EXIT.success;
+}

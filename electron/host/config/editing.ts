@@ -1,0 +1,173 @@
+import type { NamedDefinition, RunOn } from '#shared/config/definition.ts';
+import { addInputs, renameProperty, setValue, updateValue } from '#shared/config/edit.ts';
+import { readEntry, writeEntry } from '#shared/config/entry.ts';
+import { FORM_FIELDS, type ServerFields } from '#shared/config/form.ts';
+import { FORMATS } from '#shared/config/formats.ts';
+import { parseJsonc } from '#shared/config/jsonc.ts';
+import { moveSecretsToInputs, secretsIn } from '#shared/config/secrets.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { asArray, asObject, type JsonObject, type JsonPath, stringifyJson, valueAt } from '#shared/json.ts';
+import { RULE_FOR } from '#shared/sandbox.ts';
+import type { Host } from '../host.ts';
+import { readTextFile } from '../storage/text-file.ts';
+import { fileServerId, type ServerEntry } from './entry.ts';
+import { editJsoncFile } from './settings.ts';
+
+function placeOf({ name, source, path }: ServerEntry): { file: string; path: JsonPath } {
+  if (!source.path || !path) throw new Fault('configuration', `"${name}" is in no file, so it cannot be edited.`);
+  return { file: source.path, path };
+}
+
+const rawEntry = (text: string, path: JsonPath) => asObject(valueAt(parseJsonc(text), path));
+const formFields = (raw: JsonObject) => {
+  const { type, ...written } = writeEntry(readEntry(raw));
+  return { type, ...Object.fromEntries(FORM_FIELDS.map((field) => [field, written[field]])) } as ServerFields;
+};
+
+/** The fields of the form, as the file has them now. */
+export function readFields(entry: ServerEntry): ServerFields {
+  const { file, path } = placeOf(entry);
+  try {
+    return formFields(rawEntry(readTextFile(file) ?? '', path));
+  } catch (error) {
+    throw new Fault('configuration', `${file}: ${messageOf(error)}`);
+  }
+}
+
+/**
+ * Makes an edit that the user asked for. Since they made it, their trust and answers move to the new definition,
+ * unless the file had changed in another way too.
+ */
+async function editEntry(
+  host: Host,
+  serverId: string,
+  edit: (text: string, entry: ServerEntry) => Edited,
+): Promise<string> {
+  const { launcher } = host;
+  host.reload();
+  const { entry } = host.servers.get(serverId);
+  const { file, path } = placeOf(entry);
+  const before = launcher.asker(entry);
+  const wasTrusted = launcher.isTrusted(entry, before);
+  const known = await launcher.knownAnswers(entry);
+  let edited: Edited = { text: '' };
+  editJsoncFile(file, (text) => {
+    edited = edit(text, entry);
+    return edited.text;
+  });
+  const id = fileServerId(file, edited.name ?? String(path.at(-1)));
+  if (id !== serverId) host.preferences.change(id, host.preferences.of(serverId));
+  await host.reloadThen(async () => {
+    const saved = host.servers.all.find((server) => server.entry.id === id)?.entry;
+    if (!saved || launcher.asker(saved).fingerprint === before.fingerprint) return;
+    if (wasTrusted) await launcher.grantTrust(launcher.asker(saved));
+    await host.keepAnswers(saved, { ...known, ...edited.answers });
+    await host.answers.forget(before);
+  });
+  return id;
+}
+
+interface Edited {
+  text: string;
+  name?: string;
+  answers?: Record<string, string>;
+}
+
+/** Writes changed fields into an entry, with inputs in place of the secrets that are not to be left. */
+function withFields(text: string, entry: ServerEntry, fields: ServerFields, leftSecrets: Set<string>): Edited {
+  const { path } = placeOf(entry);
+  const raw = rawEntry(text, path);
+  const edited: NamedDefinition = { ...entry, definition: readEntry(asObject(fields)) };
+  const { definition, inputs, answers } = moveSecretsToInputs(edited, leftSecrets);
+  const { variables, label } = FORMATS[entry.format];
+  if (Object.keys(answers).length > 0 && variables !== 'vscode') {
+    throw new Fault(
+      'configuration',
+      `That holds a secret, and the ${label} format has no inputs to keep it out of the file.`,
+      {
+        hint: 'Take the value from an environment variable, or use Copy to User File first.',
+      },
+    );
+  }
+  const [before, after] = [formFields(raw), formFields(writeEntry(definition))];
+  let result =
+    before.type === after.type || !('type' in raw || after.type === 'sse')
+      ? text
+      : setValue(text, [...path, 'type'], after.type);
+  for (const field of FORM_FIELDS) {
+    result = updateValue(
+      result,
+      [...path, field === 'url' && 'serverUrl' in raw ? 'serverUrl' : field],
+      before[field],
+      after[field],
+    );
+  }
+  return {
+    text: addInputs(
+      result,
+      entry.format,
+      inputs.filter(({ id }) => id in answers),
+    ),
+    answers,
+  };
+}
+
+interface FormEdit {
+  name: string;
+  shown: ServerFields;
+  fields: ServerFields;
+  runOn: RunOn;
+}
+
+export function saveFields(host: Host, serverId: string, { name, shown, fields, runOn }: FormEdit): Promise<string> {
+  return editEntry(host, serverId, (text, entry) => {
+    const { file, path } = placeOf(entry);
+    if (stringifyJson(formFields(rawEntry(text, path))) !== stringifyJson(formFields(asObject(shown)))) {
+      throw new Fault(
+        'configuration',
+        `This server was changed in ${file} while the form was open, so nothing was saved.`,
+      );
+    }
+    const isRenamed = name !== entry.name;
+    if (
+      isRenamed &&
+      (host.configuration.entries.some((other) => other.name === name) || name in rawEntry(text, path.slice(0, -1)))
+    ) {
+      throw new Fault('configuration', `Another server is named "${name}".`);
+    }
+    const edited = withFields(text, entry, fields, secretsIn(entry.definition));
+    host.preferences.change(serverId, { runOn });
+    return isRenamed ? { ...edited, name, text: renameProperty(edited.text, path, name) } : edited;
+  });
+}
+
+export async function moveSecrets(host: Host, serverId: string): Promise<void> {
+  await editEntry(host, serverId, (text, entry) =>
+    withFields(text, entry, formFields(rawEntry(text, placeOf(entry).path)), new Set()),
+  );
+}
+
+export async function allowInSandbox(
+  host: Host,
+  serverId: string,
+  kind: 'network' | 'write',
+  allowance: string,
+): Promise<void> {
+  await editEntry(host, serverId, (text, entry) => {
+    const path = [...placeOf(entry).path, ...RULE_FOR[kind].split('.')];
+    return {
+      text: asArray(valueAt(parseJsonc(text), path)).includes(allowance)
+        ? text
+        : setValue(text, [...path, -1], allowance),
+    };
+  });
+}
+
+/** Deletes the entry, with the trust and the answers that were given to it. */
+export async function removeEntry(host: Host, entry: ServerEntry): Promise<void> {
+  const { file, path } = placeOf(entry);
+  editJsoncFile(file, (text) => setValue(text, path, undefined));
+  host.trust.reset(entry.id);
+  host.reload();
+  await host.answers.clear(({ serverId }) => serverId === entry.id);
+}

@@ -1,0 +1,81 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { unzipSync } from 'fflate';
+import type { NamedDefinition } from '#shared/config/definition.ts';
+import { readEntry } from '#shared/config/entry.ts';
+import { FieldCollector, type InstallOption } from '#shared/config/manifest.ts';
+import { mapStrings } from '#shared/config/strings.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { formatMebibytes } from '#shared/format.ts';
+import { asObject, tryParseJson } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
+import { isOpenable } from '#shared/links.ts';
+import { download } from '../transports/download.ts';
+import { networkFault } from '../transports/network-fault.ts';
+
+const DEADLINE_MS = 10 * 60_000;
+
+async function unpack(archive: Buffer, folder: string): Promise<void> {
+  let total = 0;
+  const files = unzipSync(archive, {
+    filter({ name, originalSize }) {
+      total += originalSize;
+      if (total > LIMITS.bundleBytes) throw new Error(`it unpacks to more than ${formatMebibytes(LIMITS.bundleBytes)}`);
+      if (!path.resolve(folder, name).startsWith(folder + path.sep)) throw new Error(`"${name}" points outside of it`);
+      return !name.endsWith('/');
+    },
+  });
+  for (const [name, bytes] of Object.entries(files)) {
+    const file = path.resolve(folder, name);
+    await fs.mkdir(path.dirname(file), { recursive: true });
+    await fs.writeFile(file, bytes, { mode: 0o755 });
+  }
+}
+
+async function readLaunch(folder: string, name: string): Promise<NamedDefinition> {
+  const manifest = asObject(tryParseJson(await fs.readFile(path.join(folder, 'manifest.json'), 'utf8')));
+  const { platform_overrides: overrides, ...common } = asObject(asObject(manifest.server).mcp_config);
+  const fields = new FieldCollector(name, {});
+  const definition = mapStrings(readEntry({ ...common, ...asObject(asObject(overrides)[process.platform]) }), (text) =>
+    text.replace(/\$\{(__dirname|HOME|user_config\.([^}]+))\}/g, (_, variable, key) => {
+      if (key === undefined) return variable === 'HOME' ? '${userHome}' : folder;
+      const { sensitive, ...spec } = asObject(asObject(manifest.user_config)[key]);
+      return fields.ask(key, { ...spec, isSecret: sensitive }, true)[0] ?? '';
+    }),
+  );
+  return {
+    name,
+    definition: definition.transport === 'stdio' ? { ...definition, cwd: folder } : definition,
+    inputs: fields.inputs,
+    format: 'vscode',
+  };
+}
+
+/** Downloads, checks and unpacks an `mcpb` bundle, and reads how to launch it. Nothing in it is run. */
+export async function fetchBundle(
+  { url, sha256 }: NonNullable<InstallOption['bundle']>,
+  name: string,
+  dataFolder: string,
+) {
+  if (!isOpenable(url)) throw new Fault('configuration', 'A bundle is downloaded over https only.');
+  if (!sha256)
+    throw new Fault(
+      'configuration',
+      'The entry gives no fileSha256 for its bundle, so the download cannot be checked.',
+    );
+  const archive = await download(new URL(url), LIMITS.bundleBytes, DEADLINE_MS).catch((error) => {
+    throw error instanceof Fault ? error : networkFault(error, { url: new URL(url) });
+  });
+  const digest = createHash('sha256').update(archive).digest('hex');
+  if (digest !== sha256.toLowerCase())
+    throw new Fault('network', `The bundle does not match its fileSha256: it has ${digest}.`);
+  const folder = path.join(dataFolder, 'bundles', digest.slice(0, 16));
+  try {
+    await unpack(archive, folder);
+    return await readLaunch(folder, name);
+  } catch (error) {
+    await fs.rm(folder, { recursive: true, force: true });
+    throw new Fault('configuration', `The bundle cannot be used: ${messageOf(error)}.`);
+  }
+}

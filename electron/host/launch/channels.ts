@@ -1,0 +1,109 @@
+import { homedir } from 'node:os';
+import type { StdioDefinition, Transport } from '#shared/config/definition.ts';
+import { Fault } from '#shared/failure.ts';
+import type { SandboxDenial } from '#shared/sandbox.ts';
+import type { Debugging } from '#shared/state.ts';
+import type { ServerEntry } from '../config/entry.ts';
+import type { Resolution } from '../config/resolve.ts';
+import type { ChannelListener, OpenChannel } from '../transports/channel.ts';
+import { parseEndpoint } from '../transports/endpoint.ts';
+import { launchedChannel } from '../transports/launched.ts';
+import { type ProcessLaunch, StdioChannel } from '../transports/stdio.ts';
+import { debugLaunch, nodeDebuggerIn } from './debug.ts';
+import { layerEnvironment } from './environment.ts';
+import { remoteLaunch } from './remote.ts';
+import { canConfine, denialIn, sandboxLaunch } from './sandbox.ts';
+
+/** How one start differs from the usual, and what it tells its server. */
+export interface StartOptions {
+  isDebugging: boolean;
+  onDebugger(debugging: Debugging): void;
+  onDenial(denial: SandboxDenial): void;
+}
+
+export const isConfined = ({ definition }: Resolution) =>
+  definition.transport === 'stdio' && definition.sandboxEnabled === true && canConfine();
+
+/** Shows a function each line that the process writes, on either stream. */
+const overhearing = (listener: ChannelListener, hear: (text: string) => void): ChannelListener => ({
+  ...listener,
+  received(text, runId) {
+    hear(text);
+    return listener.received(text, runId);
+  },
+  observed(line) {
+    hear(line.body);
+    listener.observed(line);
+  },
+});
+
+async function openStdio(
+  entry: ServerEntry,
+  resolution: Resolution,
+  definition: StdioDefinition,
+  dataFolder: string,
+  options: StartOptions,
+) {
+  const { command, args, cwd = entry.owner?.path ?? homedir(), sandbox: rules = {}, dev } = definition;
+  const variables = { ...resolution.fileVariables, ...definition.env };
+  const { runOn } = entry;
+  const open =
+    (launch: ProcessLaunch, hear?: (text: string) => void): OpenChannel =>
+    (listener) =>
+      new StdioChannel(launch, hear ? overhearing(listener, hear) : listener);
+  const refuse = (message: string) => new Fault('configuration', message);
+
+  if (runOn.kind !== 'local') {
+    if (definition.sandboxEnabled)
+      throw refuse('The sandbox cannot confine a server that runs elsewhere, so it was not started.');
+    if (options.isDebugging) throw refuse('Only a server on this machine can be debugged.');
+    return open(
+      remoteLaunch(runOn, definition, variables, {
+        cwd: entry.owner?.path ?? homedir(),
+        env: layerEnvironment(process.env),
+      }),
+    );
+  }
+  if (isConfined(resolution)) {
+    if (options.isDebugging)
+      throw refuse('A debugger cannot reach into the sandbox. Turn "sandboxEnabled" off to debug.');
+    return open(
+      sandboxLaunch({ command, args, cwd, env: process.env }, variables, { rules, serverId: entry.id, dataFolder }),
+      (text) => {
+        const denial = denialIn(text, rules, cwd);
+        if (denial) options.onDenial(denial);
+      },
+    );
+  }
+  const launch = { command, args, cwd, env: layerEnvironment(process.env, variables) };
+  if (!options.isDebugging || !dev?.debug) return open(launch);
+  let isAnnounced = false;
+  return open(await debugLaunch(launch, dev.debug, options.onDebugger), (text) => {
+    // Only the first is Node's own: it is written before any of the server's code runs.
+    const debugging = isAnnounced ? undefined : nodeDebuggerIn(text);
+    isAnnounced ||= debugging !== undefined;
+    if (debugging) options.onDebugger(debugging);
+  });
+}
+
+/** The way to a server whose definition is complete. */
+export async function channelTo(
+  entry: ServerEntry,
+  resolution: Resolution,
+  transport: Transport,
+  dataFolder: string,
+  options: StartOptions,
+): Promise<OpenChannel> {
+  const { definition } = resolution;
+  if (definition.transport === 'stdio') return openStdio(entry, resolution, definition, dataFolder, options);
+  const endpoint = parseEndpoint(definition.url, definition.headers);
+  const { HttpChannel } = await import('../transports/http.ts');
+  const openHttp: OpenChannel = (listener) => new HttpChannel(transport === 'sse' ? 'sse' : 'http', endpoint, listener);
+  if (!definition.launch) return openHttp;
+  const launch = {
+    ...definition.launch,
+    cwd: entry.owner?.path ?? homedir(),
+    env: layerEnvironment(process.env, definition.launch.env ?? {}),
+  };
+  return (listener) => launchedChannel(launch, endpoint, openHttp, listener);
+}

@@ -1,0 +1,167 @@
+import type { Definition, Destination, LaunchPreview, Transport } from '#shared/config/definition.ts';
+import { MASK, mapSecrets } from '#shared/config/secrets.ts';
+import { Fault } from '#shared/failure.ts';
+import type { Answer } from '#shared/questions.ts';
+import type { Configuration } from '../config/configuration.ts';
+import type { ServerEntry } from '../config/entry.ts';
+import { previewOf, type Resolution, resolveEntry, withFileVariables } from '../config/resolve.ts';
+import { hash } from '../hash.ts';
+import type { Asker, InputAnswers } from '../secrets/answers.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { HostServices } from '../services.ts';
+import type { OpenChannel } from '../transports/channel.ts';
+import { unlessAborted } from '../waiting.ts';
+import { channelTo, isConfined, type StartOptions } from './channels.ts';
+import { refusal } from './policy.ts';
+import type { Trust } from './trust.ts';
+
+/** A server that may run, with all that it needs. */
+export interface Launch {
+  definition: Definition;
+  preview: LaunchPreview;
+  /** Approvals hold for this exact launch. */
+  fingerprint: string;
+  /** The sandbox is in force: the process either starts inside it or not at all. */
+  isConfined: boolean;
+  channelFor(transport: Transport): Promise<OpenChannel>;
+}
+
+interface Parts {
+  configuration: Configuration;
+  trust: Trust;
+  answers: InputAnswers;
+  masker: Masker;
+  services: HostServices;
+}
+
+function askerOf({ id, name, source, runOn }: ServerEntry, { definition, inputs, fileVariables }: Resolution): Asker {
+  // A provider may hand out a new token at each start.
+  const lasting = source.kind === 'provider' ? mapSecrets(definition, () => MASK) : definition;
+  return { serverId: id, serverName: name, fingerprint: hash(id, lasting, inputs, fileVariables, runOn) };
+}
+
+/** Takes a server from its entry to a launch. No start goes around it, so none skips policy or trust. */
+export class Launcher {
+  constructor(private readonly parts: Parts) {}
+
+  resolve(entry: ServerEntry, answers?: Record<string, string>): Resolution {
+    return resolveEntry(entry, this.parts.configuration.variableContext(entry.owner, answers));
+  }
+
+  /** The entry as it stands, before any input is answered. */
+  asker(entry: ServerEntry): Asker {
+    return askerOf(entry, this.resolve(entry));
+  }
+
+  preview(entry: ServerEntry, resolution = this.resolve(entry)): LaunchPreview {
+    return this.parts.masker.maskAll(previewOf(entry, resolution));
+  }
+
+  /** Why the policy forbids a server, if it does. */
+  refusal(entry: ServerEntry, { definition } = this.resolve(entry)): string | undefined {
+    const process = definition.transport === 'stdio' ? definition : definition.launch;
+    const url = definition.transport === 'stdio' ? undefined : definition.url;
+    return refusal(this.parts.configuration.policies, {
+      name: entry.name,
+      command: process && [process.command, ...process.args].join(' '),
+      url: url && URL.canParse(url) ? Object.assign(new URL(url), { username: '', password: '' }).href : url,
+      registry: entry.registry,
+    });
+  }
+
+  isTrusted(entry: ServerEntry, { fingerprint } = this.asker(entry)): boolean {
+    const isTyped = entry.source.kind === 'target' || entry.source.kind === 'demo';
+    return isTyped || this.parts.trust.of(entry.id).includes(fingerprint);
+  }
+
+  /** Shows a server to the user, and rejects with `Cancelled` unless they trust it. */
+  review(
+    entry: ServerEntry,
+    options: { signal?: AbortSignal; destination?: Destination; launch?: LaunchPreview },
+  ): Promise<Answer<'trust'>> {
+    const { signal, destination, launch = this.preview(entry) } = options;
+    const changed = !destination && this.parts.trust.of(entry.id).length > 0;
+    return this.parts.services.ask(
+      { kind: 'trust', serverName: entry.name, source: entry.source, launch, changed, destination },
+      signal,
+    );
+  }
+
+  async grantTrust(asker: Asker): Promise<void> {
+    for (const fingerprint of this.parts.trust.grant(asker.serverId, asker.fingerprint)) {
+      await this.parts.answers.forget({ ...asker, fingerprint });
+    }
+  }
+
+  /** The answers that are known without asking. */
+  async knownAnswers(entry: ServerEntry): Promise<Record<string, string>> {
+    const resolution = this.resolve(entry);
+    const asker = askerOf(entry, resolution);
+    const known: Record<string, string> = {};
+    for (const { id, password } of resolution.inputs) {
+      const value = await this.parts.answers.known(asker, id);
+      if (value !== undefined) known[id] = value;
+      if (value !== undefined && password) this.parts.masker.add(value);
+    }
+    return known;
+  }
+
+  /** Keeps the answers that the entry refers to. Says whether they all outlive this process. */
+  async saveAnswers(entry: ServerEntry, values: Record<string, string>): Promise<boolean> {
+    const resolution = this.resolve(entry);
+    let isKept = true;
+    for (const input of resolution.inputs.filter(({ id }) => Object.hasOwn(values, id))) {
+      isKept = (await this.parts.answers.save(askerOf(entry, resolution), input, values[input.id] ?? '')) && isKept;
+    }
+    return isKept;
+  }
+
+  async prepare(listed: ServerEntry, options: StartOptions, signal: AbortSignal): Promise<Launch> {
+    const { answers, masker, services } = this.parts;
+    await unlessAborted(this.environmentFor(listed), signal);
+    masker.addEnvironment(process.env);
+    this.check(listed, this.resolve(listed));
+    const entry = listed.complete ? { ...listed, definition: await unlessAborted(listed.complete(), signal) } : listed;
+    const unanswered = this.resolve(entry);
+    const asker = askerOf(entry, unanswered);
+    if (!this.isTrusted(entry, asker)) {
+      await this.review(entry, { signal, launch: this.preview(entry, unanswered) });
+      if (services.isAttended) await this.grantTrust(asker);
+    }
+
+    const given: Record<string, string> = {};
+    for (const input of unanswered.inputs) {
+      given[input.id] = await answers.obtain(asker, input, signal);
+      if (input.password) masker.add(given[input.id] ?? '');
+    }
+    // What the user saw is what runs, even if the envFile changed while they were asked.
+    const resolution = {
+      ...this.resolve(entry, given),
+      ...(unanswered.fileVariables && { fileVariables: unanswered.fileVariables }),
+    };
+    this.check(entry, resolution);
+    masker.addDefinition(withFileVariables(resolution));
+    const shown = Object.fromEntries(
+      unanswered.inputs.map(({ id, password }) => [id, password ? MASK : (given[id] ?? '')]),
+    );
+    return {
+      definition: resolution.definition,
+      preview: this.preview(entry, this.resolve(entry, shown)),
+      fingerprint: hash(asker.fingerprint, shown),
+      isConfined: isConfined(resolution),
+      channelFor: (transport) => channelTo(entry, resolution, transport, services.dataFolder, options),
+    };
+  }
+
+  private check(entry: ServerEntry, resolution: Resolution): void {
+    const blocker =
+      this.refusal(entry, resolution) ?? resolution.problems.find(({ level }) => level === 'error')?.message;
+    if (blocker) throw new Fault('configuration', blocker);
+  }
+
+  private async environmentFor({ definition, source }: ServerEntry): Promise<void> {
+    const command = definition.transport === 'stdio' ? definition.command : definition.launch?.command;
+    const needsNone = source.kind === 'demo' || (command === undefined && !JSON.stringify(definition).includes('${'));
+    if (!needsNone) await this.parts.services.prepareEnvironment?.(command);
+  }
+}

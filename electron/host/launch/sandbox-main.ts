@@ -1,0 +1,42 @@
+// Runs one server confined. sandbox-runtime is a singleton, so each server has a process of its own for it.
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { messageOf } from '#shared/failure.ts';
+import { networkDenialLine, SANDBOX_JOB_VARIABLE, type SandboxJob } from './sandbox-job.ts';
+import { shellWord } from './shell.ts';
+
+const CANNOT_START = 126;
+
+async function runConfined({ commandLine, env, config }: SandboxJob): Promise<number> {
+  const { SandboxManager, SandboxRuntimeConfigSchema } = await import('@anthropic-ai/sandbox-runtime');
+  const checked = SandboxRuntimeConfigSchema.safeParse(config);
+  if (!checked.success)
+    throw new Error(checked.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+  await SandboxManager.initialize(checked.data, async ({ host }) => {
+    console.error(networkDenialLine(host, false));
+    return false;
+  });
+  // The values ride in variables with harmless names, so that no secret is on a command line.
+  const carriers = Object.fromEntries(
+    Object.entries(env).map(([name, value], index) => [`CARRIED_${index}`, `${name}=${value}`]),
+  );
+  const setup = Object.keys(carriers).map((carrier) => `export "$${carrier}"; unset ${carrier};`);
+  const wrapped = await SandboxManager.wrapWithSandbox(
+    `${setup.join(' ')} exec ${commandLine.map(shellWord).join(' ')}`,
+  );
+  const child = spawn(wrapped, { shell: true, stdio: 'inherit', env: { ...process.env, ...carriers } });
+  process.on('SIGTERM', () => child.kill());
+  await once(child, 'exit');
+  SandboxManager.cleanupAfterCommand();
+  return child.exitCode ?? 128 + constants.signals[child.signalCode ?? 'SIGKILL'];
+}
+
+const job: SandboxJob = JSON.parse(process.env[SANDBOX_JOB_VARIABLE] ?? '');
+delete process.env[SANDBOX_JOB_VARIABLE];
+delete process.env.ELECTRON_RUN_AS_NODE;
+runConfined(job).then(process.exit, (error) => {
+  console.error(`The sandbox could not start, so the server did not: ${messageOf(error)}`);
+  process.exit(CANNOT_START);
+});

@@ -1,0 +1,30 @@
+import type { StateFile } from '../storage/state-file.ts';
+
+/** One server has several definitions when its variables depend on the open folder. */
+const DEFINITIONS_KEPT = 10;
+
+/** The definitions that the user has seen and allowed, as fingerprints by server id. */
+export class Trust {
+  constructor(private readonly file: StateFile<string[]>) {}
+
+  of(serverId: string): string[] {
+    return this.file.read()[serverId] ?? [];
+  }
+
+  serverIds(): Set<string> {
+    return new Set(Object.keys(this.file.read()));
+  }
+
+  /** Returns the fingerprints that made room for it. */
+  grant(serverId: string, fingerprint: string): string[] {
+    const all = [fingerprint, ...this.of(serverId).filter((known) => known !== fingerprint)];
+    this.file.set(serverId, all.slice(0, DEFINITIONS_KEPT));
+    return all.slice(DEFINITIONS_KEPT);
+  }
+
+  /** Without a server, forgets all. */
+  reset(serverId?: string): void {
+    if (serverId === undefined) this.file.write({});
+    else this.file.set(serverId, undefined);
+  }
+}

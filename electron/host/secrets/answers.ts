@@ -1,0 +1,100 @@
+import type { InputDefinition } from '#shared/config/definition.ts';
+import { Fault } from '#shared/failure.ts';
+import { own } from '#shared/json.ts';
+import type { SavedInput } from '#shared/state.ts';
+import { hash } from '../hash.ts';
+import type { HostServices } from '../services.ts';
+import type { StateFile } from '../storage/state-file.ts';
+import type { Keychain } from './keychain.ts';
+
+/** One definition of one server. An answer is given to that, and to no other. */
+export interface Asker {
+  serverId: string;
+  serverName: string;
+  fingerprint: string;
+}
+
+const keyOf = ({ fingerprint }: Asker, inputId: string) => hash(fingerprint, inputId).slice(0, 32);
+
+/** The answers to inputs. Their values are in the keychain; a file lists what is there. */
+export class InputAnswers {
+  /** From the command line, by input id. They win over kept ones, and are not kept. */
+  given: Record<string, string> = {};
+  private readonly untilQuit = new Map<string, SavedInput>();
+
+  constructor(
+    private readonly keychain: Keychain,
+    private readonly index: StateFile<SavedInput>,
+    private readonly services: HostServices,
+  ) {}
+
+  list(): SavedInput[] {
+    return Object.values({ ...this.index.read(), ...Object.fromEntries(this.untilQuit) });
+  }
+
+  /** The keychain is left alone unless it holds the answer, since asking it can prompt the user. */
+  async known(asker: Asker, inputId: string): Promise<string | undefined> {
+    const key = keyOf(asker, inputId);
+    return (
+      own(this.given, inputId) ??
+      (this.untilQuit.has(key) || this.index.read()[key] ? this.keychain.get(key) : undefined)
+    );
+  }
+
+  async obtain(asker: Asker, input: InputDefinition, signal?: AbortSignal): Promise<string> {
+    const known = await this.known(asker, input.id);
+    if (known !== undefined) return known;
+    const value = await this.ask(asker.serverName, input, signal);
+    if (this.services.isAttended) await this.save(asker, input, value);
+    return value;
+  }
+
+  /** Says whether the answer outlives this process. */
+  save(asker: Asker, input: InputDefinition, value: string): Promise<boolean> {
+    const { serverId, serverName } = asker;
+    const described = input.password ? { ...input, default: undefined } : input;
+    return this.store({ key: keyOf(asker, input.id), serverId, serverName, input: described }, value);
+  }
+
+  /** Asks for a kept answer anew. */
+  async edit(key: string): Promise<void> {
+    const saved = this.list().find((candidate) => candidate.key === key);
+    if (!saved) throw new Fault('configuration', 'This answer is no longer kept.');
+    const { input, serverName } = saved;
+    await this.store(
+      saved,
+      await this.ask(serverName, input.password ? input : { ...input, default: await this.keychain.get(key) }),
+    );
+  }
+
+  async clear(isCleared: (saved: SavedInput) => boolean): Promise<void> {
+    for (const { key } of this.list().filter(isCleared)) {
+      await this.keychain.delete(key);
+      this.untilQuit.delete(key);
+      this.index.set(key, undefined);
+    }
+    this.publish();
+  }
+
+  /** Drops the answers of a definition that can no longer run. */
+  forget(asker: Asker): Promise<void> {
+    return this.clear(({ key, input }) => key === keyOf(asker, input.id));
+  }
+
+  publish(): void {
+    this.services.publish({ savedInputs: this.list() });
+  }
+
+  private async ask(serverName: string, input: InputDefinition, signal?: AbortSignal): Promise<string> {
+    const hasKeychain = this.services.isAttended && (await this.keychain.isAvailable());
+    return (await this.services.ask({ kind: 'input', serverName, input, hasKeychain }, signal)).value;
+  }
+
+  private async store(saved: SavedInput, value: string): Promise<boolean> {
+    const isKept = await this.keychain.set(saved.key, value);
+    if (isKept) this.index.set(saved.key, saved);
+    else this.untilQuit.set(saved.key, saved);
+    this.publish();
+    return isKept;
+  }
+}

@@ -1,0 +1,66 @@
+import { homedir } from 'node:os';
+import type { Definition } from '#shared/config/definition.ts';
+import { messageOf } from '#shared/failure.ts';
+import type { Debugging } from '#shared/state.ts';
+import { settlesWithin } from '../waiting.ts';
+import type { Server } from './server.ts';
+
+const SCAN_PATIENCE_MS = 500;
+
+/** What `dev` adds to a server. It lasts through crashes and restarts, until the user stops the server. */
+export class DevMode {
+  isDebugging = false;
+  debugging?: Debugging;
+  private watching?: { globs: string; stop(): void };
+  private generation = 0;
+
+  constructor(private readonly server: Server) {}
+
+  debug(): void {
+    this.isDebugging = true;
+    void this.server.restart();
+  }
+
+  readonly onDebugger = (debugging: Debugging): void => {
+    const { entry, context } = this.server;
+    this.debugging = debugging;
+    if (debugging.type === 'node')
+      context.services.showDebugger?.({ id: entry.id, name: entry.name }, debugging.address);
+    this.server.publish();
+  };
+
+  async watch(definition: Definition): Promise<void> {
+    const { server, generation } = this;
+    const globs = definition.dev?.watch ?? [];
+    if (!server.context.services.isAttended || globs.length === 0 || this.watching?.globs === String(globs)) return;
+    const { watchSources } = await import('./source-watcher.ts');
+    if (generation !== this.generation) return;
+    const folder =
+      server.entry.owner?.path ?? (definition.transport === 'stdio' ? definition.cwd : undefined) ?? homedir();
+    const restart = (file: string) => {
+      server.recorder.event(`${file} changed, so the server restarts.`);
+      void server.restart();
+    };
+    const { stop, ready } = watchSources(globs, folder, restart, (error) =>
+      server.report({
+        code: 'watch-failed',
+        level: 'warning',
+        message: `Files cannot be watched: ${messageOf(error)}`,
+      }),
+    );
+    this.watching?.stop();
+    this.watching = { globs: String(globs), stop };
+    // Otherwise a save just after the start would be missed.
+    await settlesWithin(ready, SCAN_PATIENCE_MS);
+  }
+
+  end(): void {
+    const { entry, context } = this.server;
+    if (this.debugging?.type === 'node') context.services.showDebugger?.({ id: entry.id, name: entry.name }, undefined);
+    this.generation++;
+    this.watching?.stop();
+    this.watching = undefined;
+    this.isDebugging = false;
+    this.debugging = undefined;
+  }
+}

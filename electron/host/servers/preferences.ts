@@ -1,0 +1,53 @@
+import type { RunOn } from '#shared/config/definition.ts';
+import type { ProtocolChoice } from '#shared/mcp.ts';
+import type { ServerEntry } from '../config/entry.ts';
+import { hash } from '../hash.ts';
+import type { Era } from '../protocol/connect.ts';
+import type { StateFile } from '../storage/state-file.ts';
+
+/** What the workbench remembers of a server, outside the file that defines it. */
+export interface ServerPreferences {
+  protocol?: ProtocolChoice;
+  era?: { value: Era; fingerprint: string };
+  enabled?: boolean;
+  /** By workspace. It wins over `enabled`. */
+  enabledIn?: Record<string, boolean>;
+  startsOnOpen?: boolean;
+  runOn?: RunOn;
+  /** The fingerprint of the definition whose lists are cached. */
+  listedFor?: string;
+  /** The gallery that it was installed from, with a hash of what was installed. */
+  registry?: { address: string; definition: string };
+}
+
+export class Preferences {
+  constructor(private readonly file: StateFile<ServerPreferences>) {}
+
+  of(serverId: string): ServerPreferences {
+    return this.file.read()[serverId] ?? {};
+  }
+
+  change(serverId: string, change: ServerPreferences): void {
+    const before = this.of(serverId);
+    if (JSON.stringify({ ...before, ...change }) !== JSON.stringify(before))
+      this.file.set(serverId, { ...before, ...change });
+  }
+
+  /** The entries with what the user chose for each. */
+  applyTo(entries: ServerEntry[], workspace: string | undefined): ServerEntry[] {
+    const all = this.file.read();
+    return entries.map((entry) => {
+      const { protocol, enabled, enabledIn, startsOnOpen, runOn = entry.runOn, registry } = all[entry.id] ?? {};
+      const isEnabled = enabledIn?.[workspace ?? ''] ?? enabled ?? !entry.definition.disabled;
+      const isAsInstalled = registry !== undefined && registry.definition === hash(entry.definition);
+      return {
+        ...entry,
+        protocol,
+        isDisabled: !isEnabled,
+        startsOnOpen,
+        runOn,
+        registry: isAsInstalled ? registry.address : undefined,
+      };
+    });
+  }
+}

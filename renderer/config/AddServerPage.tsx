@@ -1,0 +1,124 @@
+import '../pages/pages.css';
+import { ArrowRight, FolderOpen, ListPlus, Sparkles, Store } from 'lucide-react';
+import { type KeyboardEvent, useState } from 'react';
+import { create } from 'zustand';
+import type { Destination } from '#shared/config/definition.ts';
+import { Fault } from '#shared/failure.ts';
+import { asObject, tryParseJson } from '#shared/json.ts';
+import { runCommand } from '../commands/registry.ts';
+import { request } from '../host/request.ts';
+import { act, showFailure, useHost } from '../host/state.ts';
+import { openPage } from '../tabs/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { FailureCard } from '../ui/Callout.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import { useAttempt } from '../ui/useAttempt.ts';
+import { DestinationPicker } from './DestinationPicker.tsx';
+import { DiscoverySwitches } from './DiscoverySwitches.tsx';
+
+const RECENT_SHOWN = 5;
+
+/** It may hold a secret, so it outlives a change of tab but is never stored. */
+const usePastedText = create(() => '');
+
+async function addPasted(text: string, destination: Destination): Promise<void> {
+  const { packages, remotes } = asObject(tryParseJson(text.trim()));
+  if (Array.isArray(packages ?? remotes)) {
+    usePastedText.setState('', true);
+    return openPage({ type: 'install', manifest: text.trim() });
+  }
+  const { serverIds, skipped } = await request('servers.add', { text, destination });
+  if (skipped.length > 0)
+    showFailure(new Fault('configuration', `Some entries were not added.\n${skipped.join('\n')}`));
+  else if (serverIds.length > 0) usePastedText.setState('', true);
+}
+
+function OtherWaysIn() {
+  const discovered = useHost((state) => state.discovered);
+  const recent = useHost((state) => state.recentWorkspaces);
+  const current = useHost((state) => state.workspace?.path);
+  const others = recent.filter((path) => path !== current).slice(0, RECENT_SHOWN);
+  return (
+    <div className="welcome-more">
+      <Facts>
+        {{
+          'For example': (
+            <code className="soft">
+              npx -y @modelcontextprotocol/server-everything
+              <br />
+              http://localhost:3000/mcp
+            </code>
+          ),
+          'Show servers from': discovered.length > 0 && <DiscoverySwitches sources={discovered} />,
+          Recent:
+            others.length > 0 &&
+            others.map((path) => (
+              <div key={path}>
+                <button type="button" className="link" onClick={() => act('workspace.open', { path })}>
+                  {path}
+                </button>
+              </div>
+            )),
+        }}
+      </Facts>
+    </div>
+  );
+}
+
+export function AddServerPage() {
+  const text = usePastedText();
+  const [destination, setDestination] = useState<Destination>('user');
+  const { attempt, failure } = useAttempt();
+  const add = () => text.trim() !== '' && attempt(() => addPasted(text, destination));
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    void add();
+  }
+
+  return (
+    <div className="pane">
+      <div className="scroll welcome-scroll">
+        <div className="welcome stack">
+          <h1>Connect to an MCP server</h1>
+          <p className="soft">Try its tools, and see every message that it sends.</p>
+          <div className="welcome-box">
+            <textarea
+              // biome-ignore lint/a11y/noAutofocus: the page is this box
+              autoFocus
+              className="input mono"
+              aria-label="Command, URL, JSON or install link"
+              placeholder="Paste a command, a URL, JSON or an install link"
+              value={text}
+              onChange={({ target }) => usePastedText.setState(target.value, true)}
+              onKeyDown={onKeyDown}
+            />
+            <div className="row">
+              <DestinationPicker value={destination} onChange={setDestination} />
+              <Button look="primary" icon={ArrowRight} disabled={text.trim() === ''} onClick={add}>
+                Connect
+              </Button>
+            </div>
+          </div>
+          {failure && <FailureCard failure={failure} />}
+          <div className="row wrap">
+            <Button icon={FolderOpen} onClick={() => runCommand('openFolder')}>
+              Open Folder
+            </Button>
+            <Button icon={Sparkles} onClick={() => runCommand('tryDemo')}>
+              Try the Demo
+            </Button>
+            <Button look="quiet" icon={Store} onClick={() => runCommand('browseGallery')}>
+              Browse the Gallery
+            </Button>
+            <Button look="quiet" icon={ListPlus} onClick={() => runCommand('addServerByForm')}>
+              Use a Form
+            </Button>
+          </div>
+          <OtherWaysIn />
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,133 @@
+import './config.css';
+import { Save } from 'lucide-react';
+import { useEffect, useMemo } from 'react';
+import { editorSchema } from '#shared/config/json-schema.ts';
+import type { FileCheck } from '#shared/contract.ts';
+import type { ServerView } from '#shared/state.ts';
+import { applicableTo, attempt, runCommand } from '../commands/registry.ts';
+import { shortcutOf } from '../commands/shortcuts.ts';
+import { JsonEditor, type Lens } from '../editor/JsonEditor.tsx';
+import { request } from '../host/request.ts';
+import { useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { stateLabel } from '../tree/icons.tsx';
+import { Button } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { useStable } from '../ui/hooks.ts';
+import { useAttempt } from '../ui/useAttempt.ts';
+import { changeFile, saveFile, syncFile, useFiles, useFileTarget } from './files.ts';
+
+const LENS_COMMANDS = {
+  startServer: 'Start',
+  debugServer: 'Debug',
+  stopServer: 'Stop',
+  restartServer: 'Restart',
+  enableServer: 'Enable',
+} as const;
+
+function lensesFor(
+  file: string,
+  { serverId, line, hasSecret }: FileCheck['servers'][number],
+  server: ServerView | undefined,
+): Lens[] {
+  if (!server) return [];
+  // What is on screen is what should run.
+  const afterSaving = (action: () => unknown) => () => attempt(async () => (await saveFile(file)) && action());
+  const commands = (Object.keys(LENS_COMMANDS) as (keyof typeof LENS_COMMANDS)[]).filter(
+    (id) => applicableTo(id, server) && (id !== 'restartServer' || server.status.state !== 'stopped'),
+  );
+  return [
+    { line, title: stateLabel(server), run: () => runCommand('showServer', serverId) },
+    ...commands.map((id) => ({
+      line,
+      title: LENS_COMMANDS[id],
+      run: id === 'stopServer' ? () => runCommand(id, serverId) : afterSaving(() => runCommand(id, serverId)),
+    })),
+    ...(hasSecret
+      ? [
+          {
+            line,
+            title: 'Move secret into an input',
+            run: afterSaving(() => request('servers.moveSecrets', { serverId })),
+          },
+        ]
+      : []),
+  ];
+}
+
+export function FilePage({ file }: { file: string }) {
+  const revision = useHost((state) => state.configRevision);
+  const servers = useHost((state) => state.servers);
+  const edited = useFiles((files) => files[file]);
+  const target = useFileTarget();
+  const reading = useAttempt();
+  const sync = useStable((_revision: number) => reading.attempt(() => syncFile(file), { overlapping: true }));
+  useEffect(() => void sync(revision), [revision, sync]);
+  const { latest: check } = useRequest('files.check', edited ? { file, text: edited.text } : null, revision);
+  const schema = useMemo(() => JSON.stringify(editorSchema(edited?.format)), [edited?.format]);
+  const lenses = useMemo(
+    () => check?.servers.flatMap((found) => lensesFor(file, found, servers[found.serverId])),
+    [check, servers, file],
+  );
+  const line =
+    target.file === file
+      ? (target.line ?? check?.servers.find(({ serverId }) => serverId === target.serverId)?.line)
+      : undefined;
+  const revealed = useMemo(() => (line === undefined ? undefined : { line, target }), [line, target]);
+
+  if (reading.failure) {
+    return (
+      <div className="padded">
+        <FailureCard failure={reading.failure} />
+      </div>
+    );
+  }
+  if (!edited) return null;
+  const { text, base, onDisk, failure } = edited;
+  const resolutions = (
+    <>
+      <Button onClick={() => changeFile(file, { text: onDisk, base: onDisk })}>Load Theirs</Button>
+      <Button
+        onClick={() => {
+          changeFile(file, { base: onDisk });
+          void saveFile(file);
+        }}
+      >
+        Overwrite with Mine
+      </Button>
+    </>
+  );
+  return (
+    <div className="pane">
+      <div className="bar">
+        <h1 className="file-path mono soft ellipsis grow">{file}</h1>
+        <span className="soft" role="status">
+          {text !== base && 'Unsaved'}
+        </span>
+        <Button icon={Save} aria-label="Save" disabled={text === base} onClick={() => saveFile(file)}>
+          Save <kbd>{shortcutOf('saveFile')}</kbd>
+        </Button>
+      </div>
+      {(onDisk !== base || failure) && (
+        <div className="item-held">
+          {onDisk === base && failure ? (
+            <FailureCard failure={failure} />
+          ) : (
+            <Callout level="warning" actions={resolutions}>
+              <p>Another program changed this file while you were editing it. Nothing has been overwritten.</p>
+            </Callout>
+          )}
+        </div>
+      )}
+      <JsonEditor
+        label="Configuration file"
+        text={text}
+        schema={schema}
+        problems={check?.problems}
+        lenses={lenses}
+        revealed={revealed}
+        onChange={(next) => changeFile(file, { text: next })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,137 @@
+import '../config/config.css';
+import { useMemo, useState } from 'react';
+import { joinWords } from '#shared/config/command-line.ts';
+import type { Destination } from '#shared/config/definition.ts';
+import { type InstallOption, installOptions, type ManifestField } from '#shared/config/manifest.ts';
+import { MASK } from '#shared/config/secrets.ts';
+import { mapStrings } from '#shared/config/strings.ts';
+import { asObject, asString, own, tryParseJson } from '#shared/json.ts';
+import { DestinationPicker } from '../config/DestinationPicker.tsx';
+import { request } from '../host/request.ts';
+import { PageFrame } from '../pages/PageFrame.tsx';
+import { closeTabs } from '../tabs/store.ts';
+import { Button } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { Empty } from '../ui/Empty.tsx';
+import { useAttempt } from '../ui/useAttempt.ts';
+import { ExternalLink } from '../viewers/ExternalLink.tsx';
+
+/** What would run, with the values given so far. */
+function finalTarget({ server, answers, bundle }: InstallOption): string {
+  if (!server)
+    return bundle ? `${bundle.url}\nIt is downloaded and checked, and its command shown, before anything runs.` : '';
+  const shown = (whole: string, id: string) =>
+    server.inputs.some((input) => input.id === id && input.password) ? MASK : (own(answers, id) ?? whole);
+  const definition = mapStrings(server.definition, (text) => text.replace(/\$\{input:([^}]+)\}/g, shown));
+  const process = definition.transport === 'stdio' ? definition : definition.launch;
+  return [process && joinWords([process.command, ...process.args]), definition.transport !== 'stdio' && definition.url]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function FieldRow({
+  field: { input, name, isRequired, isRepeated },
+  value,
+  onChange,
+}: {
+  field: ManifestField;
+  value: string;
+  onChange(value: string): void;
+}) {
+  const control = {
+    id: input.id,
+    className: 'input mono',
+    value,
+    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
+  };
+  const blank = isRequired ? 'asked for at the first start' : 'left out';
+  return (
+    <div className="field">
+      <div className="field-head row">
+        <label htmlFor={input.id} className="mono">
+          {name}
+        </label>
+        <span className="soft ellipsis">
+          {isRequired && <span className="field-required">required </span>}
+          {input.description !== name && input.description} {isRepeated && '(one a line)'}
+        </span>
+      </div>
+      {input.options ? (
+        <select {...control}>
+          {['', ...input.options.map((option) => option.value)].map((option) => (
+            <option key={option} value={option}>
+              {option || blank}
+            </option>
+          ))}
+        </select>
+      ) : isRepeated ? (
+        <textarea {...control} rows={1} placeholder={blank} />
+      ) : (
+        <input {...control} type={input.password ? 'password' : 'text'} placeholder={blank} />
+      )}
+    </div>
+  );
+}
+
+export default function InstallPage({ manifest: text }: { manifest: string }) {
+  const manifest = useMemo(() => asObject(tryParseJson(text)), [text]);
+  const [values, setValues] = useState<Record<string, string>>({});
+  const options = useMemo(() => installOptions(manifest, values), [manifest, values]);
+  const [index, setIndex] = useState(() =>
+    Math.max(
+      0,
+      options.findIndex(({ unsupported }) => !unsupported),
+    ),
+  );
+  const [destination, setDestination] = useState<Destination>('user');
+  const { attempt, failure, isBusy } = useAttempt();
+  const option = options[index];
+  if (!option) return <Empty>This is not a server.json with a package or a remote to install.</Empty>;
+  const website = asString(manifest.websiteUrl) ?? asString(asObject(manifest.repository).url);
+  async function install() {
+    await request('gallery.install', { manifest: text, option: index, values, destination });
+    closeTabs(({ page }) => page.type === 'install');
+  }
+  return (
+    <PageFrame title={`Install ${asString(manifest.title) ?? asString(manifest.name) ?? 'a server'}`}>
+      <p className="plain-text">
+        {asString(manifest.description)} {website && <ExternalLink url={website} />}
+      </p>
+      <form className="stack server-form" action={() => attempt(install)}>
+        <label className="row">
+          <span className="soft">Install as</span>
+          <select className="input grow" value={index} onChange={({ target }) => setIndex(Number(target.value))}>
+            {options.map(({ label }, position) => (
+              <option key={label} value={position}>
+                {label}
+              </option>
+            ))}
+          </select>
+        </label>
+        {option.fields.map((field) => (
+          <FieldRow
+            key={field.input.id}
+            field={field}
+            value={own(values, field.input.id) ?? field.input.default ?? ''}
+            onChange={(value) => setValues({ ...values, [field.input.id]: value })}
+          />
+        ))}
+        {option.unsupported ? (
+          <Callout level="warning">
+            <p>{option.unsupported}</p>
+          </Callout>
+        ) : (
+          <pre className="code-box">{finalTarget(option)}</pre>
+        )}
+        {failure && <FailureCard failure={failure} />}
+        <div className="row">
+          <DestinationPicker value={destination} onChange={setDestination} />
+          <span className="grow" />
+          <Button look="primary" type="submit" disabled={isBusy || option.unsupported !== undefined}>
+            {isBusy ? 'Installing…' : 'Install'}
+          </Button>
+        </div>
+      </form>
+    </PageFrame>
+  );
+}

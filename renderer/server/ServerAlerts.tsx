@@ -1,0 +1,101 @@
+import { describeDenial } from '#shared/sandbox.ts';
+import type { Debugging, ServerView } from '#shared/state.ts';
+import { runCommand } from '../commands/registry.ts';
+import { act, useHost } from '../host/state.ts';
+import { connectionProblems } from '../panel/ProblemsPane.tsx';
+import { Button, CopyButton } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+
+/** What the sandbox refused, each with the offer to allow it. */
+export function Denials({ serverId }: { serverId: string }) {
+  const server = useHost((state) => state.servers[serverId]);
+  return server?.denials.map((denial) => {
+    const { kind, target, allowance } = denial;
+    const offer =
+      allowance !== undefined && kind !== 'read' && server.source.path ? (
+        <Button onClick={() => act('servers.allow', { serverId, kind, allowance })}>Allow and Restart</Button>
+      ) : undefined;
+    return (
+      <Callout key={kind + target} level="warning" actions={offer}>
+        <p>{describeDenial(denial)}</p>
+        {offer && (
+          <p className="soft">
+            Allowing adds <code>{allowance}</code> to the rules in {server.source.label}.
+          </p>
+        )}
+      </Callout>
+    );
+  });
+}
+
+function DebugNote({ debugging: { type, address } }: { debugging: Debugging }) {
+  const [host, port] = address.split(/[:/]/);
+  const attach = JSON.stringify(
+    { name: 'Attach to MCP server', type: 'debugpy', request: 'attach', connect: { host, port: Number(port) } },
+    null,
+    2,
+  );
+  return (
+    <Callout level="info">
+      {type === 'node' ? (
+        <p>
+          DevTools is attached at {host}:{port}, in a window of its own. The server is paused on its first line until
+          you resume it there. Nothing times out meanwhile.
+        </p>
+      ) : (
+        <>
+          <p className="row">
+            <span className="grow">
+              debugpy listens on {address}, and the server waits until a debugger attaches. Nothing times out meanwhile.
+              For launch.json:
+            </span>
+            <CopyButton text={() => attach} />
+          </p>
+          <pre className="code-box">{attach}</pre>
+        </>
+      )}
+    </Callout>
+  );
+}
+
+/** All that needs the user's attention about one server. */
+export function ServerAlerts({ server }: { server: ServerView }) {
+  const { id: serverId, name, status, source, forbidden, debugging } = server;
+  const inFile = useHost((state) => state.configProblems).filter(
+    ({ file, server, level }) => file === source.path && server === name && level !== 'info',
+  );
+  const failure = status.state === 'error' ? status.failure : undefined;
+  const canMove = ['vscode', 'workspace', 'settings', 'devcontainer'].includes(source.format ?? '');
+  return (
+    <>
+      {forbidden && <FailureCard failure={{ side: 'configuration', message: forbidden }} />}
+      {failure && failure.message !== forbidden && (
+        <FailureCard
+          failure={failure}
+          actions={<Button onClick={() => runCommand('showOutput', serverId)}>Show Output</Button>}
+        />
+      )}
+      {debugging && <DebugNote debugging={debugging} />}
+      <Denials serverId={serverId} />
+      {inFile
+        .filter(({ message }) => message !== failure?.message)
+        .map(({ code, message, path }) => (
+          <Callout
+            key={code + path.join()}
+            level="warning"
+            actions={
+              code === 'literal-secret' &&
+              canMove && <Button onClick={() => act('servers.moveSecrets', { serverId })}>Move into an Input</Button>
+            }
+          >
+            <p>{message}</p>
+          </Callout>
+        ))}
+      {connectionProblems(server).map(({ level, message }) => (
+        <Callout key={message} level={level === 'info' ? 'info' : 'warning'}>
+          <p>{message}</p>
+        </Callout>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import { Plus, X } from 'lucide-react';
+import { Button, IconButton } from './Button.tsx';
+
+export interface Pair {
+  id: number;
+  name: string;
+  /** Null is kept as it is until the user types over it. */
+  value: string | null;
+}
+
+let lastId = 0;
+export const newPair = (name = '', value: string | null = ''): Pair => ({ id: ++lastId, name, value });
+
+interface PairsEditorProps {
+  label: string;
+  /** What one row is called. */
+  noun: string;
+  pairs: Pair[];
+  onChange(pairs: Pair[]): void;
+  /** Without it the rows are plain values. */
+  hasNames?: boolean;
+  isSecret?(pair: Pair): boolean;
+}
+
+export function PairsEditor({ label, noun, pairs, onChange, hasNames, isSecret }: PairsEditorProps) {
+  return (
+    <div role="group" aria-label={label} className="stack pairs" data-focus-scope>
+      {pairs.map((pair, index) => (
+        <div key={pair.id} className="row">
+          {hasNames && (
+            <input
+              className="input mono"
+              aria-label={`${noun} ${index + 1} name`}
+              placeholder="name"
+              value={pair.name}
+              onChange={({ target }) => onChange(pairs.with(index, { ...pair, name: target.value }))}
+            />
+          )}
+          <input
+            className="input mono grow"
+            type={isSecret?.(pair) ? 'password' : 'text'}
+            aria-label={`${noun} ${index + 1}${hasNames ? ' value' : ''}`}
+            placeholder={pair.value === null ? 'removed from the environment' : undefined}
+            value={pair.value ?? ''}
+            onChange={({ target }) => onChange(pairs.with(index, { ...pair, value: target.value }))}
+          />
+          <IconButton label="Remove" icon={X} movesFocus onClick={() => onChange(pairs.toSpliced(index, 1))} />
+        </div>
+      ))}
+      <div>
+        <Button look="quiet" icon={Plus} movesFocus onClick={() => onChange([...pairs, newPair()])}>
+          Add {noun.toLowerCase()}
+        </Button>
+      </div>
+    </div>
+  );
+}

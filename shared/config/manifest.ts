@@ -1,0 +1,187 @@
+import { asArray, asObject, asString, type Json, type JsonObject } from '../json.ts';
+import type { Definition, InputDefinition, NamedDefinition, StdioDefinition } from './definition.ts';
+import { withoutBlanks } from './entry.ts';
+import { camelCase } from './naming.ts';
+
+/** Something that a registry entry needs from the user. */
+export interface ManifestField {
+  input: InputDefinition;
+  name: string;
+  isRequired: boolean;
+  /** Takes several values, one a line. */
+  isRepeated: boolean;
+}
+
+/** One way to install a registry entry: a package or a remote. */
+export interface InstallOption {
+  label: string;
+  fields: ManifestField[];
+  server?: NamedDefinition;
+  answers: Record<string, string>;
+  /** An `mcpb` bundle, which must be downloaded before its command is known. */
+  bundle?: { url: string; sha256?: string };
+  /** Why it cannot be installed. */
+  unsupported?: string;
+}
+
+export const manifestName = (manifest: JsonObject) =>
+  camelCase(asString(manifest.name)?.split('/').at(-1) ?? '') ||
+  camelCase(asString(manifest.name)?.split('/')[0]?.split('.').at(-1) ?? '') ||
+  'server';
+
+/** Turns the values of one package or remote into text, noting each that must be asked for. */
+export class FieldCollector {
+  readonly fields: ManifestField[] = [];
+  readonly inputs: InputDefinition[] = [];
+  readonly answers: Record<string, string> = {};
+
+  constructor(
+    private readonly serverName: string,
+    private readonly given: Record<string, string>,
+  ) {}
+
+  /** A reference for each value. None for an optional one that was left blank. */
+  ask(name: string, spec: JsonObject, isRequired = spec.isRequired === true): string[] {
+    const options = asArray(spec.choices).map((choice) => ({ label: String(choice), value: String(choice) }));
+    const input: InputDefinition = withoutBlanks({
+      id: `${this.serverName}-${name}`.replace(/[{}]/g, ''),
+      type: options.length > 0 ? 'pickString' : 'promptString',
+      description: asString(spec.description) ?? name,
+      default: asString(spec.default),
+      password: spec.isSecret === true || undefined,
+      options: options.length > 0 ? options : undefined,
+    });
+    const isRepeated = spec.isRepeated === true;
+    if (!this.fields.some((field) => field.input.id === input.id))
+      this.fields.push({ input, name, isRequired, isRepeated });
+    const text = this.given[input.id] ?? input.default ?? '';
+    const values = (isRepeated ? text.split('\n') : [text]).filter(Boolean);
+    return (values.length === 0 && isRequired ? [undefined] : values).map((value, index) => {
+      const id = index === 0 ? input.id : `${input.id}-${index + 1}`;
+      if (!this.inputs.some((known) => known.id === id)) this.inputs.push({ ...input, id });
+      if (value !== undefined) this.answers[id] = value;
+      return `\${input:${id}}`;
+    });
+  }
+
+  /** Fills each declared `{id}` of a fixed value. Undefined when an optional value lacks one. */
+  fill(template: string, spec: JsonObject, isRequired = spec.isRequired === true): string | undefined {
+    let isComplete = true;
+    const filled = template.replace(/\{([^{}]+)\}/g, (whole, id: string) => {
+      const variable = asObject(spec.variables)[id];
+      if (!variable) return whole;
+      const [reference] = this.ask(id, asObject(variable), isRequired || asObject(variable).isRequired === true);
+      isComplete &&= reference !== undefined;
+      return reference ?? '';
+    });
+    return isComplete ? filled : undefined;
+  }
+
+  values(name: string, spec: JsonObject): string[] {
+    return typeof spec.value === 'string' ? [this.fill(spec.value, spec) ?? []].flat() : this.ask(name, spec);
+  }
+
+  named(specs: Json | undefined): Record<string, string> {
+    return Object.fromEntries(
+      asArray(specs)
+        .map(asObject)
+        .flatMap((spec) =>
+          this.values(String(spec.name), spec)
+            .slice(0, 1)
+            .map((value) => [spec.name, value]),
+        ),
+    );
+  }
+
+  arguments(specs: Json | undefined): string[] {
+    return asArray(specs)
+      .map(asObject)
+      .flatMap((spec, index) => {
+        if (spec.type !== 'named') return this.values(asString(spec.valueHint) ?? `argument${index + 1}`, spec);
+        const flag = String(spec.name);
+        const isBare = ['value', 'description', 'default'].every((key) => spec[key] === undefined);
+        return isBare
+          ? [flag]
+          : this.values(asString(spec.valueHint) ?? flag.replace(/^-+/, ''), spec).flatMap((value) => [flag, value]);
+      });
+  }
+}
+
+function remoteDefinition(remote: JsonObject, fields: FieldCollector): Definition {
+  const url = fields.fill(asString(remote.url) ?? '', remote, true) ?? '';
+  return withoutBlanks({
+    transport: remote.type === 'sse' ? 'sse' : 'http',
+    url,
+    headers: fields.named(remote.headers),
+  });
+}
+
+function packageCommand(spec: JsonObject, fields: FieldCollector): Omit<StdioDefinition, 'transport'> | undefined {
+  const [identifier, version] = [asString(spec.identifier) ?? '', asString(spec.version)];
+  const at = (separator: string) => (version ? identifier + separator + version : identifier);
+  const [runtime, own] = [fields.arguments(spec.runtimeArguments), fields.arguments(spec.packageArguments)];
+  const env = fields.named(spec.environmentVariables);
+  const isTagged = /[:@]/.test(identifier.split('/').at(-1) ?? '');
+  const lines: Record<string, string[]> = {
+    npm: ['npx', ...(runtime.includes('-y') ? [] : ['-y']), ...runtime, at('@'), ...own],
+    pypi: ['uvx', ...runtime, at('=='), ...own],
+    oci: [
+      'docker',
+      'run',
+      '-i',
+      '--rm',
+      ...runtime,
+      ...Object.keys(env).flatMap((name) => ['-e', name]),
+      isTagged ? identifier : at(':'),
+      ...own,
+    ],
+    nuget: ['dnx', ...runtime, at('@'), '--yes', ...(own.length > 0 ? ['--', ...own] : [])],
+  };
+  const [command, ...args] = Object.hasOwn(lines, String(spec.registryType))
+    ? (lines[String(spec.registryType)] ?? [])
+    : [];
+  return command ? withoutBlanks({ command, args, env }) : undefined;
+}
+
+function packageDefinition(spec: JsonObject, fields: FieldCollector): Definition | undefined {
+  const launch = packageCommand(spec, fields);
+  const transport = asObject(spec.transport);
+  if (!launch || (transport.type ?? 'stdio') === 'stdio') return launch && { transport: 'stdio', ...launch };
+  // The address may name the package's own arguments and variables, such as {port}.
+  const siblings = [spec.packageArguments, spec.environmentVariables].flatMap(asArray).map(asObject);
+  const nameOf = ({ valueHint, name }: JsonObject) => asString(valueHint) ?? String(name).replace(/^-+/, '');
+  const url = (asString(transport.url) ?? '').replace(/\{-*([^{}]+)\}/g, (whole, id) => {
+    const sibling = siblings.find((candidate) => nameOf(candidate) === id);
+    return (sibling && fields.values(id, { ...sibling, isRequired: true })[0]) ?? whole;
+  });
+  return Object.assign(remoteDefinition({ ...transport, url }, fields), { launch });
+}
+
+/** The ways to install a `server.json`, with the values given so far, by input id. */
+export function installOptions(manifest: JsonObject, given: Record<string, string> = {}): InstallOption[] {
+  const name = manifestName(manifest);
+  const option = (label: string, define: (fields: FieldCollector) => Definition | undefined): InstallOption => {
+    const collector = new FieldCollector(name, given);
+    const definition = define(collector);
+    const { fields, inputs, answers } = collector;
+    if (!definition)
+      return { label, fields: [], answers, unsupported: 'The workbench cannot run this kind of package.' };
+    return { label, fields, answers, server: { name, definition, inputs, format: 'vscode' } };
+  };
+  const packages = asArray(manifest.packages)
+    .map(asObject)
+    .map((spec): InstallOption => {
+      const label = `${asString(spec.registryType) ?? 'unknown'}: ${asString(spec.identifier)}`;
+      if (spec.registryType !== 'mcpb') return option(label, (fields) => packageDefinition(spec, fields));
+      return {
+        label,
+        fields: [],
+        answers: {},
+        bundle: { url: String(spec.identifier), sha256: asString(spec.fileSha256) },
+      };
+    });
+  const remotes = asArray(manifest.remotes)
+    .map(asObject)
+    .map((remote) => option(`remote: ${asString(remote.url)}`, (fields) => remoteDefinition(remote, fields)));
+  return [...packages, ...remotes];
+}
