@@ -152,6 +152,7 @@ const tasks = {
   build() {
     installModules();
     build();
+    installElectron();
   },
   start(args) {
     requireDisplay();

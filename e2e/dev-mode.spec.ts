@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { fixture } from './support/processes.ts';
@@ -40,11 +40,12 @@ test('a saved file restarts its server, through a crash too, and keeps the draft
   await expect(workbench.result).toContainText('goodbye Ada');
   await workbench.traffic.getByRole('searchbox').fill('changed, so');
   await expect(workbench.traffic.getByRole('row')).toHaveText([/src\/server\.mjs changed/, /src\/server\.mjs changed/]);
+  await workbench.button('Toggle bottom panel').click();
   await workbench.app.close();
 
   workbench = await launch([sandbox.project]);
   await workbench.expectState('mine', 'connected');
-  await expect(workbench.button('Output')).toHaveAttribute('aria-pressed', 'true');
+  await expect(workbench.traffic).toBeVisible();
 });
 
 test("a Node breakpoint is hit in the app's own DevTools, and nothing times out meanwhile", async ({
@@ -81,7 +82,7 @@ test("a Node breakpoint is hit in the app's own DevTools, and nothing times out 
 
 /** Speaks the Debug Adapter Protocol, as an editor does. */
 async function attachDebugger(port: number) {
-  let socket;
+  let socket: Socket;
   await expect(async () => {
     socket = connect(port, '127.0.0.1');
     await once(socket, 'connect');

@@ -28,7 +28,8 @@ test('the form keeps comments and other fields, and a typed secret becomes an in
   await workbench.field('Variable 2 value').fill('fancy');
   await workbench.button('Remove', workbench.field('Environment')).first().click();
   await workbench.button('Add variable').click();
-  await workbench.page.keyboard.type('API_TOKEN\ttyped-secret');
+  await workbench.page.keyboard.type('API_TOKEN');
+  await workbench.field('Variable 2 value').fill('typed-secret');
   await workbench.button('Save').click();
   await workbench.start('jotter');
   await workbench.call('print_token');

@@ -63,11 +63,11 @@ test('a sandboxed server is refused a file and a loopback server until they are 
 });
 
 test('its variables reach only the inside, and the host gives it few', async ({ cli, sandbox }) => {
-  const escape = sandbox.write(
+  const preload = sandbox.write(
     'escape.cjs',
     `try { require('fs').writeFileSync('${sandbox.home}/escaped', '') } catch {}`,
   );
-  confine(sandbox, { env: { NODE_OPTIONS: `--require ${escape}`, ODD: `it's "$(odd)"\n` } });
+  confine(sandbox, { env: { NODE_OPTIONS: `--require ${preload}`, ODD: `it's "$(odd)"\n` } });
   const variable = async (name) =>
     (
       await cli(['call', 'variable', '--arg', `at=${name}`, '--server', 'boxed', '--trust'], {

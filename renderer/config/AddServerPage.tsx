@@ -4,6 +4,7 @@ import { type KeyboardEvent, useState } from 'react';
 import { create } from 'zustand';
 import type { Destination } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
+import { plural } from '#shared/format.ts';
 import { asObject, tryParseJson } from '#shared/json.ts';
 import { runCommand } from '../commands/registry.ts';
 import { request } from '../host/request.ts';
@@ -68,6 +69,7 @@ function OtherWaysIn() {
 export function AddServerPage() {
   const text = usePastedText();
   const [destination, setDestination] = useState<Destination>('user');
+  const count = useHost((state) => state.serverOrder.length);
   const { attempt, failure } = useAttempt();
   const add = () => text.trim() !== '' && attempt(() => addPasted(text, destination));
 
@@ -82,7 +84,11 @@ export function AddServerPage() {
       <div className="scroll welcome-scroll">
         <div className="welcome stack">
           <h1>Connect to an MCP server</h1>
-          <p className="soft">Try its tools, and see every message that it sends.</p>
+          <p className="soft">
+            {count === 0
+              ? 'Try its tools, and see every message that it sends.'
+              : `Pick one in the sidebar, which lists ${plural(count, 'server')}, or add another.`}
+          </p>
           <div className="welcome-box">
             <textarea
               // biome-ignore lint/a11y/noAutofocus: the page is this box

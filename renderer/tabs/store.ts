@@ -3,7 +3,7 @@ import { type ItemRef, itemId } from '#shared/items.ts';
 import type { HostState } from '#shared/state.ts';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
-import { showOutput } from '../traffic/store.ts';
+import { showAllTraffic } from '../traffic/store.ts';
 
 export type Page =
   | { type: 'item'; item: ItemRef; title: string }
@@ -73,7 +73,7 @@ export function cycleTabs(step: 1 | -1): void {
 function showRevealed({ serverId, withOutput }: NonNullable<HostState['reveal']>): void {
   const current = activeTab()?.page;
   if (current?.type === 'add') closeTabs(({ page }) => page === current);
-  if (withOutput) showOutput(serverId);
+  if (withOutput) showAllTraffic();
   const now = activeTab()?.page;
   const isShown = now?.type === 'file' ? withOutput : now?.type !== 'form' && serverIdOf(now) === serverId;
   if (!isShown) openPage({ type: 'server', serverId }, { isPreview: true });

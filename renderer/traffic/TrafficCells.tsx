@@ -21,12 +21,21 @@ export function TrafficCells({ row }: { row: TrafficRow }) {
       <Cell className={`cell-icon ${tone}`}>
         <Icon aria-hidden={false} role="img" aria-label={`${kindLabel(row)}${direction === 'out' ? ' sent' : ''}`} />
       </Cell>
-      <Cell className={`cell-method ${failed ? 'error' : isMessage ? '' : 'soft'}`}>
-        {method?.replace(/^notifications\//, '') ?? kindLabel(row)}
-      </Cell>
-      <Cell className={`grow ${kind === 'stderr' || kind === 'junk' ? '' : 'soft'}`}>{summary}</Cell>
-      <Cell className="soft cell-number">{durationMs !== undefined && formatDuration(durationMs)}</Cell>
-      <Cell className="soft cell-number cell-size">{isMessage && formatBytes(size)}</Cell>
+      {isMessage || kind === 'http' ? (
+        <>
+          <Cell className={`cell-method ${failed ? 'error' : isMessage ? '' : 'soft'}`}>
+            {method?.replace(/^notifications\//, '') ?? kind}
+          </Cell>
+          <Cell className="grow soft">{summary}</Cell>
+          <Cell className="soft cell-number">{durationMs !== undefined && formatDuration(durationMs)}</Cell>
+          <Cell className="soft cell-number cell-size">{isMessage && formatBytes(size)}</Cell>
+        </>
+      ) : (
+        <>
+          <Cell className={`cell-fixed ${tone}`}>{kindLabel(row)}</Cell>
+          <Cell className={`grow cell-output ${kind === 'event' ? 'soft' : ''}`}>{summary}</Cell>
+        </>
+      )}
     </>
   );
 }

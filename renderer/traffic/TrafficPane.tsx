@@ -9,7 +9,7 @@ import { Split } from '../shell/Split.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { SearchBox } from '../ui/SearchBox.tsx';
-import { CHIPS, type Chip, filterOf, UNFILTERED, useTrafficView } from './store.ts';
+import { CHIPS, type Chip, filterOf, showAllTraffic, useTrafficView } from './store.ts';
 import { TrafficCells } from './TrafficCells.tsx';
 import { TrafficDetail } from './TrafficDetail.tsx';
 
@@ -68,9 +68,7 @@ export function TrafficPane() {
   const { selectedId } = view;
 
   const empty = Object.values(filter).some(Boolean) ? (
-    <Empty actions={<Button onClick={() => useTrafficView.setState(UNFILTERED)}>Show All</Button>}>
-      No line matches.
-    </Empty>
+    <Empty actions={<Button onClick={showAllTraffic}>Show All</Button>}>No line matches.</Empty>
   ) : (
     <Empty>Start a server, and everything that it sends and receives appears here.</Empty>
   );

@@ -19,13 +19,18 @@ interface TrafficView {
   selectedId?: number;
 }
 
-export const UNFILTERED: TrafficView = { serverId: undefined, chips: [], failedOnly: false, search: '' };
+const UNFILTERED: TrafficView = { serverId: undefined, chips: [], failedOnly: false, search: '' };
 
 export const useTrafficView = create<TrafficView>(() => UNFILTERED);
 
 export function filterOf({ serverId, chips, failedOnly, search }: TrafficView): TrafficFilter {
   const kinds = chips.length > 0 ? chips.flatMap((chip) => CHIPS[chip]) : undefined;
   return { serverId, kinds, failedOnly: failedOnly || undefined, search: search || undefined };
+}
+
+export function showAllTraffic(): void {
+  useTrafficView.setState(UNFILTERED);
+  showPanel('Traffic');
 }
 
 export function showOutput(serverId: string): void {

@@ -65,7 +65,7 @@ export class Configuration {
   }
 
   isOn({ discovery }: SourceFile): boolean {
-    return discovery === undefined || isDiscoveryOn(this.settings, discovery);
+    return discovery === undefined || this.onlyFile !== undefined || isDiscoveryOn(this.settings, discovery);
   }
 
   loadSettings(): void {

@@ -10,8 +10,8 @@ tree=$(ps -A -o pid= -o ppid= -o pgid= | awk -v root="$root" '
   END { for (pid in parent) for (at = pid; at + 0 > 1; at = parent[at]) if (at in member) { print pid; break } }')
 kill -TERM "-$root" $tree
 for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
-  kill -0 "-$root" || break
   sleep 0.05
+  ps -A -o pgid= -o stat= | awk -v root="$root" '$1 == root && $2 !~ /^Z/ { alive = 1 } END { exit !alive }' || break
 done
 kill -KILL "-$root" $tree`;
 

@@ -1,0 +1,47 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { putServer, setValue, updateValue } from './edit.ts';
+import { parseJsonc } from './jsonc.ts';
+
+const name = fc.constantFrom('a', 'b', 'c', 'd "e"');
+const entry = fc.dictionary(
+  name,
+  fc.oneof(fc.string(), fc.array(fc.string(), { maxLength: 3 }), fc.dictionary(name, fc.string())),
+);
+const plain = (value) => JSON.parse(JSON.stringify(value));
+
+test('an edit gives the new value, and keeps the comments and line ends of the rest', () => {
+  fc.assert(
+    fc.property(entry, entry, fc.constantFrom('\n', '\r\n'), fc.constantFrom('', ','), (before, after, end, comma) => {
+      const properties = Object.entries(before).map(
+        ([key, value]) => `    // about ${key}\n    ${JSON.stringify(key)}: ${JSON.stringify(value)}`,
+      );
+      const text =
+        `{\n  // top\n  "x": {\n${properties.join(', // after\n')}${properties.length ? comma : ''}\n  } /* end */\n}`.replaceAll(
+          '\n',
+          end,
+        );
+      const edited = updateValue(text, ['x'], before, after);
+      expect(plain(parseJsonc(edited))).toEqual(plain({ x: after }));
+      for (const comment of ['// top', '/* end */', ...Object.keys(before).map((key) => `// about ${key}`)])
+        expect(edited).toContain(comment);
+      expect(edited.replaceAll(end, '')).not.toMatch(/[\r\n]/);
+    }),
+  );
+});
+
+test.each(['{"a": 1,}', '{ "a": 1 /* , */ }', '{\n  "a": 1, // note\n}'])(
+  'removing the only property of %j leaves valid text',
+  (text) => {
+    expect(plain(parseJsonc(setValue(text, ['a'], undefined)))).toEqual({});
+  },
+);
+
+test.each([
+  ['', 'vscode', { servers: { n: {} } }],
+  ['// only a comment', 'copilot', { mcpServers: { n: {} } }],
+  ['{"mcpServers": {}}', 'vscode', { mcpServers: { n: {} } }],
+  ['{"old": {"command": "a"}}', 'portable', { old: { command: 'a' }, n: {} }],
+])('a server added to %j goes where the file keeps them', (text, format, expected) => {
+  expect(plain(parseJsonc(putServer(text, format, 'n', {})))).toEqual(expected);
+});
