@@ -33,6 +33,14 @@ test('a denial sends nothing, and edits in the dialog are what is sent', async (
   await workbench.traffic.getByRole('searchbox').fill('tools/call');
   await expect(workbench.traffic.getByRole('row')).toHaveCount(2);
   await expectAsked(workbench, CREATE, true);
+
+  // A call that is sent again from the traffic passes the same gate.
+  await workbench.traffic.getByRole('row').first().click();
+  await workbench.button('Edit and Resend').click();
+  await workbench.button('Send').click();
+  await workbench.field('attachment_id', workbench.dialog).fill('resent');
+  await workbench.button('Allow once').click();
+  await expect(workbench.result).toContainText('resent');
 });
 
 test('a question survives a reload of the window', async ({ launch }) => {

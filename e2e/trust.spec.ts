@@ -172,3 +172,23 @@ test('a link goes to the running instance, is reviewed, and brings no other argu
     .poll(copied)
     .toMatch(/^mcp-workbench:mcp\/install\?\{"name":"linked".*\$\{input:linked-api-key\}.*"password":true/);
 });
+
+test('the window takes a file, its inputs and trust from the command line, for that launch only', async ({
+  launch,
+  sandbox,
+  cli,
+}) => {
+  const servers = { given: entry('results-server.mjs', { env: { MODE: '${input:mode}' } }) };
+  const options = [
+    '--server',
+    'given',
+    '--config',
+    sandbox.write('elsewhere/servers.json', { servers, inputs: [{ id: 'mode' }] }),
+    '--input',
+    'mode=typed',
+  ];
+  const workbench = await launch(['--some-chromium-switch=1', ...options, '--trust']);
+  await workbench.call('environment');
+  await expect(workbench.result).toContainText('mode: "typed"');
+  expect((await cli(['list', 'tools', ...options])).stderr).toContain('not trusted yet');
+});

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { Argument, Command, CommanderError } from 'commander';
-import { Fault, failureOf } from '#shared/failure.ts';
+import { failureOf } from '#shared/failure.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
 import type { UseOptions } from './commands.ts';
@@ -59,19 +59,18 @@ function createProgram(
     .addHelpText('after', EXAMPLES)
     .action(async (folder: string | undefined, options: TargetOptions & { addMcp?: string[] }) => {
       if (options.addMcp) return done(await (await configCommands()).addMcp(options.addMcp, options));
-      const { protocol, profile, config, input, trust, timeout } = options;
-      if (config || input || trust || timeout !== undefined) {
-        throw new Fault(
-          'configuration',
-          '--config, --input, --trust and --timeout go with a command. The window asks, and has settings.',
-        );
-      }
+      const { protocol, profile, input, trust, timeout, server } = options;
+      const [place, config] = [folder ?? (server && '.'), options.config].map((given) => given && path.resolve(given));
       done(
         await openWindow({
-          folder: folder && path.resolve(folder),
+          folder: place,
           target: readTarget(options, commandLine),
+          config,
           protocol,
           profile,
+          input,
+          trust,
+          timeout,
         }),
       );
     });
@@ -94,8 +93,21 @@ function createProgram(
   return program;
 }
 
+/** Chromium, desktops and test drivers put switches of their own on Electron's command line. */
+function withoutForeignSwitches(args: string[], program: Command): string[] {
+  const ours = new Set([
+    '--help',
+    ...[program, ...program.commands].flatMap(({ options }) => options.map(({ long }) => long)),
+  ]);
+  return args.filter((argument) => !/^(--|-psn_)/.test(argument) || ours.has(argument.split('=')[0]));
+}
+
 /** Returns the exit status, or undefined while a window stays open in this process. */
-export async function runCommandLine(args: string[], openWindow: OpenWindow): Promise<number | undefined> {
+export async function runCommandLine(
+  args: string[],
+  openWindow: OpenWindow,
+  { isElectron = false } = {},
+): Promise<number | undefined> {
   const split = args.indexOf('--');
   let status: number | undefined;
   const program = createProgram(split < 0 ? undefined : args.slice(split + 1), openWindow, (result) => {
@@ -104,7 +116,8 @@ export async function runCommandLine(args: string[], openWindow: OpenWindow): Pr
   const link = linkAmong(args);
   try {
     if (link) return await openWindow({ link });
-    await program.parseAsync(split < 0 ? args : args.slice(0, split), { from: 'user' });
+    const options = split < 0 ? args : args.slice(0, split);
+    await program.parseAsync(isElectron ? withoutForeignSwitches(options, program) : options, { from: 'user' });
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Definition } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import { PROTOCOL_CHOICES, type ProtocolChoice } from '#shared/mcp.ts';
+import type { Host } from '../host/host.ts';
 
 export type Pair = [key: string, value: string];
 
@@ -66,4 +67,11 @@ export function readTarget(options: TargetOptions, commandLine: string[] | undef
   const [command, ...args] = commandLine;
   if (!command) throw usage('A command must follow --.');
   return { transport: 'stdio', command, args, cwd: process.cwd() };
+}
+
+/** The options that mean the same to the window and to a command. */
+export function applyOptions(host: Host, { timeout, profile, input = [] }: TargetOptions): void {
+  if (timeout !== undefined) host.timeoutMs = timeout * 1000;
+  if (profile) host.switchProfile(profile);
+  Object.assign(host.answers.given, Object.fromEntries(input));
 }

@@ -11,7 +11,7 @@ import { dataFolder } from '../host/paths.ts';
 import type { Server } from '../host/servers/server.ts';
 import type { Ask, TrafficSink } from '../host/services.ts';
 import { printDiagnostic } from './report.ts';
-import type { TargetOptions } from './target.ts';
+import { applyOptions, type TargetOptions } from './target.ts';
 
 /** Nothing waits for a person: the options answer, or the command fails and says what was needed. */
 function answerFromOptions(question: Question, options: TargetOptions): Answer {
@@ -58,9 +58,7 @@ export function createTerminalHost(options: TargetOptions): Host {
       for (const notice of Object.values(notices)) if (notice) printDiagnostic(`warning: ${notice.message}`);
     },
   });
-  if (options.timeout !== undefined) host.timeoutMs = options.timeout * 1000;
-  if (options.profile) host.switchProfile(options.profile);
-  host.answers.given = Object.fromEntries(options.input ?? []);
+  applyOptions(host, options);
   return host;
 }
 
@@ -69,8 +67,7 @@ export async function loadConfiguration(host: Host, { config }: TargetOptions): 
   const file = config === undefined ? undefined : describeFile(path.resolve(config));
   const { configuration } = host;
   configuration.workspace = readWorkspace(file?.format === 'workspace' ? file.path : process.cwd());
-  // A file that the window reads too is read as the window does, so that trust and answers are shared.
-  if (file) configuration.onlyFile = configuration.files.find((known) => known.path === file.path) ?? file;
+  configuration.given = file && { file, isAlone: true };
   host.reload();
   await host.settled();
 }

@@ -1,13 +1,12 @@
 import type { Definition } from '#shared/config/definition.ts';
-import type { ProtocolChoice } from '#shared/mcp.ts';
+import type { TargetOptions } from './target.ts';
 
 /** What a launch asks the window to do. */
-export interface OpenRequest {
+export interface OpenRequest
+  extends Pick<TargetOptions, 'config' | 'input' | 'profile' | 'protocol' | 'timeout' | 'trust'> {
   folder?: string;
   /** A definition, or the name of a configured server. */
   target?: Definition | string;
-  protocol?: ProtocolChoice;
-  profile?: string;
   link?: string;
 }
 
@@ -17,15 +16,10 @@ export const LINK_SCHEME = 'mcp-workbench';
 export const linkAmong = (args: string[]) =>
   args.find((argument) => argument.toLowerCase().startsWith(`${LINK_SCHEME}:`));
 
-/** Switches that Chromium, Electron, desktops and test drivers put on the command line. */
-const ELECTRON_SWITCH =
-  /^(--(no-sandbox|no-zygote|inspect|remote-|ozone-|enable-|disable-|force-|use-|password-store|user-data-dir|lang=|js-flags|headless|gtk-version|proxy-|log-|v=|in-process-gpu|allow-)|-psn_)/;
-
-/** The arguments that are ours. `electron .` also has the path of the app among them. */
-export function withoutElectronArguments(argv: string[], isDefaultApp: boolean | undefined): string[] {
-  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
-  const ours = argv.slice(1, end).filter((argument) => !ELECTRON_SWITCH.test(argument));
-  // Playwright preloads a script of its own.
-  if (ours[0] === '-r') ours.splice(0, 2);
-  return [...ours.slice(isDefaultApp ? 1 : 0), ...argv.slice(end)];
+/** The arguments after the program. `electron .` also has the path of the app among them. */
+export function electronArguments(argv: string[], isDefaultApp: boolean | undefined): string[] {
+  const args = argv.slice(1);
+  // Electron's own -r takes the word after it.
+  const appPath = args.findIndex((argument, index) => !argument.startsWith('-') && args[index - 1] !== '-r');
+  return isDefaultApp ? args.slice(appPath + 1) : args;
 }

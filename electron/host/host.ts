@@ -178,8 +178,8 @@ export class Host {
   }
 
   private async askProviders(): Promise<void> {
-    const { settings, policies, profileFolder, workspace, onlyFile } = this.configuration;
-    const modules = onlyFile || policies.some(({ access }) => access === 'none') ? [] : settings.providers;
+    const { settings, policies, profileFolder, workspace, given } = this.configuration;
+    const modules = given?.isAlone || policies.some(({ access }) => access === 'none') ? [] : settings.providers;
     const { entries, problems } = this.providers.supply;
     if (modules.length + entries.length + problems.length === 0) return;
     await this.providers.refresh(modules, profileFolder, { folders: workspace?.folders ?? [] });

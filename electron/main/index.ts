@@ -1,9 +1,11 @@
 import { app } from 'electron';
 import { runCommandLine } from '../cli/program.ts';
-import { withoutElectronArguments } from '../cli/window-arguments.ts';
+import { electronArguments } from '../cli/window-arguments.ts';
 import { runApp } from './app.ts';
 
 // The window must be set up before Electron is ready, and the parser calls `openWindow` at once.
-void runCommandLine(withoutElectronArguments(process.argv, process.defaultApp), runApp).then((status) => {
-  if (status !== undefined) app.exit(status);
-});
+void runCommandLine(electronArguments(process.argv, process.defaultApp), runApp, { isElectron: true }).then(
+  (status) => {
+    if (status !== undefined) app.exit(status);
+  },
+);

@@ -1,7 +1,7 @@
 import { SendHorizontal } from 'lucide-react';
 import { useEffect } from 'react';
 import { create } from 'zustand';
-import { type Failure, failureOf } from '#shared/failure.ts';
+import { Cancelled, type Failure, failureOf } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
 import { JsonEditor } from '../editor/JsonEditor.tsx';
@@ -46,14 +46,16 @@ export async function sendComposed(serverId: string): Promise<void> {
   if (text === undefined) return;
   update(serverId, { outcome: 'waiting' });
   update(serverId, {
-    outcome: await request('servers.send', { serverId, text }).catch((error) => ({ failure: failureOf(error) })),
+    outcome: await request('servers.send', { serverId, text }).catch((error) =>
+      error instanceof Cancelled ? undefined : { failure: failureOf(error) },
+    ),
   });
 }
 
 function Outcome({ outcome }: Pick<Composer, 'outcome'>) {
   if (!outcome)
     return (
-      <Empty icon={SendHorizontal}>The text is sent as you wrote it, valid or not, and no confirmation is asked.</Empty>
+      <Empty icon={SendHorizontal}>The text is sent as you wrote it, valid or not. The answer appears here.</Empty>
     );
   if (outcome === 'waiting') return <Empty>Waiting for the server…</Empty>;
   if (!('failure' in outcome) && outcome.response === undefined)

@@ -1,5 +1,6 @@
 import { asObject, isObject, type Json, type JsonObject, type JsonPath, own, valueAt } from '../json.ts';
 import type { Definition, DevOptions, RemoteDefinition, SandboxRules, Transport } from './definition.ts';
+import { COMMON_FIELDS, FORMATS } from './formats.ts';
 
 /** A field of a server entry that cannot be used. */
 export class InvalidField extends Error {
@@ -113,9 +114,25 @@ function readLaunch(read: FieldReader): RemoteDefinition['launch'] {
   return withoutBlanks({ command, args: read.strings('launch', 'args') ?? [], env: readEnv(read, 'launch', 'env') });
 }
 
+const SPELLINGS = new Map(
+  [...COMMON_FIELDS, ...Object.values(FORMATS).flatMap(({ fields }) => fields)].map((field) => [
+    field.toLowerCase(),
+    field,
+  ]),
+);
+
+/** "Command" and "URL" mean what "command" and "url" do. Where an entry has both, the usual one counts. */
+export function withUsualSpelling(entry: JsonObject): JsonObject {
+  const usual = (key: string) => SPELLINGS.get(key.toLowerCase()) ?? key;
+  return Object.fromEntries(
+    Object.entries(entry).map(([key, value]) => [Object.hasOwn(entry, usual(key)) ? key : usual(key), value]),
+  );
+}
+
 /** Turns an entry of any host's file into a definition, or throws `InvalidField`. */
-export function readEntry(entry: Json | undefined): Definition {
-  if (!isObject(entry)) throw new InvalidField([], 'A server must be an object with a "command" or a "url".');
+export function readEntry(written: Json | undefined): Definition {
+  if (!isObject(written)) throw new InvalidField([], 'A server must be an object with a "command" or a "url".');
+  const entry = withUsualSpelling(written);
   const read = fieldReader(entry);
   const transport = readTransport(read);
   const dev = readDev(read);

@@ -29,3 +29,8 @@ test('a problem has the line and column of its field', () => {
   const { problems } = readConfig('{\r\n "servers": {\r\n  "a": { "command": "a",\r\n    "args": 1 }}}', 'vscode');
   expect(problems).toMatchObject([{ line: 4, column: 5 }]);
 });
+
+test('other letter case gives the same server', () => {
+  const [server] = read({ MCPServers: { a: { Command: 'a', ARGS: ['b'], sandboxenabled: true } } }).servers;
+  expect(server.definition).toMatchObject({ command: 'a', args: ['b'], sandboxEnabled: true });
+});

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, getNodeValue, type Node } from 'jsonc-parser';
 import { asObject, isObject, type Json, type JsonObject, type JsonPath, valueAt } from '../json.ts';
 import type { ConfigProblem, Definition, Format, NamedDefinition, SandboxRules } from './definition.ts';
-import { InvalidField, readEntry, readSandbox, withoutBlanks } from './entry.ts';
+import { InvalidField, readEntry, readSandbox, withoutBlanks, withUsualSpelling } from './entry.ts';
 import { FORMATS } from './formats.ts';
 import { readInputs } from './inputs.ts';
 import { JsoncError, type Position, parseJsoncTree, positionsIn } from './jsonc.ts';
@@ -23,12 +23,12 @@ export interface ConfigFile {
 
 const looksLikeEntry = (value: Json | undefined) => isObject(value) && ('command' in value || 'url' in value);
 
-/** Where the servers of a document are, or would go. People mix the two spellings up, so either is read. */
+/** Where the servers of a document are, or would go. People mix the spellings up, so each is read. */
 export function serverMapPaths(document: Json | undefined, format: Format, folder?: string): JsonPath[] {
   const { root, map } = FORMATS[format];
   if (format === 'claude-code') return folder ? [['projects', folder, map], [map]] : [[map]];
   const holder = asObject(valueAt(document, root));
-  const present = [map, map === 'servers' ? 'mcpServers' : 'servers'].filter((key) => key in holder);
+  const present = Object.keys(holder).filter((key) => /^(mcp[_-]?)?servers$/i.test(key));
   if (present.length > 0) return present.map((key) => [...root, key]);
   return format === 'portable' && Object.values(holder).some(looksLikeEntry) ? [[]] : [[...root, map]];
 }
@@ -107,7 +107,7 @@ function readServers(
         }
         const server = { name, definition: withSharedDenials(definition, sharedSandbox ?? {}), format, inputs, path };
         servers.push(server);
-        problems.push(...lintEntry(server, asObject(entry)));
+        problems.push(...lintEntry(server, withUsualSpelling(asObject(entry))));
       } catch (error) {
         problems.push(invalidEntry(error, name, path));
       }

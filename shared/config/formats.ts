@@ -60,7 +60,7 @@ const BY_CONTENT: [RegExp, Format][] = [
   [/"customizations"\s*:/, 'devcontainer'],
   [/"settings"\s*:\s*\{[\s\S]*"mcp"\s*:\s*\{\s*(\/|"(servers|inputs)")/, 'workspace'],
   [/"mcp"\s*:\s*\{\s*(\/|"(servers|inputs)")/, 'settings'],
-  [/"(servers|inputs)"\s*:/, 'vscode'],
+  [/"(servers|inputs)"\s*:/i, 'vscode'],
   [/"serverUrl"\s*:/, 'windsurf'],
   [/"type"\s*:\s*"local"|"tools"\s*:\s*\[/, 'copilot'],
   [/\$\{(env:|userHome|workspaceFolder)/, 'cursor'],

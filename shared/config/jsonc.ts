@@ -37,7 +37,11 @@ export function parseJsoncTree(text: string): Node | undefined {
   const [first] = errors;
   if (!first) return tree;
   const reason = printParseErrorCode(first.error).replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
-  throw new JsoncError(reason, positionsIn(text)(first.offset));
+  const found =
+    first.length > 0
+      ? ` (found ${JSON.stringify(/^[^\w\s]{1,3}/u.exec(text.slice(first.offset, first.offset + 6))?.[0] ?? text[first.offset])})`
+      : '';
+  throw new JsoncError(reason + found, positionsIn(text)(first.offset));
 }
 
 export function parseJsonc(text: string): Json | undefined {

@@ -30,8 +30,8 @@ export class Configuration {
   policies: Policy[] = [];
   entries: ServerEntry[] = [];
   problems: ConfigProblem[] = [];
-  /** Read instead of the usual files, as with `--config`. */
-  onlyFile?: SourceFile;
+  /** The file that `--config` names. The command line reads it instead of the usual ones, and the window before them. */
+  given?: { file: SourceFile; isAlone: boolean };
   private readonly parsed = new Map<string, Parsed>();
 
   constructor(
@@ -45,7 +45,12 @@ export class Configuration {
 
   /** Every file that may define servers, switched on or not. */
   get files(): SourceFile[] {
-    return this.onlyFile ? [this.onlyFile] : sourceFiles(this.workspace, this.profileFolder);
+    const usual = sourceFiles(this.workspace, this.profileFolder);
+    if (!this.given) return usual;
+    const { file, isAlone } = this.given;
+    // A file that is among the usual ones is read as they are, so that trust and answers are shared.
+    const first = { ...(usual.find(({ path }) => path === file.path) ?? file), discovery: undefined };
+    return isAlone ? [first] : [first, ...usual.filter(({ path }) => path !== file.path)];
   }
 
   get watchedPaths(): string[] {
@@ -65,7 +70,7 @@ export class Configuration {
   }
 
   isOn({ discovery }: SourceFile): boolean {
-    return discovery === undefined || this.onlyFile !== undefined || isDiscoveryOn(this.settings, discovery);
+    return discovery === undefined || isDiscoveryOn(this.settings, discovery);
   }
 
   loadSettings(): void {

@@ -71,7 +71,7 @@ export class Launcher {
 
   isTrusted(entry: ServerEntry, { fingerprint } = this.asker(entry)): boolean {
     const isTyped = entry.source.kind === 'target' || entry.source.kind === 'demo';
-    return isTyped || this.parts.trust.of(entry.id).includes(fingerprint);
+    return isTyped || this.parts.trust.covers(entry.id, fingerprint);
   }
 
   /** Shows a server to the user, and rejects with `Cancelled` unless they trust it. */

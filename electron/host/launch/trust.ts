@@ -5,10 +5,20 @@ const DEFINITIONS_KEPT = 10;
 
 /** The definitions that the user has seen and allowed, as fingerprints by server id. */
 export class Trust {
+  private readonly untilQuit = new Map<string, string>();
+
   constructor(private readonly file: StateFile<string[]>) {}
 
   of(serverId: string): string[] {
     return this.file.read()[serverId] ?? [];
+  }
+
+  covers(serverId: string, fingerprint: string): boolean {
+    return this.untilQuit.get(serverId) === fingerprint || this.of(serverId).includes(fingerprint);
+  }
+
+  grantUntilQuit({ serverId, fingerprint }: { serverId: string; fingerprint: string }): void {
+    this.untilQuit.set(serverId, fingerprint);
   }
 
   serverIds(): Set<string> {
@@ -24,6 +34,7 @@ export class Trust {
 
   /** Without a server, forgets all. */
   reset(serverId?: string): void {
+    if (serverId === undefined) this.untilQuit.clear();
     if (serverId === undefined) this.file.write({});
     else this.file.set(serverId, undefined);
   }

@@ -1,10 +1,12 @@
 import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, type Issue } from '#shared/failure.ts';
 import { argumentSchema, type ItemRef } from '#shared/items.ts';
-import { asObject, asString, stringifyJson } from '#shared/json.ts';
+import { asString, stringifyJson } from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { Host } from '../host.ts';
+import { MASK_IN_TEXT } from './compose.ts';
+import { confirmCall } from './confirm.ts';
 import { type Invocation, invoke, parseArguments, refuseExcludedTool } from './invoke.ts';
 import { judge } from './judge.ts';
 
@@ -37,8 +39,8 @@ export class Runs {
     const { kind, key } = ref;
     parseArguments(text);
     const server = host.servers.get(ref.serverId);
-    const { launch } = await server.start();
-    const listed = await server.catalog[kind].current();
+    await server.start();
+    await server.catalog[kind].current();
     const item = await server.catalog[kind].find(key);
     // A resource may be read without being listed, as when a result links to it.
     if (!item && kind !== 'resources')
@@ -47,32 +49,14 @@ export class Runs {
     refuseExcludedTool(invocation);
     if (!force && text.includes(MASK))
       return {
-        issues: [
-          { pointer: '', message: `holds ${MASK}, which stands for a secret that was not stored. Type it again.` },
-        ],
+        issues: [{ pointer: '', message: MASK_IN_TEXT }],
       };
     if (!force && kind !== 'resources') {
       const { issues } = await host.services.checkSchema(stringifyJson(argumentSchema(kind, invocation.item)), text);
       if (issues.length > 0) return { issues };
     }
-    if (kind === 'tools' && !launch.isConfined) {
-      const toolName = asString(invocation.item.name) ?? key;
-      invocation.arguments = await host.approvals.confirm({
-        serverName: server.entry.name,
-        fingerprint: launch.fingerprint,
-        workspace: host.configuration.workspace?.path,
-        tools: listed.map(asObject).filter(({ name }) => name === toolName),
-        toolName,
-        arguments: text,
-      });
-      parseArguments(invocation.arguments);
-      if ((await server.start()).launch.fingerprint !== launch.fingerprint) {
-        throw new Fault(
-          'configuration',
-          'The definition of the server changed while the call waited, so it was not sent.',
-        );
-      }
-    }
+    if (kind === 'tools')
+      invocation.arguments = await confirmCall(host, server, asString(invocation.item.name) ?? key, text);
     void this.perform(this.store.nextRunId(), ref, invocation, force);
     return { arguments: invocation.arguments };
   }

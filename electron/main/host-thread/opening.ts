@@ -1,8 +1,10 @@
 import { INSTALL_LINK } from '#shared/config/paste.ts';
 import { Fault } from '#shared/failure.ts';
+import { applyOptions } from '../../cli/target.ts';
 import type { OpenRequest } from '../../cli/window-arguments.ts';
 import { addPasted } from '../../host/config/adding.ts';
 import { demoEntry, targetEntry } from '../../host/config/entry.ts';
+import { describeFile } from '../../host/config/sources.ts';
 import { serversToAutostart } from '../../host/servers/autostart.ts';
 import type { Server } from '../../host/servers/server.ts';
 import type { WindowContext } from './context.ts';
@@ -71,25 +73,23 @@ export async function restore(context: WindowContext, request: OpenRequest): Pro
 }
 
 /** Does what the command line of a launch asked for. */
-export async function open(
-  context: WindowContext,
-  { folder, target, protocol, profile, link }: OpenRequest,
-): Promise<void> {
+export async function open(context: WindowContext, request: OpenRequest): Promise<void> {
   const { host } = context;
+  const { folder, target, protocol, profile, config, trust, link } = request;
   if (link !== undefined) {
     // Anything else would be read as a command that the user had typed.
     if (!INSTALL_LINK.test(link)) throw new Fault('configuration', 'This link is not an install link.');
     return revealFirst(context, (await addPasted(host, link, 'user', 'An install link')).serverIds);
   }
-  if (profile) {
-    host.switchProfile(profile);
-    host.reload();
-  }
+  applyOptions(host, request);
+  if (config) host.configuration.given = { file: describeFile(config), isAlone: false };
+  if (profile || config) host.reload();
   if (folder) openWorkspace(context, folder);
   if (!target) return;
   if (typeof target === 'string') await host.settled();
   const server = typeof target === 'string' ? host.serverNamed(target) : host.addUnsaved(targetEntry(target));
   server.givenProtocol = protocol;
+  if (trust) host.trust.grantUntilQuit(host.launcher.asker(server.entry));
   void server.restart();
   reveal(context, server);
 }

@@ -1,14 +1,13 @@
-import { MASK } from '#shared/config/secrets.ts';
 import type { Handlers } from '#shared/contract.ts';
-import { Fault } from '#shared/failure.ts';
-import { asObject, compactJson, isObject, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { asObject } from '#shared/json.ts';
+import { requestToCompose, sendComposed } from '../../host/runs/compose.ts';
 import { loadIcon } from '../../host/servers/icons.ts';
 import type { WindowContext } from './context.ts';
 import { openDemo, reveal } from './opening.ts';
 
 export function serverHandlers(context: WindowContext) {
   const { host } = context;
-  const { servers, masker } = host;
+  const { servers } = host;
   /** A file that was saved a moment ago may not have been noticed yet. */
   const current = (serverId: string) => {
     host.reload();
@@ -63,29 +62,8 @@ export function serverHandlers(context: WindowContext) {
       else void server.start();
     },
     'servers.setProtocol': ({ serverId, protocol }) => servers.get(serverId).setProtocol(protocol),
-    async 'servers.send'({ serverId, text }) {
-      if (text.includes(MASK))
-        throw new Fault(
-          'arguments',
-          `The text holds ${MASK}, which stands for a secret that was not stored. Type it again.`,
-        );
-      const { wire } = await servers.get(serverId).start();
-      masker.addArguments(text);
-      const started = performance.now();
-      const reply = await wire.sendVerbatim(tryParseJson(text) === undefined ? text : compactJson(text));
-      return { response: reply && masker.mask(reply.text), durationMs: performance.now() - started };
-    },
-    /** A request to start from in the composer: an earlier one or a plain one, with an id that is free. */
-    'servers.nextRequest'({ serverId, from }) {
-      const wire = servers.get(serverId).connection?.wire;
-      const id = `manual-${wire?.nextId() ?? 1}`;
-      if (from === undefined) {
-        return stringifyJson({ jsonrpc: '2.0', id, method: 'tools/list', params: { _meta: wire?.envelope } }, 2);
-      }
-      const message = tryParseJson(from);
-      if (!isObject(message)) return from;
-      return stringifyJson('id' in message && 'method' in message ? { ...message, id } : message, 2);
-    },
+    'servers.send': ({ serverId, text }) => sendComposed(host, servers.get(serverId), text),
+    'servers.nextRequest': ({ serverId, from }) => requestToCompose(servers.get(serverId), from),
     async 'icons.get'({ serverId, item }) {
       const { connection, catalog } = servers.get(serverId);
       const owner = item ? await catalog[item.kind].find(item.key) : connection?.info;
