@@ -2,6 +2,10 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   testDir: '../e2e',
+  projects: [
+    { name: 'tests', testMatch: '*.spec.ts' },
+    { name: 'scripts', testMatch: '*.script.ts' },
+  ],
   outputDir: '../test-results',
   fullyParallel: true,
   workers: 2,

@@ -1,4 +1,4 @@
-// Installs what is missing, then does one task: node build/run.mjs start|dev|build|test [ARGUMENT]...
+// Installs what is missing, then does one task: node build/run.mjs start|dev|build|test|script [ARGUMENT]...
 // It runs before `npm ci` has, so it uses nothing but Node.
 
 import { spawnSync } from 'node:child_process';
@@ -145,6 +145,9 @@ function requireDisplay() {
 /** @param {string[]} args */
 const electronVite = (...args) =>
   tool('electron-vite/bin/electron-vite.js', '--config', 'build/electron.vite.config.ts', ...args);
+/** @param {string[]} args */
+const playwright = (...args) =>
+  tool('@playwright/test/cli.js', 'test', '--config', 'build/playwright.config.ts', ...args);
 const build = () => electronVite('build', '--logLevel', 'warn');
 
 /** @type {Record<string, (args: string[]) => void>} */
@@ -175,7 +178,12 @@ const tasks = {
     run(electron, [path.join(modules, 'vitest/vitest.mjs'), 'run', '--config', 'build/vitest.config.ts'], {
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     });
-    tool('@playwright/test/cli.js', 'test', '--config', 'build/playwright.config.ts', ...args);
+    playwright('--project=tests', ...args);
+  },
+  script(args) {
+    install([...WINDOW_PACKAGES, ...TEST_PACKAGES]);
+    build();
+    playwright('--project=scripts', '--workers=1', ...args);
   },
 };
 

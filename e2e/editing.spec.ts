@@ -103,6 +103,11 @@ test('the editor completes, marks problems, starts servers and moves a secret', 
   await workbench.button('Trust and start').click();
   await expect(workbench.button('connected', workbench.main)).toBeVisible();
   await workbench.menu('notes', 'Show Configuration');
+  await workbench.button('Move secret into an input').waitFor();
+  await page.locator('.view-lines').click();
+  await page.keyboard.press('ControlOrMeta+End');
+  await page.keyboard.type(' // a note', { delay: 30 });
+  await expect(page.locator('.view-lines')).toContainText(/\}\s\/\/\sa\snote$/);
   await workbench.button('Move secret into an input').click();
   await expect(page.locator('.view-lines')).toContainText('input:notes-api-token');
   expect(sandbox.read(FILE)).not.toContain('literal-secret');

@@ -110,3 +110,23 @@ test('--add-mcp saves servers untrusted, and their secrets in the keyring', asyn
     stderr: expect.stringContaining('needs a "name"'),
   });
 });
+
+test('a changed definition gets a saved answer only when the user says so', async ({ launch, sandbox }) => {
+  const write = (...args) => {
+    const vault = entry('results-server.mjs', { env: { API_TOKEN: '${input:token}' } }, ...args);
+    sandbox.write('project/.vscode/mcp.json', { inputs: [{ id: 'token', password: true }], servers: { vault } });
+  };
+  write();
+  const workbench = await launch([sandbox.project]);
+  await workbench.trustAndStart('vault');
+  await workbench.dialog.getByLabel('token').fill('asked-once');
+  await workbench.button('Continue').click();
+  await workbench.expectState('vault', 'connected');
+  write('--templates');
+  await workbench.button('Trust and start').click();
+  await workbench.button('Use the Saved Value').click();
+  await expect(workbench.main).toContainText('1 template');
+  await expect(workbench.button('Change')).toHaveCount(1);
+  await workbench.call('print_token');
+  await expect(workbench.result).toContainText('length 10');
+});

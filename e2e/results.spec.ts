@@ -96,6 +96,7 @@ test('large work is kept whole, and only what is visible is drawn', async ({ lau
   await expect(workbench.row('Tools')).toHaveAccessibleName('Tools 5000');
   await workbench.call('big_text', { megabytes: '10' });
   await expect(result).toContainText('00000001 The quick');
+  await expect(workbench.button('Save', result)).toBeEnabled();
   await result.locator('.virtual').evaluate((list) => list.scrollTo(0, list.scrollHeight));
   await expect(result).toContainText('00100000 The quick');
   await workbench.call('big_json', { rows: '50000' });
@@ -108,4 +109,16 @@ test('large work is kept whole, and only what is visible is drawn', async ({ lau
   await traffic.getByRole('grid').press('Home');
   await expect(traffic.getByRole('row').first()).toContainText('message 1 of 20000');
   expect(await page.locator('*').count()).toBeLessThan(2000);
+});
+
+test('a very large answer shows its beginning, and the rest on request', async ({ launch, sandbox }) => {
+  const workbench = await launch(target('load-server.mjs'));
+  await workbench.call('big_text', { megabytes: '20' });
+  await expect(workbench.result).toContainText(/only its beginning is shown.*00000001 The quick/);
+  await expect(workbench.button('Copy', workbench.result)).toBeDisabled();
+  await workbench.answerFileDialog(sandbox.write('saved.json', ''));
+  await workbench.button('Save the Response').click();
+  await expect.poll(() => sandbox.read('saved.json').slice(-150)).toContain('00200000 The quick');
+  await workbench.button('Show All').click();
+  await expect(workbench.button('Copy', workbench.result)).toBeEnabled();
 });

@@ -192,3 +192,13 @@ test('the window takes a file, its inputs and trust from the command line, for t
   await expect(workbench.result).toContainText('mode: "typed"');
   expect((await cli(['list', 'tools', ...options])).stderr).toContain('not trusted yet');
 });
+
+test('a typo in the settings lifts no restriction', async ({ cli, sandbox }) => {
+  for (const text of ['{"theme": "dark" "access": "none"}', '{"access": "noone"}']) {
+    sandbox.write('data/settings.json', text);
+    expect(await cli(['list', 'tools', ...target('load-server.mjs')])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/settings\.json[\s\S]*No server may run/),
+    });
+  }
+});

@@ -59,7 +59,7 @@ export interface FileCheck {
 
 const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ trusted: z.literal(true), destination: z.optional(destination) }),
-  z.strictObject({ value: text }),
+  z.strictObject({ value: text, reuse: z.optional(z.boolean()) }),
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
 
@@ -141,6 +141,7 @@ export const REQUESTS = {
   'runs.cancel': action({ id }),
   'runs.get': returning<Run | undefined>()({ id }),
   'runs.response': returning<string | undefined>()({ id }),
+  'runs.save': action({ id }),
   'runs.position': returning<RunPosition | undefined>()({ id }),
   'runs.page': returning<Page<Run>>()(window),
   'runs.clear': action({}),

@@ -65,7 +65,9 @@ export const pointerPath = (pointer: string): string[] =>
 function exceedsDepth(value: unknown, allowed: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (allowed === 0) return true;
-  return (Array.isArray(value) ? value : Object.values(value)).some((child) => exceedsDepth(child, allowed - 1));
+  if (Array.isArray(value)) return value.some((child) => exceedsDepth(child, allowed - 1));
+  for (const key in value) if (exceedsDepth(value[key as keyof object], allowed - 1)) return true;
+  return false;
 }
 
 function fitsDouble(digits: string): boolean {
@@ -79,12 +81,15 @@ export const parseNumber = (digits: string): number | RawJson =>
   fitsDouble(digits) ? Number(digits) : new RawJson(digits);
 
 const LONG_NUMBERS = /(?:^|[:,[])\s*(-?(?:0|[1-9]\d*)(?:\.\d+)?e[+-]?\d{3,}|-?\d[\d.]{15,}(?:e[+-]?\d+)?)/gi;
+// Ten times faster to rule out. V8 skips ahead only when the repetition is spelled out.
+const SIGNS_OF_LONG_NUMBERS = [new RegExp('[\\d.]'.repeat(16)), /\d[eE][+-]?\d\d\d/];
 export const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 
 /** Parses JSON and keeps every digit. The lossless reader is far slower, so only text that needs it gets it. */
 export function parseJson(text: string): Json {
   const value: Json = JSON.parse(text);
   if (text.length > 2 * LIMITS.jsonDepth && exceedsDepth(value, LIMITS.jsonDepth)) throw new TooDeepError();
+  if (!SIGNS_OF_LONG_NUMBERS.some((sign) => sign.test(text))) return value;
   for (const [, digits = ''] of text.matchAll(LONG_NUMBERS)) {
     if (!JSON_NUMBER.test(digits) || fitsDouble(digits)) continue;
     return parseLossless(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as Json;

@@ -5,6 +5,8 @@ export const LIMITS = {
   jsonDepth: 1000,
   listItems: 200_000,
   configBytes: 64 * MiB,
+  /** Past this, taking a message into the window would be felt, so its beginning is shown until more is asked for. */
+  drawnBytes: 16 * MiB,
   iconBytes: MiB,
   bundleBytes: 512 * MiB,
 } as const;

@@ -18,8 +18,9 @@ export interface Dialogues {
     answer: { trusted: true; destination?: Destination };
   };
   input: {
-    question: { input: InputDefinition; hasKeychain: boolean };
-    answer: { value: string };
+    question: { input: InputDefinition; hasKeychain: boolean; hasEarlier: boolean };
+    /** `reuse` takes the answer that an earlier definition of the server was given. */
+    answer: { value: string; reuse?: boolean };
   };
   approval: {
     question: { toolName: string; definition: string; arguments: string };

@@ -28,6 +28,8 @@ export interface Run extends ItemRef {
   size?: number;
   /** The whole answer, when it is small enough to travel with the run. */
   response?: string;
+  /** Otherwise its beginning, as JSON of the same shape. */
+  beginning?: string;
 }
 
 export interface RunPosition {

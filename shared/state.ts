@@ -70,6 +70,8 @@ export interface ServerView {
   /** Why the policy forbids it. */
   forbidden?: string;
   canDebug: boolean;
+  /** Its file holds a secret, and has inputs to move it into. */
+  hasMovableSecret: boolean;
   /** Where a debugger can attach, while it is being debugged. */
   debugging?: Debugging;
   /** What the sandbox has refused since the last start. */

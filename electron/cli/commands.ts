@@ -1,4 +1,4 @@
-import type { Definition } from '#shared/config/definition.ts';
+import { type Definition, describeProblem } from '#shared/config/definition.ts';
 import { describeIssue, type Failure, failureOf } from '#shared/failure.ts';
 import { argumentSchema } from '#shared/items.ts';
 import { asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
@@ -36,6 +36,9 @@ async function withServer(
 ) {
   const host = createTerminalHost(options);
   const server = await findServer(host, target, options);
+  const { problems, settingsFile } = host.configuration;
+  for (const problem of problems.filter(({ file }) => file === settingsFile))
+    printDiagnostic(`warning: ${describeProblem(problem)}`);
   server.givenProtocol = options.protocol;
   let wasConnected = false;
   try {

@@ -5,7 +5,7 @@ import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { asObject, asString } from '#shared/json.ts';
 import { draftEntry, writeServer } from '../host/config/adding.ts';
-import type { ServerEntry } from '../host/config/entry.ts';
+import { fileServerId, type ServerEntry } from '../host/config/entry.ts';
 import type { Host } from '../host/host.ts';
 import { formatColumns } from './output.ts';
 import { EXIT, printDiagnostic, printResult } from './report.ts';
@@ -68,9 +68,11 @@ export async function addMcp(payloads: string[], options: TargetOptions): Promis
     .flatMap(readAddition)
     .map((server) => ({ name: server.name, draft: draftEntry(server, server.name, file) }));
   for (const { name, draft } of drafts) {
+    host.reload();
+    const isReplacing = host.servers.all.some(({ entry }) => entry.id === fileServerId(file.path, name));
     const saved = writeServer(host, file, name, draft);
     if (saved) await host.keepAnswers(saved, draft.answers);
-    await printResult(`Added ${name} to ${file.path}\n`);
+    await printResult(`${isReplacing ? `Replaced ${name} in` : `Added ${name} to`} ${file.path}\n`);
   }
   return EXIT.success;
 }

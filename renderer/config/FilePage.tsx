@@ -1,6 +1,6 @@
 import './config.css';
 import { Save } from 'lucide-react';
-import { useEffect, useMemo } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import { editorSchema } from '#shared/config/json-schema.ts';
 import type { FileCheck } from '#shared/contract.ts';
 import type { ServerView } from '#shared/state.ts';
@@ -73,7 +73,13 @@ export function FilePage({ file }: { file: string }) {
     target.file === file
       ? (target.line ?? check?.servers.find(({ serverId }) => serverId === target.serverId)?.line)
       : undefined;
-  const revealed = useMemo(() => (line === undefined ? undefined : { line, target }), [line, target]);
+  const [revealed, setRevealed] = useState<{ line: number }>();
+  // Once only: the line moves as the user types, and the caret must not follow it.
+  useEffect(() => {
+    if (line === undefined) return;
+    setRevealed({ line });
+    useFileTarget.setState({}, true);
+  }, [line]);
 
   if (reading.failure) {
     return (

@@ -1,22 +1,18 @@
-import { ChevronLeft, ChevronRight, Play, RotateCw, Square, Undo2 } from 'lucide-react';
+import { ChevronLeft, ChevronRight, Play, Square, Undo2 } from 'lucide-react';
 import { useState } from 'react';
-import { MASK } from '#shared/config/secrets.ts';
 import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
 import type { Run } from '#shared/run.ts';
-import { runCommand } from '../commands/registry.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
 import { draftFromText } from '../form/draft.ts';
 import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
-import { Denials } from '../server/ServerAlerts.tsx';
 import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
-import { TextBlock } from '../viewers/blocks.tsx';
-import { ResultView } from './ResultView.tsx';
+import { Answer, RestartButton } from './Answer.tsx';
 import { RunStatus } from './RunStatus.tsx';
 import { editDraft, updateItem, useItems } from './store.ts';
 
@@ -26,17 +22,6 @@ const VIEWS = ['Result', 'Raw', 'Timeline'] as const;
 function useRun(id: number | undefined): Run | undefined {
   const live = useHost((state) => (id === undefined ? undefined : state.runs[id]));
   return useRequest('runs.get', live || id === undefined ? null : { id }).value ?? live;
-}
-
-function RestartButton({ serverId }: { serverId: string }) {
-  const hasFailed = useHost((state) => state.servers[serverId]?.status.state === 'error');
-  return (
-    hasFailed && (
-      <Button icon={RotateCw} onClick={() => runCommand('restartServer', serverId)}>
-        Restart
-      </Button>
-    )
-  );
 }
 
 function Pager({ item, run }: { item: ItemRef; run: Run }) {
@@ -90,42 +75,6 @@ function UnderWay({ run: { id, progress, startedAt } }: { run: Run }) {
       </div>
       {progress && <Timeline runId={id} startedAt={startedAt} />}
     </>
-  );
-}
-
-function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
-  const fetched = useRequest(
-    'runs.response',
-    run.size !== undefined && run.response === undefined ? { id: run.id } : null,
-  );
-  const response = run.response ?? fetched.value;
-  const note = {
-    cancelled: 'You cancelled this run, or stopped its server.',
-    interrupted: 'The workbench closed during this run.',
-  };
-  return (
-    <div className="blocks">
-      {run.failure && (
-        <FailureCard
-          failure={run.failure}
-          issues={run.issues}
-          actions={run.size === undefined && <RestartButton serverId={run.serverId} />}
-        />
-      )}
-      <Denials serverId={run.serverId} />
-      {run.warning && (
-        <Callout level="warning">
-          <p>{run.warning}</p>
-        </Callout>
-      )}
-      {(run.status === 'cancelled' || run.status === 'interrupted') && <p className="soft">{note[run.status]}</p>}
-      {response !== undefined && !isRaw && <ResultView response={response} serverId={run.serverId} />}
-      {response !== undefined && isRaw && <TextBlock title="Response" name="response" text={response} rawFirst />}
-      {run.isMasked && (
-        <p className="soft">The workbench put {MASK} in the place of a secret. The server sent the real value.</p>
-      )}
-      {isRaw && <TextBlock title="Arguments" name="arguments" text={run.arguments} rawFirst />}
-    </div>
   );
 }
 

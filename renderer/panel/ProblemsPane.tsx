@@ -68,7 +68,9 @@ export function useProblems(): PlacedProblem[] {
     const all: PlacedProblem[] = [
       ...inFiles.map((problem) => ({
         ...problem,
-        place: [problem.file?.split(/[\\/]/).at(-1), problem.line, problem.column].filter(Boolean).join(':'),
+        place: [problem.file?.split(/[\\/]/).slice(-3).join('/'), problem.line, problem.column]
+          .filter(Boolean)
+          .join(':'),
         open: () => problem.file && openFile(problem.file, { line: problem.line }),
       })),
       ...Object.values(servers).flatMap((server) => serverProblems(server, lists)),
@@ -97,7 +99,9 @@ export function ProblemsPane({ problems }: { problems: PlacedProblem[] }) {
                   <Cell className={`cell-icon ${level}`}>
                     <Icon aria-hidden={false} aria-label={level} role="img" />
                   </Cell>
-                  <Cell className="cell-place">{place}</Cell>
+                  <Cell className="cell-source" title={place}>
+                    {place}
+                  </Cell>
                   <Cell className="grow cell-prose" title={message}>
                     {message}
                   </Cell>

@@ -3,7 +3,10 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import type { QuestionProps } from './props.ts';
 
-export function InputDialog({ question: { serverName, input, hasKeychain }, answer }: QuestionProps<'input'>) {
+export function InputDialog({
+  question: { serverName, input, hasKeychain, hasEarlier },
+  answer,
+}: QuestionProps<'input'>) {
   const id = useId();
   const { options = [] } = input;
   const preset =
@@ -21,6 +24,7 @@ export function InputDialog({ question: { serverName, input, hasKeychain }, answ
   const footer = (
     <>
       <Button onClick={() => answer(null)}>Cancel</Button>
+      {hasEarlier && <Button onClick={() => answer({ value, reuse: true })}>Use the Saved Value</Button>}
       <Button look="primary" type="submit" form={`${id}-form`}>
         Continue
       </Button>
@@ -28,6 +32,9 @@ export function InputDialog({ question: { serverName, input, hasKeychain }, answ
   );
   return (
     <Dialog title={`${serverName} needs a value`} footer={footer} onDismiss={() => answer(null)}>
+      {hasEarlier && (
+        <p>The definition of this server has changed, so your saved value is not passed to it unless you say so.</p>
+      )}
       <form id={`${id}-form`} className="field" action={() => answer({ value })}>
         <label htmlFor={id} className="plain-text">
           {input.description} <code className="soft">{input.id}</code>

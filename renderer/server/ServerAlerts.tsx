@@ -60,12 +60,11 @@ function DebugNote({ debugging: { type, address } }: { debugging: Debugging }) {
 
 /** All that needs the user's attention about one server. */
 export function ServerAlerts({ server }: { server: ServerView }) {
-  const { id: serverId, name, status, source, forbidden, debugging } = server;
+  const { id: serverId, name, status, source, forbidden, debugging, hasMovableSecret } = server;
   const inFile = useHost((state) => state.configProblems).filter(
     ({ file, server, level }) => file === source.path && server === name && level !== 'info',
   );
   const failure = status.state === 'error' ? status.failure : undefined;
-  const canMove = ['vscode', 'workspace', 'settings', 'devcontainer'].includes(source.format ?? '');
   return (
     <>
       {forbidden && <FailureCard failure={{ side: 'configuration', message: forbidden }} />}
@@ -77,17 +76,18 @@ export function ServerAlerts({ server }: { server: ServerView }) {
       )}
       {debugging && <DebugNote debugging={debugging} />}
       <Denials serverId={serverId} />
+      {hasMovableSecret && (
+        <Callout
+          level="warning"
+          actions={<Button onClick={() => act('servers.moveSecrets', { serverId })}>Move into an Input</Button>}
+        >
+          <p>A secret is written into {source.label}. As an input, it would be in the keychain instead.</p>
+        </Callout>
+      )}
       {inFile
-        .filter(({ message }) => message !== failure?.message)
+        .filter(({ code, message }) => message !== failure?.message && !(code === 'literal-secret' && hasMovableSecret))
         .map(({ code, message, path }) => (
-          <Callout
-            key={code + path.join()}
-            level="warning"
-            actions={
-              code === 'literal-secret' &&
-              canMove && <Button onClick={() => act('servers.moveSecrets', { serverId })}>Move into an Input</Button>
-            }
-          >
+          <Callout key={code + path.join()} level="warning">
             <p>{message}</p>
           </Callout>
         ))}

@@ -1,5 +1,6 @@
 import { Pencil, X } from 'lucide-react';
-import { formatDuration } from '#shared/format.ts';
+import { formatBytes, formatDuration } from '#shared/format.ts';
+import { LIMITS } from '#shared/limits.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
 import { showFailure, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
@@ -39,7 +40,7 @@ export function TrafficDetail({ id }: { id: number }) {
           <TextBlock
             key={shown.id}
             title={kindLabel(shown)}
-            detail={shown.method}
+            detail={shown.size > LIMITS.drawnBytes ? `only the beginning of ${formatBytes(shown.size)}` : shown.method}
             name={shown.kind}
             text={shown.body}
             mimeType={shown.method && shown.kind !== 'http' ? 'application/json' : 'text/plain'}

@@ -45,3 +45,8 @@ test.each([
 ])('a server added to %j goes where the file keeps them', (text, format, expected) => {
   expect(plain(parseJsonc(putServer(text, format, 'n', {})))).toEqual(expected);
 });
+
+test('removing an item keeps the comments of the others', () => {
+  const edited = updateValue('{"args": [\n  "a", // first\n  "b" // second\n]}', ['args'], ['a', 'b'], ['b']);
+  expect(edited).toMatch(/^[^a]*args[^a]*"b" \/\/ second/);
+});

@@ -1,5 +1,5 @@
 import { applyEdits, type FormattingOptions, findNodeAtLocation, modify, type Node } from 'jsonc-parser';
-import { asArray, asObject, isObject, type Json, type JsonPath, own, stringifyJson, valueAt } from '../json.ts';
+import { asArray, asObject, isObject, type Json, type JsonPath, own, valueAt } from '../json.ts';
 import type { Format, InputDefinition } from './definition.ts';
 import { serverMapPaths } from './file.ts';
 import { FORMATS } from './formats.ts';
@@ -19,10 +19,11 @@ function nodeAt(text: string, path: JsonPath): Node | undefined {
 
 const cut = (text: string, start: number, end: number) => text.slice(0, start) + text.slice(end);
 
-/** jsonc-parser's own removal takes the comments around a property with it, and may leave a stray comma. */
-function removeProperty(text: string, path: JsonPath): string {
-  const property = nodeAt(text, path)?.parent;
-  if (property?.type !== 'property') return text;
+/** jsonc-parser's own removal takes the comments around a value with it, and may leave a stray comma. */
+function removeValue(text: string, path: JsonPath): string {
+  const value = nodeAt(text, path);
+  const property = value?.parent?.type === 'property' ? value.parent : value;
+  if (!property?.parent) return text;
   const commaAfter = ({ offset, length }: Node) => {
     const gap = new RegExp(COMMENT_OR_SPACE, 'y');
     gap.lastIndex = offset + length;
@@ -41,9 +42,9 @@ function removeProperty(text: string, path: JsonPath): string {
   return danglingComma === undefined ? edited : cut(edited, danglingComma, danglingComma + 1);
 }
 
-/** Sets one value, or removes a property when undefined. Comments, indentation and line ends stay. */
+/** Sets one value, or removes it when undefined. Comments, indentation and line ends stay. */
 export function setValue(text: string, path: JsonPath, value: unknown): string {
-  if (value === undefined) return removeProperty(text, path);
+  if (value === undefined) return removeValue(text, path);
   // A file with comments only has no object to put the value in.
   const document = parseJsoncTree(text) ? text : `${text.trim() && `${text.trimEnd()}\n`}{}\n`;
   return applyEdits(document, modify(document, [...path], value, { formattingOptions: formattingOf(document) }));
@@ -51,17 +52,20 @@ export function setValue(text: string, path: JsonPath, value: unknown): string {
 
 /** Changes only what differs between two values, so that the comments inside the rest stay. */
 export function updateValue(text: string, path: JsonPath, before: Json | undefined, after: Json | undefined): string {
-  if (stringifyJson(before ?? [0]) === stringifyJson(after ?? [0]) && (before === undefined) === (after === undefined))
-    return text;
+  if (before === after) return text;
   if (isObject(before) && isObject(after)) {
     const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])];
     return keys.reduce((edited, key) => updateValue(edited, [...path, key], own(before, key), own(after, key)), text);
   }
-  if (Array.isArray(before) && Array.isArray(after) && before.length <= after.length) {
-    return after.reduce<string>(
-      (edited, item, index) => updateValue(edited, [...path, index], before[index], item),
-      text,
-    );
+  if (Array.isArray(before) && Array.isArray(after)) {
+    if (before.length <= after.length) {
+      return after.reduce<string>(
+        (edited, item, index) => updateValue(edited, [...path, index], before[index], item),
+        text,
+      );
+    }
+    const gone = before.findIndex((item, index) => item !== after[index]);
+    return updateValue(removeValue(text, [...path, gone]), path, before.toSpliced(gone, 1), after);
   }
   return setValue(text, path, after);
 }

@@ -7,6 +7,10 @@ const moved = (text) => moveSecretsToInputs({ ...readPasted(text).servers[0], na
 test.each([
   'API_KEY=s3cr3t notes',
   'GITHUB_PAT=s3cr3t notes',
+  'MYSQL_PWD=s3cr3t notes',
+  `HEADERS='{"Authorization": "Bearer s3cr3t"}' notes`,
+  `notes --config '{"apiKey":"s3cr3t"}'`,
+  'notes "Server=db;User Id=sa;Password=s3cr3t;"',
   'notes --api-key s3cr3t',
   'notes --token=s3cr3t',
   'docker run -e DB_PASSWORD=s3cr3t notes',
@@ -30,3 +34,8 @@ test.each([
   'docker run -e API_KEY keycloak:3',
   'notes --no-auth dir',
 ])('%s holds no secret', (text) => expect(moved(text).answers).toEqual({}));
+
+test('a token of a well-known form is found under any name', () => {
+  const token = `ghp_${'a1'.repeat(18)}`;
+  expect(Object.values(moved(`GH=${token} notes task-runner-for-everyone2`).answers)).toEqual([token]);
+});

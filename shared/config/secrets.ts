@@ -1,4 +1,5 @@
 import type { Definition, InputDefinition, NamedDefinition } from './definition.ts';
+import { FORMATS } from './formats.ts';
 import { mapStrings } from './strings.ts';
 
 export const MASK = '••••••';
@@ -7,7 +8,7 @@ export const isSecretName = (name: string) => /token|secret|password|key|authori
 
 /** Wider than the lint rule, since a secret that is missed here would be written down. */
 export const mayHoldSecret = (name: string) =>
-  (isSecretName(name) || /passw|passphrase|credential|cookie|(^|[_-])(pat|pass|auth)($|[_-])/i.test(name)) &&
+  (isSecretName(name) || /passw|passphrase|credential|cookie|(^|[_-])(pat|pass|auth)($|[_-])|[_-]pwd$/i.test(name)) &&
   !/[_-](file|path|dir|url|limit|type|mode|method)$|keyword|keyboard|tokenizer|max.?tokens|^-*no-/i.test(name);
 
 type Replace = (secret: string, name: string) => string;
@@ -18,17 +19,21 @@ function replaceValue(value: string, name: string, replace: Replace): string {
   return secret === '' || secret.includes('${') ? value : scheme + replace(secret, name);
 }
 
-/** Passwords and keys inside an address, such as a database's. */
-function replaceInUrl(text: string, replace: Replace): string {
-  if (!text.includes('://')) return text;
+const KNOWN_TOKENS = /(?<![\w-])(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[abp]-|AKIA)(?=[\w-]*\d)[\w-]{16,}/g;
+
+/** Secrets inside a longer value: an address, a connection string, JSON, or a token of a well-known form. */
+function replaceInside(text: string, replace: Replace): string {
+  const named = (whole: string, start: string, name: string, value: string) =>
+    mayHoldSecret(name) || /^pwd$/i.test(name) ? start + replaceValue(value, name, replace) : whole;
   return text
     .replace(
       /(:\/\/[^\s/:@${]*:)([^\s/]+)(?=@)/g,
       (_, start, value) => start + replaceValue(value, 'password', replace),
     )
-    .replace(/([?&])([\w.-]+)=([^\s&#]+)/g, (whole, separator, name, value) =>
-      mayHoldSecret(name) ? `${separator}${name}=${replaceValue(value, name, replace)}` : whole,
-    );
+    .replace(/([?&]([\w.-]{1,80})=)([^\s&#]+)/g, named)
+    .replace(/(; ?([\w ]{1,80})=)([^;]+)/g, named)
+    .replace(/("([\w.-]{1,80})"\s*:\s*")([^"]+)/g, named)
+    .replace(KNOWN_TOKENS, (token) => replace(token, 'token'));
 }
 
 function replaceInArgument(argument: string, previous: string, replace: Replace): string {
@@ -39,7 +44,7 @@ function replaceInArgument(argument: string, previous: string, replace: Replace)
     return start + replaceValue(value, name, replace);
   }
   const followsFlag = /^--?[\w-]+$/.test(previous) && mayHoldSecret(previous) && !argument.startsWith('-');
-  return followsFlag ? replaceValue(argument, previous.replace(/^-+/, ''), replace) : replaceInUrl(argument, replace);
+  return followsFlag ? replaceValue(argument, previous.replace(/^-+/, ''), replace) : replaceInside(argument, replace);
 }
 
 /** Copies a definition, replacing each secret that is written out in it. */
@@ -51,7 +56,7 @@ export function mapSecrets<Value extends Definition>(definition: Value, replace:
     const isNamed = field === 'env' || field === 'headers' || field === 'oauth';
     return isNamed && mayHoldSecret(String(key))
       ? replaceValue(text, String(key), replace)
-      : replaceInUrl(text, replace);
+      : replaceInside(text, replace);
   });
 }
 
@@ -63,6 +68,9 @@ export function secretsIn(definition: Definition): Set<string> {
   });
   return found;
 }
+
+export const hasMovableSecret = ({ format, definition }: NamedDefinition) =>
+  FORMATS[format].variables === 'vscode' && secretsIn(definition).size > 0;
 
 export interface SecretsMoved {
   definition: Definition;

@@ -1,3 +1,4 @@
+import { parse as parseTolerantly } from 'jsonc-parser';
 import type { ConfigProblem } from '#shared/config/definition.ts';
 import { setValue } from '#shared/config/edit.ts';
 import { JsoncError, parseJsonc } from '#shared/config/jsonc.ts';
@@ -14,7 +15,10 @@ export function readSettings(file: string, text?: string): { settings: Settings;
   const problem = { level: 'error', server: null, file } as const;
   let written: JsonObject = {};
   try {
-    written = asObject(parseJsonc(text ?? readTextFile(file) ?? ''));
+    const whole = text ?? readTextFile(file) ?? '';
+    // As much as can be read counts, so that a stray comma does not lift a restriction.
+    written = asObject(parseTolerantly(whole));
+    parseJsonc(whole);
   } catch (error) {
     const position = error instanceof JsoncError ? error.position : {};
     problems.push({ ...problem, ...position, code: 'parse-error', path: [], message: messageOf(error) });
@@ -26,6 +30,7 @@ export function readSettings(file: string, text?: string): { settings: Settings;
     if (accepts(written[key])) Object.assign(settings, { [key]: written[key] });
     else problems.push({ ...problem, code: 'invalid-setting', path: [key], message: `"${key}" takes ${expected}.` });
   }
+  if (written.access !== undefined && written.access !== settings.access) settings.access = 'none';
   return { settings, problems };
 }
 

@@ -34,10 +34,18 @@ interface Parts {
   services: HostServices;
 }
 
-function askerOf({ id, name, source, runOn }: ServerEntry, { definition, inputs, fileVariables }: Resolution): Asker {
+function askerOf(
+  { id, name, source, runOn, owner }: ServerEntry,
+  { definition, inputs, fileVariables }: Resolution,
+): Asker {
   // A provider may hand out a new token at each start.
   const lasting = source.kind === 'provider' ? mapSecrets(definition, () => MASK) : definition;
-  return { serverId: id, serverName: name, fingerprint: hash(id, lasting, inputs, fileVariables, runOn) };
+  return {
+    serverId: id,
+    serverName: name,
+    fingerprint: hash(id, lasting, inputs, fileVariables, runOn),
+    hasOneDefinition: owner !== undefined,
+  };
 }
 
 /** Takes a server from its entry to a launch. No start goes around it, so none skips policy or trust. */

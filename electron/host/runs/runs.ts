@@ -1,10 +1,14 @@
+import { setImmediate } from 'node:timers/promises';
 import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, type Issue } from '#shared/failure.ts';
 import { argumentSchema, type ItemRef } from '#shared/items.ts';
 import { asString, stringifyJson } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
 import { LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { Host } from '../host.ts';
+import type { Reply } from '../protocol/wire.ts';
+import { beginningOf, hasMedia } from './beginning.ts';
 import { MASK_IN_TEXT } from './compose.ts';
 import { confirmCall } from './confirm.ts';
 import { type Invocation, invoke, parseArguments, refuseExcludedTool } from './invoke.ts';
@@ -69,6 +73,11 @@ export class Runs {
     return this.latestLarge?.id === id ? this.latestLarge.response : this.store.runResponse(id);
   }
 
+  private beginning({ message }: Reply): string | undefined {
+    const text = stringifyJson(beginningOf(message));
+    return hasMedia(text) ? undefined : this.host.masker.mask(text);
+  }
+
   private async perform(id: number, ref: ItemRef, invocation: Invocation, isForced: boolean): Promise<void> {
     const { masker, services, answerRequest } = this.host;
     masker.addSchema(invocation.item.inputSchema);
@@ -108,7 +117,9 @@ export class Runs {
         isMasked: response !== reply.text,
         size: Buffer.byteLength(reply.text),
         response: isSmall ? response : undefined,
+        beginning: isSmall ? undefined : this.beginning(reply),
       });
+      if (!isSmall) await setImmediate();
       const { failure, ...findings } = masker.maskAll(await judge(invocation, reply, services.checkSchema));
       const isProvoked = isForced && failure && !findings.issues?.length;
       const blamed = isProvoked
@@ -120,7 +131,15 @@ export class Runs {
       update({ durationMs: performance.now() - started, failure, status: failure ? 'error' : 'cancelled' });
     }
     this.underWay.delete(id);
-    this.store.saveRun({ ...run, response: undefined }, response && masker.maskForKeeping(response));
+    this.store.saveRun(
+      {
+        ...run,
+        response: undefined,
+        beginning:
+          (run.size ?? 0) > LIMITS.drawnBytes && run.beginning ? masker.maskForKeeping(run.beginning) : undefined,
+      },
+      response && masker.maskForKeeping(response),
+    );
     if (this.published.push(id) > FINISHED_RUNS_PUBLISHED)
       services.publish({ runs: { [this.published.shift() ?? 0]: null } });
   }

@@ -12,6 +12,8 @@ export interface Asker {
   serverId: string;
   serverName: string;
   fingerprint: string;
+  /** False for a server whose definition can differ from one open folder to the next. */
+  hasOneDefinition: boolean;
 }
 
 const keyOf = ({ fingerprint }: Asker, inputId: string) => hash(fingerprint, inputId).slice(0, 32);
@@ -44,8 +46,12 @@ export class InputAnswers {
   async obtain(asker: Asker, input: InputDefinition, signal?: AbortSignal): Promise<string> {
     const known = await this.known(asker, input.id);
     if (known !== undefined) return known;
-    const value = await this.ask(asker.serverName, input, signal);
-    if (this.services.isAttended) await this.save(asker, input, value);
+    const isEarlier = (saved: SavedInput) => saved.serverId === asker.serverId && saved.input.id === input.id;
+    const earlier = this.list().findLast(isEarlier);
+    const value = await this.ask(asker.serverName, input, earlier?.key, signal);
+    if (!this.services.isAttended) return value;
+    if (asker.hasOneDefinition) await this.clear(isEarlier);
+    await this.save(asker, input, value);
     return value;
   }
 
@@ -85,9 +91,17 @@ export class InputAnswers {
     this.services.publish({ savedInputs: this.list() });
   }
 
-  private async ask(serverName: string, input: InputDefinition, signal?: AbortSignal): Promise<string> {
+  private async ask(
+    serverName: string,
+    input: InputDefinition,
+    earlierKey?: string,
+    signal?: AbortSignal,
+  ): Promise<string> {
     const hasKeychain = this.services.isAttended && (await this.keychain.isAvailable());
-    return (await this.services.ask({ kind: 'input', serverName, input, hasKeychain }, signal)).value;
+    const earlier = earlierKey && this.services.isAttended ? await this.keychain.get(earlierKey) : undefined;
+    const question = { kind: 'input', serverName, input, hasKeychain, hasEarlier: earlier !== undefined } as const;
+    const { value, reuse } = await this.services.ask(question, signal);
+    return reuse ? (earlier ?? value) : value;
   }
 
   private async store(saved: SavedInput, value: string): Promise<boolean> {

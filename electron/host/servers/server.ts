@@ -1,4 +1,5 @@
 import type { LaunchPreview } from '#shared/config/definition.ts';
+import { hasMovableSecret } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, messageOf, type Problem } from '#shared/failure.ts';
 import { asArray, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
@@ -209,6 +210,7 @@ export class Server {
       isEnabled: !entry.isDisabled,
       forbidden: launcher.refusal(entry, resolution),
       canDebug: entry.definition.dev?.debug !== undefined,
+      hasMovableSecret: hasMovableSecret(entry),
       debugging: this.life && this.dev.debugging,
       lists: Object.fromEntries(LIST_KINDS.map((kind) => [kind, this.catalog[kind].state])),
     };

@@ -1,6 +1,5 @@
 import { readConfig } from '#shared/config/file.ts';
-import { FORMATS } from '#shared/config/formats.ts';
-import { mayHoldSecret, secretsIn } from '#shared/config/secrets.ts';
+import { hasMovableSecret, mayHoldSecret } from '#shared/config/secrets.ts';
 import type { Handlers } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
 import { fileServerId } from '../../host/config/entry.ts';
@@ -44,10 +43,10 @@ export function fileHandlers({ host, store, desktop }: WindowContext) {
       const source = sourceAt(file);
       if (!source) return { problems: readSettings(file, text).problems, servers: [] };
       const read = readConfig(text, source.format, source.owner?.path);
-      const servers = (read.servers ?? []).map(({ name, path, definition }) => ({
-        serverId: fileServerId(file, name),
-        line: read.positionOf({ server: name, path })?.line ?? 1,
-        hasSecret: FORMATS[source.format].variables === 'vscode' && secretsIn(definition).size > 0,
+      const servers = (read.servers ?? []).map((server) => ({
+        serverId: fileServerId(file, server.name),
+        line: read.positionOf({ server: server.name, path: server.path })?.line ?? 1,
+        hasSecret: hasMovableSecret(server),
       }));
       const duplicates = configuration.problems.filter(
         (problem) => problem.file === file && problem.code === 'duplicate-name',

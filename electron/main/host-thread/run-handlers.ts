@@ -1,11 +1,13 @@
+import fs from 'node:fs/promises';
 import type { Handlers } from '#shared/contract.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
 import { stringifyJson } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
 import type { WindowContext } from './context.ts';
 
 const draftKey = (item: ItemRef) => `draft:${itemId(item)}`;
 
-export function runHandlers({ host, runs, store, state }: WindowContext) {
+export function runHandlers({ host, runs, store, state, desktop }: WindowContext) {
   const { remote } = store;
   return {
     'items.list': ({ serverId, kind }) => host.servers.get(serverId).catalog[kind].summaries(),
@@ -26,6 +28,10 @@ export function runHandlers({ host, runs, store, state }: WindowContext) {
     'runs.cancel': ({ id }) => runs.cancel(id),
     'runs.get': ({ id }) => remote.run(id),
     'runs.response': ({ id }) => runs.response(id),
+    async 'runs.save'({ id }) {
+      const file = await desktop.pickSavePath('response.json');
+      if (file) await fs.writeFile(file, (await runs.response(id)) ?? '');
+    },
     'runs.position': ({ id }) => remote.runPosition(id),
     'runs.page': ({ offset, limit }) => remote.runPage(offset, limit),
     async 'runs.clear'() {
@@ -36,7 +42,15 @@ export function runHandlers({ host, runs, store, state }: WindowContext) {
     },
 
     'traffic.page': ({ filter, offset, limit }) => remote.trafficPage(filter, offset, limit),
-    'traffic.get': ({ id }) => remote.trafficEntry(id),
+    async 'traffic.get'({ id }) {
+      const entry = await remote.trafficEntry(id);
+      return (
+        entry && {
+          ...entry,
+          body: entry.size > LIMITS.drawnBytes ? entry.body.slice(0, LIMITS.drawnBytes / 16) : entry.body,
+        }
+      );
+    },
     async 'traffic.clear'() {
       await remote.clearTraffic();
       store.changed(0);

@@ -59,7 +59,7 @@ export class RunTable {
     const rows = this.sql('SELECT run FROM runs ORDER BY id DESC LIMIT ? OFFSET ?')
       .all(Math.max(0, Math.min(limit, total - start)), Math.max(0, total - start - limit))
       .map((stored): Run => JSON.parse(String(stored.run)))
-      .map((run) => ({ ...run, arguments: run.arguments.slice(0, LISTED_ARGUMENTS_LENGTH) }));
+      .map((run) => ({ ...run, beginning: undefined, arguments: run.arguments.slice(0, LISTED_ARGUMENTS_LENGTH) }));
     return { total, offset: start, rows: rows.reverse() };
   }
 

@@ -1,0 +1,13 @@
+import { ROOT } from '../support/processes.ts';
+import { expect, test } from '../support/test.ts';
+
+test("the README's picture", async ({ launch }) => {
+  const workbench = await launch();
+  await workbench.button('Try the Demo').click();
+  await workbench.call('draw_chart');
+  await workbench.call('get_forecast');
+  await expect(workbench.result.getByRole('table')).toBeVisible();
+  await expect(workbench.traffic.getByRole('row').last()).toContainText('## Lisbon');
+  await expect(workbench.result).toContainText('1 of 1');
+  await workbench.page.screenshot({ path: `${ROOT}/docs/screenshot.png` });
+});

@@ -1,0 +1,82 @@
+import { RotateCw } from 'lucide-react';
+import { useState } from 'react';
+import { MASK } from '#shared/config/secrets.ts';
+import { formatBytes } from '#shared/format.ts';
+import { LIMITS } from '#shared/limits.ts';
+import type { Run } from '#shared/run.ts';
+import { runCommand } from '../commands/registry.ts';
+import { act, useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { Denials } from '../server/ServerAlerts.tsx';
+import { Button } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { TextBlock } from '../viewers/blocks.tsx';
+import { ResultView } from './ResultView.tsx';
+
+export function RestartButton({ serverId }: { serverId: string }) {
+  const hasFailed = useHost((state) => state.servers[serverId]?.status.state === 'error');
+  return (
+    hasFailed && (
+      <Button icon={RotateCw} onClick={() => runCommand('restartServer', serverId)}>
+        Restart
+      </Button>
+    )
+  );
+}
+
+export function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
+  const [isWholeWanted, setWholeWanted] = useState(false);
+  const isHeldBack = !isWholeWanted && (run.size ?? 0) > LIMITS.drawnBytes;
+  const fetched = useRequest(
+    'runs.response',
+    run.size !== undefined && run.response === undefined && !isHeldBack ? { id: run.id } : null,
+  );
+  const response = run.response ?? fetched.value;
+  const shown = response ?? run.beginning;
+  const note = {
+    cancelled: 'You cancelled this run, or stopped its server.',
+    interrupted: 'The workbench closed during this run.',
+  };
+  return (
+    <div className="blocks">
+      {run.failure && (
+        <FailureCard
+          failure={run.failure}
+          issues={run.issues}
+          actions={run.size === undefined && <RestartButton serverId={run.serverId} />}
+        />
+      )}
+      <Denials serverId={run.serverId} />
+      {run.warning && (
+        <Callout level="warning">
+          <p>{run.warning}</p>
+        </Callout>
+      )}
+      {(run.status === 'cancelled' || run.status === 'interrupted') && <p className="soft">{note[run.status]}</p>}
+      {isHeldBack && (
+        <div className="row wrap">
+          <span className="soft grow">
+            This answer is {formatBytes(run.size ?? 0)}
+            {run.beginning && !isRaw && ', so only its beginning is shown'}.
+          </span>
+          <Button onClick={() => setWholeWanted(true)}>Show All</Button>
+          <Button onClick={() => act('runs.save', { id: run.id })}>Save the Response</Button>
+        </div>
+      )}
+      {response === undefined && run.size !== undefined && !isHeldBack && (
+        <p className="soft loading-note">Loading all {formatBytes(run.size)}…</p>
+      )}
+      {shown !== undefined && !isRaw && (
+        // Copy and Save wait for the whole answer.
+        <fieldset className="stack result-parts" disabled={response === undefined}>
+          <ResultView response={shown} serverId={run.serverId} />
+        </fieldset>
+      )}
+      {response !== undefined && isRaw && <TextBlock title="Response" name="response" text={response} rawFirst />}
+      {run.isMasked && (
+        <p className="soft">The workbench put {MASK} in the place of a secret. The server sent the real value.</p>
+      )}
+      {isRaw && <TextBlock title="Arguments" name="arguments" text={run.arguments} rawFirst />}
+    </div>
+  );
+}
