@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer } from 'node:http';
-import { processesWith } from './support/processes.ts';
+import { freePort, processesWith } from './support/processes.ts';
 import { entry, expect, test } from './support/test.ts';
 
 function confine(sandbox, more = {}) {
@@ -78,6 +78,20 @@ test('its variables reach only the inside, and the host gives it few', async ({ 
   expect(await variable('HOST_TOKEN')).toContain('HOST_TOKEN=undefined');
   expect(fs.existsSync(`${sandbox.home}/escaped`)).toBe(false);
   expect(fs.readdirSync(sandbox.project).sort()).toEqual(['.vscode', 'out']);
+});
+
+test('a host that is denied by name is explained, with no offer to allow it', async ({ cli, sandbox }) => {
+  confine(sandbox, { sandbox: { network: { allowedDomains: ['127.0.0.1'], deniedDomains: ['127.0.0.1'] } } });
+  const { stderr } = await cli([
+    'call',
+    'get',
+    '--arg',
+    `at=http://127.0.0.1:${await freePort()}/`,
+    '--server',
+    'boxed',
+    '--trust',
+  ]);
+  expect(stderr).toMatch(/refused a connection to 127\.0\.0\.1, which its rules deny by name\.\s*$/);
 });
 
 test('a sandbox that cannot start refuses the server, and names what to install', async ({ cli, sandbox }) => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { expandVariables } from './variables.ts';
 
-const folders = [{ name: 'Site', path: '/work/site' }];
+const folders = [{ name: 'Site', path: '/srv/site' }];
 const context = {
   env: { A: 'a', EMPTY: '' },
   userHome: '/home/me',
@@ -28,7 +28,7 @@ test.each([
   [
     'vscode',
     '${workspaceRoot}${/}${workspaceRootFolderName} ${workspaceFolderBasename:Site} ${cwd}',
-    ['/work/site/site site /work/site'],
+    ['/srv/site/site site /srv/site'],
   ],
   ['vscode', '${userHome} ${config:a} $A ${A} ${unknown:b}', ['/home/me 5 $A ${A} ${unknown:b}']],
   ['vscode', '<${env:UNSET}${env:constructor}>', ['<>', 'unset-variable', 'unset-variable']],
@@ -40,7 +40,7 @@ test.each([
   ['vscode', '${workspaceFolder:Other}', ['${workspaceFolder:Other}', 'unresolved-variable']],
   ['portable', '${A} <${EMPTY:-d}> ${UNSET:-d} ${UNSET}', ['a <> d ${UNSET}', 'unset-variable']],
   ['portable', `\${A}${'x'.repeat(1000)}`, [`\${A}${'x'.repeat(1000)}`]],
-  ['cursor', '${env:A} ${workspaceFolder} ${input:i}', ['a /work/site ${input:i}']],
+  ['cursor', '${env:A} ${workspaceFolder} ${input:i}', ['a /srv/site ${input:i}']],
   ['windsurf', '${env:A} ${file:key}', ['a filed']],
   ['claude-desktop', '${env:A} ${A}', ['${env:A} ${A}']],
 ])('%s expands %s', (format, text, expected) => {

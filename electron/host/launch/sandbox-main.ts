@@ -14,9 +14,10 @@ async function runConfined({ commandLine, env, config }: SandboxJob): Promise<nu
   const checked = SandboxRuntimeConfigSchema.safeParse(config);
   if (!checked.success)
     throw new Error(checked.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
-  await SandboxManager.initialize(checked.data, async ({ host }) => {
-    console.error(networkDenialLine(host, false));
-    return false;
+  await SandboxManager.initialize(checked.data);
+  SandboxManager.getSandboxViolationStore().subscribe((violations) => {
+    const [, host, reason = ''] = /^deny network-outbound (.+):\d+ \((.*)\)$/.exec(violations.at(-1)?.line ?? '') ?? [];
+    if (host) console.error(networkDenialLine(host, !reason.includes('not on the allow list')));
   });
   // The values ride in variables with harmless names, so that no secret is on a command line.
   const carriers = Object.fromEntries(
