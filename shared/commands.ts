@@ -54,6 +54,7 @@ const commands = {
   debugServer: { title: 'Debug Server', menu: ['Server', 1] },
   showServer: { title: 'Show Server Details', menu: ['Server', 2] },
   showOutput: { title: 'Show Output', menu: ['Server', 2] },
+  showSampling: { title: 'Show Sampling Requests', menu: ['Server', 2] },
   reloadLists: { title: 'Reload Lists', menu: ['Server', 2] },
   composeMessage: { title: 'Compose JSON-RPC Message', menu: ['Server', 2] },
   editServer: { title: 'Edit Server…', menu: ['Server', 3] },

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
 import type { CommandId } from './commands.ts';
 import { type ConfigProblem, DESTINATIONS, type Format, type RunOn } from './config/definition.ts';
 import type { ServerFields } from './config/form.ts';
@@ -60,6 +61,8 @@ export interface FileCheck {
 const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ trusted: z.literal(true), destination: z.optional(destination) }),
   z.strictObject({ value: text, reuse: z.optional(z.boolean()) }),
+  z.strictObject({ action: z.enum(['accept', 'decline', 'cancel']), content: z.optional(text) }),
+  z.strictObject({ reply: text, toolName: z.optional(text) }),
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
 
@@ -99,6 +102,14 @@ export const REQUESTS = {
   'servers.importRemote': action({ target: text }),
   'servers.setEnabled': action({ ...server, enabled: z.boolean(), inWorkspace: z.boolean() }),
   'servers.setStartsOnOpen': action({ ...server, startsOnOpen: z.boolean() }),
+  'servers.setClient': action({
+    ...server,
+    client: z.strictObject({
+      withheld: z.array(z.enum(CLIENT_FEATURES)),
+      logLevel: z.enum(LOG_LEVELS),
+      roots: z.optional(z.array(text)),
+    }),
+  }),
   'servers.debug': action(server),
   'servers.resetTrust': action({}),
   'servers.resetCachedLists': action({}),

@@ -58,4 +58,9 @@ export const LISTS: Record<ListKind, ListFacts> = {
   },
 };
 
-export const RPC_ERRORS = { methodNotFound: -32601, invalidParams: -32602, unsupportedVersion: -32022 } as const;
+export const RPC_ERRORS = {
+  methodNotFound: -32601,
+  invalidParams: -32602,
+  unsupportedVersion: -32022,
+  urlRequired: -32042,
+} as const;

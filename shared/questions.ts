@@ -22,6 +22,16 @@ export interface Dialogues {
     /** `reuse` takes the answer that an earlier definition of the server was given. */
     answer: { value: string; reuse?: boolean };
   };
+  elicitation: {
+    /** With a `url`, the user is asked to visit it. Otherwise `schema` describes a form. JSON is text. */
+    question: { runId?: number; message: string; url?: string; schema: string; lastAnswer?: string };
+    answer: { action: 'accept' | 'decline' | 'cancel'; content?: string };
+  };
+  sampling: {
+    question: { runId?: number; request: string };
+    /** With a tool's name, the reply is its arguments as JSON. */
+    answer: { reply: string; toolName?: string };
+  };
   approval: {
     question: { toolName: string; definition: string; arguments: string };
     answer: { scope: ApprovalScope; wholeServer: boolean; arguments: string };

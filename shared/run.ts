@@ -2,7 +2,8 @@ import type { Failure, Issue } from './failure.ts';
 import type { ItemRef } from './items.ts';
 
 export interface Progress {
-  progress: number;
+  /** Absent for a task, which has only a status. */
+  progress?: number;
   total?: number;
   message?: string;
 }
@@ -38,3 +39,6 @@ export interface RunPosition {
   olderId?: number;
   newerId?: number;
 }
+
+export const describeProgress = ({ progress, total, message }: Progress) =>
+  [progress, total && `of ${total}`, message].filter((part) => part !== undefined).join(' ');

@@ -1,3 +1,4 @@
+import type { ClientOptions } from './client-options.ts';
 import type { ConfigProblem, InputDefinition, LaunchPreview, RunOn, Source, Transport } from './config/definition.ts';
 import type { Failure, Problem } from './failure.ts';
 import type { ListKind, ProtocolChoice } from './mcp.ts';
@@ -64,6 +65,7 @@ export interface ServerView {
   source: Source;
   launch: LaunchPreview;
   protocol: ProtocolChoice;
+  client: ClientOptions;
   isEnabled: boolean;
   startsOnOpen: boolean;
   runOn: RunOn;

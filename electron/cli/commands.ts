@@ -3,6 +3,7 @@ import { describeIssue, type Failure, failureOf } from '#shared/failure.ts';
 import { argumentSchema } from '#shared/items.ts';
 import { asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LISTS, type ListKind } from '#shared/mcp.ts';
+import { describeProgress } from '#shared/run.ts';
 import { describeDenial, RULE_FOR } from '#shared/sandbox.ts';
 import type { Host } from '../host/host.ts';
 import { TimedOut } from '../host/protocol/wire.ts';
@@ -112,10 +113,9 @@ export function use(kind: ListKind, key: string, target: Target, options: UseOpt
     masker.addArguments(text);
     const invocation = { server, kind, item, arguments: text };
     refuseExcludedTool(invocation);
-    const reply = await invoke(invocation, host.answerRequest, {
-      onProgress({ progress, total, message = '' }) {
-        if (process.stderr.isTTY)
-          printDiagnostic(masker.mask(`progress ${progress}${total ? `/${total}` : ''} ${message}`));
+    const reply = await invoke(invocation, {
+      onProgress(progress) {
+        if (process.stderr.isTTY) printDiagnostic(masker.mask(`progress: ${describeProgress(progress)}`));
       },
     });
     const { result, error } = reply.message;

@@ -50,7 +50,11 @@ function stderrTraffic(): TrafficSink {
 export function createTerminalHost(options: TargetOptions): Host {
   const host = new Host({
     dataFolder: dataFolder(),
-    ask: (async (question: Question) => answerFromOptions(question, options)) as Ask,
+    ask: (async (question: Question, signal) =>
+      question.kind === 'elicitation'
+        ? (await import('./elicitation.ts')).elicitInTerminal(question, signal)
+        : answerFromOptions(question, options)) as Ask,
+    withheld: ['sampling'],
     isAttended: false,
     traffic: options.verbose ? stderrTraffic() : undefined,
     checkSchema: async (schema, value) => (await import('../host/checks/schema.ts')).checkSchema(schema, value),

@@ -2,6 +2,7 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../package.json';
 import { registerResourcesAndPrompts } from './library.ts';
+import { registerAskingTools } from './questions.ts';
 import { registerTools } from './tools.ts';
 
 serveStdio(() => {
@@ -13,6 +14,7 @@ serveStdio(() => {
     },
   );
   registerTools(server);
+  registerAskingTools(server);
   registerResourcesAndPrompts(server);
   return server;
 });

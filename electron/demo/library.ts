@@ -7,7 +7,8 @@ const GUIDE = `# A tour of the demo
 1. Run **get_forecast**, then look at *Raw* and *Timeline* beside its result.
 2. Run **survey_stations** and cancel it halfway.
 3. Fill in **book_trip**, switching between *Form* and *JSON*.
-4. Let **simulate_failure** crash the server.
+4. Answer what **pick_city** and **write_headline** ask you.
+5. Let **simulate_failure** crash the server.
 
 Each message is in the *Traffic* pane below.
 `;

@@ -17,8 +17,8 @@ import { Keychain } from './secrets/keychain.ts';
 import { Masker } from './secrets/masker.ts';
 import { Preferences } from './servers/preferences.ts';
 import { ServerRegistry } from './servers/registry.ts';
-import { answerServerRequest } from './servers/requests.ts';
-import type { Server, ServerContext } from './servers/server.ts';
+import { ServerRequests } from './servers/requests.ts';
+import type { Server } from './servers/server.ts';
 import type { HostServices } from './services.ts';
 import { StateFile } from './storage/state-file.ts';
 
@@ -62,12 +62,9 @@ export class Host {
       preferences,
       launcher: this.launcher,
       timeoutMs: (own) => this.timeoutMs ?? own ?? configuration.settings.requestTimeoutSeconds * 1000,
-      answerRequest: this.answerRequest,
+      requests: new ServerRequests(configuration, masker, services.ask),
     });
   }
-
-  readonly answerRequest: ServerContext['answerRequest'] = async ({ entry }, method) =>
-    answerServerRequest(method, entry, this.configuration.workspace);
 
   /** Reads the files again. A running server whose definition changed starts anew, which asks for trust. */
   reload(): void {
@@ -90,10 +87,7 @@ export class Host {
   openWorkspace(location: string | null): void {
     this.configuration.workspace = location === null ? null : readWorkspace(location);
     this.reload();
-    for (const { connection, status } of this.servers.all) {
-      if (status.state !== 'running' || connection?.wire.envelope) continue;
-      connection?.wire.notify('notifications/roots/list_changed').catch(() => {});
-    }
+    for (const server of this.servers.all) server.announceRoots();
   }
 
   switchProfile(name: string): void {

@@ -1,3 +1,4 @@
+import type { ClientFeature } from '#shared/client-options.ts';
 import type { SchemaVerdict } from '#shared/failure.ts';
 import type { ListKind } from '#shared/mcp.ts';
 import type { Answer, Question, QuestionKind } from '#shared/questions.ts';
@@ -33,6 +34,8 @@ export interface HostServices {
   ask: Ask;
   /** A person is there and stays: their answers are kept, and files are watched for them. */
   isAttended: boolean;
+  /** What this caller cannot offer any server. */
+  withheld?: ClientFeature[];
   /** Without one, nothing is recorded. */
   traffic?: TrafficSink;
   /** With one, lists load on connecting, follow changes and are kept. Without, they load when asked for. */

@@ -2,11 +2,12 @@ import { ChevronLeft, ChevronRight, Play, Square, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
-import type { Run } from '#shared/run.ts';
+import { describeProgress, type Run } from '#shared/run.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
 import { draftFromText } from '../form/draft.ts';
 import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
+import { type FromServer, isFromServer, ServerQuestion } from '../questions/ServerQuestion.tsx';
 import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
@@ -58,22 +59,28 @@ function Pager({ item, run }: { item: ItemRef; run: Run }) {
   );
 }
 
-function UnderWay({ run: { id, progress, startedAt } }: { run: Run }) {
-  const { progress: done, total, message } = progress ?? {};
+function UnderWay({ run: { id, progress, startedAt }, question }: { run: Run; question?: FromServer }) {
+  const { progress: done, total } = progress ?? {};
   return (
     <>
-      <div className="row padded">
+      <div className="row under-way">
         {progress && <progress aria-label="Progress" value={total ? done : undefined} max={total} />}
         <span className="soft ellipsis grow">
-          {progress
-            ? `${done}${total ? ` of ${total}` : ''} ${truncate(message ?? '', 300)}`
-            : 'Waiting for the server…'}
+          {question
+            ? 'Waiting for you…'
+            : progress
+              ? truncate(describeProgress(progress), 300)
+              : 'Waiting for the server…'}
         </span>
         <Button icon={Square} movesFocus onClick={() => act('runs.cancel', { id })}>
           Cancel
         </Button>
       </div>
-      {progress && <Timeline runId={id} startedAt={startedAt} />}
+      {question ? (
+        <ServerQuestion key={question.id} question={question} />
+      ) : (
+        progress && <Timeline runId={id} startedAt={startedAt} />
+      )}
     </>
   );
 }
@@ -82,6 +89,11 @@ export function ResultPane({ item }: { item: ItemRef }) {
   const runId = useItems((items) => items[itemId(item)]?.runId);
   const held = useItems((items) => items[itemId(item)]?.held);
   const run = useRun(runId);
+  const question = useHost((state) =>
+    Object.values(state.questions)
+      .filter(isFromServer)
+      .find((open) => runId !== undefined && open.runId === runId),
+  );
   const [view, setView] = useState<(typeof VIEWS)[number]>('Result');
 
   function content() {
@@ -92,6 +104,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
         </Empty>
       );
     }
+    if (question) return <UnderWay key={run.id} run={run} question={question} />;
     if (view === 'Timeline') return <Timeline key={run.id} runId={run.id} startedAt={run.startedAt} />;
     if (run.status === 'running' && run.size === undefined) return <UnderWay key={run.id} run={run} />;
     return <Answer key={run.id} run={run} isRaw={view === 'Raw'} />;

@@ -16,6 +16,7 @@ import { Facts } from '../ui/Facts.tsx';
 import { JsonBlock } from '../viewers/blocks.tsx';
 import { ExternalLink } from '../viewers/ExternalLink.tsx';
 import { Prose } from '../viewers/Markdown.tsx';
+import { ClientOptionsForm } from './ClientOptionsForm.tsx';
 import { LaunchFacts } from './LaunchFacts.tsx';
 import { ServerAlerts } from './ServerAlerts.tsx';
 
@@ -128,6 +129,9 @@ export function ServerPage({ serverId }: { serverId: string }) {
             Start when the workbench or its folder opens, once trusted
           </label>
         )}
+      </Section>
+      <Section title="What the workbench offers it">
+        <ClientOptionsForm serverId={serverId} saved={server.client} />
       </Section>
       {inputs.length > 0 && (
         <Section title="Saved inputs">

@@ -33,6 +33,11 @@ export function showAllTraffic(): void {
   showPanel('Traffic');
 }
 
+export function searchTraffic(serverId: string, search: string): void {
+  useTrafficView.setState({ ...UNFILTERED, serverId, search });
+  showPanel('Traffic');
+}
+
 export function showOutput(serverId: string): void {
   useTrafficView.setState({ ...UNFILTERED, serverId, chips: ['Output'] });
   showPanel('Traffic');

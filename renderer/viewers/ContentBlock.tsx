@@ -63,5 +63,5 @@ export function ContentBlock({ block: raw, serverId, role, startsFolded }: Conte
   if (type === 'resource') return <ResourceContents title={role} contents={asObject(resource)} />;
   if (type === 'resource_link' && typeof uri === 'string')
     return <ResourceLink link={block} uri={uri} serverId={serverId} />;
-  return <JsonBlock title="Unknown block" value={raw ?? null} />;
+  return <JsonBlock title={role ?? 'Unknown block'} detail={asString(type)} value={raw ?? null} />;
 }

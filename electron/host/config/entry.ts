@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { ClientOptions } from '#shared/client-options.ts';
 import type { Definition, NamedDefinition, RunOn, Source } from '#shared/config/definition.ts';
 import { suggestName } from '#shared/config/naming.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
@@ -20,6 +21,7 @@ export interface ServerEntry extends NamedDefinition {
   complete?(): Promise<Definition>;
   /** The rest comes from the user's preferences. */
   protocol?: ProtocolChoice;
+  client?: ClientOptions;
   isDisabled?: boolean;
   startsOnOpen?: boolean;
   /** The gallery that it was installed from, if it is unchanged since. */

@@ -4,8 +4,9 @@ import type { JsonObject } from '#shared/json.ts';
 import { MODERN_VERSION, type ProtocolChoice } from '#shared/mcp.ts';
 import { SpeaksLegacySse } from '../transports/signals.ts';
 import { settlesWithin, unlessAborted } from '../waiting.ts';
+import { modernEnvelope } from './identity.ts';
 import { probe } from './probe.ts';
-import type { RequestHandler, Session } from './session.ts';
+import type { Offer, Session } from './session.ts';
 import { TimedOut, type Wire } from './wire.ts';
 
 /** How long a stdio server may be silent about the probe before `initialize` is tried as well. */
@@ -22,7 +23,7 @@ export interface ConnectOptions {
   knownEra?: Era;
   rememberEra(era: Era | undefined): void;
   createWire(transport: Transport): Promise<Wire>;
-  handleRequest: RequestHandler;
+  offer: Offer;
   /** Tells the user of a second attempt. */
   announce(text: string): void;
   signal: AbortSignal;
@@ -108,9 +109,9 @@ class Connector {
   }
 
   private async handshake(wire: Wire, opening: Plan['opening']): Promise<Session> {
-    const { protocol, handleRequest, rememberEra } = this.options;
+    const { protocol, offer, rememberEra } = this.options;
     const probing: Promise<JsonObject | undefined> =
-      opening === 'initialize' ? Promise.resolve(undefined) : probe(wire);
+      opening === 'initialize' ? Promise.resolve(undefined) : probe(wire, modernEnvelope(offer.withheld));
     const answeredInTime = opening !== 'probe-briefly' || settlesWithin(probing, PROBE_PATIENCE_MS);
     probing.catch(() => {});
     // The SDK loads while the server starts.
@@ -118,12 +119,12 @@ class Connector {
     const pinned = protocol === 'auto' || protocol === 'legacy' ? undefined : protocol;
     if (await answeredInTime) {
       const discovered = await probing;
-      if (discovered) return openModernSession(wire, discovered, handleRequest);
-      if (pinned !== MODERN_VERSION) return openLegacySession(wire, pinned, handleRequest);
+      if (discovered) return openModernSession(wire, discovered, offer);
+      if (pinned !== MODERN_VERSION) return openLegacySession(wire, pinned, offer);
       throw new Fault('protocol', `The server does not speak ${MODERN_VERSION}, to which the connection is pinned.`);
     }
     // Silence may be a server that ignores the probe, or one that is still starting. Its first answer tells.
-    const initializing = openLegacySession(wire, undefined, handleRequest);
+    const initializing = openLegacySession(wire, undefined, offer);
     await Promise.race([probing, initializing.catch(() => {})]);
     const ignoresProbe = !(await settlesWithin(probing, OUT_OF_ORDER_MS));
     if (!ignoresProbe && (await probing)) throw new LateProbe();

@@ -1,14 +1,13 @@
 import { Fault } from '#shared/failure.ts';
 import { asArray, asObject, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LEGACY_VERSIONS, MODERN_VERSION, RPC_ERRORS } from '#shared/mcp.ts';
-import { MODERN_ENVELOPE } from './identity.ts';
 import { StreamEnded, type Wire } from './wire.ts';
 
 /** Asks a server whether it speaks 2026-07-28. Returns its description if so, and undefined for a legacy server. */
-export async function probe(wire: Wire): Promise<JsonObject | undefined> {
+export async function probe(wire: Wire, envelope: JsonObject): Promise<JsonObject | undefined> {
   let answer: JsonObject;
   try {
-    answer = (await wire.request('server/discover', { _meta: MODERN_ENVELOPE }, { isOpening: true })).message;
+    answer = (await wire.request('server/discover', { _meta: envelope }, { isOpening: true })).message;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     const { side, httpStatus } = error.failure;

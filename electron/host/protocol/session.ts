@@ -1,8 +1,9 @@
 import { Client, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
+import type { ClientOptions } from '#shared/client-options.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LEGACY_VERSIONS, MODERN_VERSION } from '#shared/mcp.ts';
-import { CLIENT_CAPABILITIES, CLIENT_INFO, LOG_LEVEL_KEY, MODERN_ENVELOPE, SERVER_INFO_KEY } from './identity.ts';
+import { CLIENT_INFO, clientCapabilities, modernEnvelope, SERVER_INFO_KEY } from './identity.ts';
 import { resultOf } from './reply.ts';
 import type { Wire } from './wire.ts';
 
@@ -20,8 +21,11 @@ export interface Session {
   instructions?: string;
 }
 
-/** Answers a request from the server. */
-export type RequestHandler = (method: string, params: JsonObject) => Promise<JsonObject>;
+/** What the workbench offers the server. */
+export interface Offer extends Pick<ClientOptions, 'withheld'> {
+  /** Answers a request from the server. The signal says that the server has withdrawn it. */
+  handle(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject>;
+}
 
 /** The SDK checks messages strictly and would drop these over a stray field. */
 const tidied = ({ id, method, params, result, error }: JsonObject) =>
@@ -61,12 +65,13 @@ function sdkTransport(wire: Wire, onInitialized: (result: JsonObject) => void): 
   return transport;
 }
 
-function createClient(versions: readonly string[], handle: RequestHandler): Client {
+function createClient(versions: readonly string[], offer: Offer): Client {
   const client = new Client(CLIENT_INFO, {
-    capabilities: CLIENT_CAPABILITIES,
+    capabilities: clientCapabilities(offer.withheld),
     supportedProtocolVersions: [...versions],
   });
-  client.fallbackRequestHandler = ({ method, params }) => handle(method, asObject(params));
+  client.fallbackRequestHandler = ({ method, params }, { mcpReq }) =>
+    offer.handle(method, asObject(params), mcpReq.signal);
   return client;
 }
 
@@ -75,25 +80,21 @@ const described = (result: JsonObject) => ({
   instructions: asString(result.instructions),
 });
 
-export async function openModernSession(wire: Wire, discovered: JsonObject, handle: RequestHandler): Promise<Session> {
-  const client = createClient([MODERN_VERSION], handle);
+export async function openModernSession(wire: Wire, discovered: JsonObject, offer: Offer): Promise<Session> {
+  const client = createClient([MODERN_VERSION], offer);
   const discover = { supportedVersions: [MODERN_VERSION], capabilities: {} };
   await client.connect(
     sdkTransport(wire, () => {}),
     { prior: { kind: 'modern', discover } },
   );
-  wire.envelope = { ...MODERN_ENVELOPE, [LOG_LEVEL_KEY]: 'debug' };
+  wire.envelope = modernEnvelope(offer.withheld);
   const info = asObject(asObject(discovered._meta)[SERVER_INFO_KEY]);
   return { wire, client, protocolVersion: MODERN_VERSION, info, ...described(discovered) };
 }
 
-export async function openLegacySession(
-  wire: Wire,
-  pinned: string | undefined,
-  handle: RequestHandler,
-): Promise<Session> {
+export async function openLegacySession(wire: Wire, pinned: string | undefined, offer: Offer): Promise<Session> {
   const versions: readonly string[] = pinned ? [pinned] : LEGACY_VERSIONS;
-  const client = createClient(versions, handle);
+  const client = createClient(versions, offer);
   let result: JsonObject = {};
   const transport = sdkTransport(wire, (answer) => {
     result = answer;

@@ -17,9 +17,7 @@ export async function listenForChanges(
   );
   if (changing.length === 0) return;
   const filter = Object.fromEntries(changing.map((name) => [`${name}ListChanged`, true]));
-  const ended = new AbortController();
-  void wire.ended.then(() => ended.abort());
-  for (let attempt = 0, delay = FIRST_DELAY_MS; !ended.signal.aborted; attempt++) {
+  for (let attempt = 0, delay = FIRST_DELAY_MS; !wire.isEnded; attempt++) {
     const started = Date.now();
     try {
       const subscription = await client.listen(filter);
@@ -30,6 +28,6 @@ export async function listenForChanges(
       report({ code: 'listen-failed', level: 'warning', message: `subscriptions/listen failed: ${messageOf(error)}` });
     }
     delay = Date.now() - started > LONGEST_DELAY_MS ? FIRST_DELAY_MS : Math.min(delay * 2, LONGEST_DELAY_MS);
-    await sleep(delay, undefined, { signal: ended.signal }).catch(() => {});
+    await sleep(delay, undefined, { signal: wire.endSignal }).catch(() => {});
   }
 }

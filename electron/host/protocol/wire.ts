@@ -57,8 +57,11 @@ export class Wire {
   private readonly transcript: Transcript;
   private readonly pending = new Map<string, Pending>();
   private readonly ending = deferred<Fault | undefined>();
-  private endReason?: Error;
+  private readonly life = new AbortController();
+  /** Aborts, with the reason, as soon as the wire is lost or closed. */
+  readonly endSignal = this.life.signal;
   private lastId = 0;
+  private stoppedClocks = 0;
 
   constructor(
     open: OpenChannel,
@@ -77,7 +80,7 @@ export class Wire {
   }
 
   get isEnded(): boolean {
-    return this.endReason !== undefined;
+    return this.endSignal.aborted;
   }
 
   async start(): Promise<void> {
@@ -85,6 +88,23 @@ export class Wire {
     const timeoutMs = Math.min(this.listener.timeoutMs() || LONGEST_TIMER_MS, LONGEST_TIMER_MS);
     if (!(await settlesWithin(starting, timeoutMs))) throw this.timeoutFault('the opening request', timeoutMs);
     await starting;
+  }
+
+  /** The run that a request from the server must belong to, if only one is under way. */
+  get soleRun(): Pick<RequestOptions, 'runId' | 'signal'> {
+    const runs = [...this.pending.values()].filter(({ runId }) => runId !== undefined);
+    return (runs.length === 1 && runs[0]) || {};
+  }
+
+  /** No request times out while the server waits for the user. */
+  async withClocksStopped<Value>(waiting: Promise<Value>): Promise<Value> {
+    this.stoppedClocks++;
+    try {
+      return await waiting;
+    } finally {
+      this.stoppedClocks--;
+      for (const { timer } of this.pending.values()) timer?.refresh();
+    }
   }
 
   /** Stops waiting for an opening request that will never be answered. */
@@ -119,7 +139,11 @@ export class Wire {
     };
     const onAbort = () => giveUp(signal?.reason);
     const timeoutMs = Math.min(this.listener.timeoutMs(), LONGEST_TIMER_MS);
-    if (timeoutMs > 0) pending.timer = setTimeout(() => giveUp(this.timeoutFault(label, timeoutMs)), timeoutMs);
+    if (timeoutMs > 0)
+      pending.timer = setTimeout(
+        () => (this.stoppedClocks > 0 ? pending.timer?.refresh() : giveUp(this.timeoutFault(label, timeoutMs))),
+        timeoutMs,
+      );
     const onEnd = () =>
       pending.reply.reject(new StreamEnded('network', `The stream ended before ${label} was answered.`));
     this.pending.set(key, pending);
@@ -143,7 +167,7 @@ export class Wire {
 
   /** Sends anything at all, and waits for nothing. */
   async send(outgoing: Outgoing): Promise<void> {
-    if (this.endReason) throw this.endReason;
+    this.endSignal.throwIfAborted();
     const { message, text, runId } = outgoing;
     if (message) this.transcript.message('out', message, text, runId);
     else this.transcript.line({ kind: 'junk', direction: 'out', body: text });
@@ -185,7 +209,7 @@ export class Wire {
   }
 
   private lose(fault: Fault): void {
-    if (this.endReason) return;
+    if (this.isEnded) return;
     fault.failure.inFlight = [...this.pending.values()].map(({ label }) => label);
     this.ending.resolve(fault);
     this.failAll(fault);
@@ -193,7 +217,7 @@ export class Wire {
   }
 
   private failAll(reason: Error): void {
-    this.endReason ??= reason;
+    this.life.abort(reason);
     for (const { reply } of this.pending.values()) reply.reject(reason);
   }
 

@@ -1,10 +1,13 @@
 import { Fault, messageOf } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
-import { asObject, compactJson, isObject, type JsonObject, parseJson, RawJson } from '#shared/json.ts';
-import { LISTS, type ListKind } from '#shared/mcp.ts';
+import { asArray, asObject, compactJson, isObject, type JsonObject, parseJson, RawJson } from '#shared/json.ts';
+import { LISTS, type ListKind, RPC_ERRORS } from '#shared/mcp.ts';
 import { paramHeaders } from '../protocol/param-headers.ts';
 import type { Reply, RequestOptions } from '../protocol/wire.ts';
-import type { Server, ServerContext } from '../servers/server.ts';
+import type { Occasion } from '../servers/requests.ts';
+import type { Server } from '../servers/server.ts';
+import { answerInputRequests } from './input-rounds.ts';
+import { followTask, taskIn } from './tasks.ts';
 
 const MOST_INPUT_ROUNDS = 10;
 
@@ -46,30 +49,53 @@ function paramsOf({ kind, item, arguments: text }: Invocation, values: JsonObjec
   return { name: item.name, arguments: new RawJson(compactJson(text)) };
 }
 
-/** Sends the request, and repeats it with our answers for as long as the server asks for input. */
-export async function invoke(
-  invocation: Invocation,
-  answerRequest: ServerContext['answerRequest'],
-  options: RequestOptions,
-): Promise<Reply> {
+/** A legacy tool says whether it runs as a task. One that merely may is called plainly. */
+function needsTask({ server, item }: Invocation): boolean {
+  return (
+    asObject(item.execution).taskSupport === 'required' &&
+    !server.connection?.wire.envelope &&
+    !server.client.withheld.includes('tasks')
+  );
+}
+
+/** A legacy server may refuse a call until the user has visited some addresses. Says whether they did. */
+async function visitRequiredUrls(server: Server, { message }: Reply, occasion: Occasion): Promise<boolean> {
+  const { code, data } = asObject(message.error);
+  const wanted =
+    code === RPC_ERRORS.urlRequired && !server.client.withheld.includes('elicitation')
+      ? asArray(asObject(data).elicitations)
+      : [];
+  for (const params of wanted) {
+    const { action } = await server.context.requests.answer(
+      server,
+      'elicitation/create',
+      { ...asObject(params), mode: 'url' },
+      occasion,
+    );
+    if (action !== 'accept') return false;
+  }
+  return wanted.length > 0;
+}
+
+/** Sends the request, repeats it with our answers for as long as the server asks for input, and follows a task. */
+export async function invoke(invocation: Invocation, options: RequestOptions): Promise<Reply> {
   const { server, kind, item } = invocation;
   const values = parseArguments(invocation.arguments);
-  const params = paramsOf(invocation, values);
+  const params = { ...paramsOf(invocation, values), task: needsTask(invocation) ? {} : undefined };
   const headers = server.connection?.wire.envelope && paramHeaders(asObject(item.inputSchema), values);
-  let followUp: JsonObject = {};
-  for (let round = 0; round <= MOST_INPUT_ROUNDS; round++) {
-    const reply = await server.request(LISTS[kind].use, { ...params, ...followUp }, { ...options, headers });
-    const { resultType, inputRequests, requestState } = asObject(reply.message.result);
-    if (resultType !== 'input_required') return reply;
-    const answers: [string, JsonObject][] = [];
-    for (const [key, request] of Object.entries(asObject(inputRequests))) {
-      const { method, params: question } = asObject(request);
-      const answer = await answerRequest(server, String(method), asObject(question)).catch((error) => {
-        throw new Fault('protocol', `The server asked for input that it cannot have. ${messageOf(error)}`);
-      });
-      answers.push([key, answer]);
-    }
-    followUp = { inputResponses: answers.length > 0 ? Object.fromEntries(answers) : undefined, requestState };
+  const send = (followUp?: JsonObject) =>
+    server.request(LISTS[kind].use, { ...params, ...followUp }, { ...options, headers });
+  let reply = await send();
+  if (await visitRequiredUrls(server, reply, options)) reply = await send();
+  for (let round = 0; asObject(reply.message.result).resultType === 'input_required'; round++) {
+    if (round === MOST_INPUT_ROUNDS)
+      throw new Fault('protocol', `The server still asked for input after ${MOST_INPUT_ROUNDS} rounds.`);
+    const { inputRequests, requestState } = asObject(reply.message.result);
+    reply = await send({
+      inputResponses: inputRequests && (await answerInputRequests(server, asObject(inputRequests), options)),
+      requestState,
+    });
   }
-  throw new Fault('protocol', `The server still asked for input after ${MOST_INPUT_ROUNDS} rounds.`);
+  const task = taskIn(reply);
+  return task ? followTask(server, task, options) : reply;
 }

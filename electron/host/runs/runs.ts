@@ -79,7 +79,7 @@ export class Runs {
   }
 
   private async perform(id: number, ref: ItemRef, invocation: Invocation, isForced: boolean): Promise<void> {
-    const { masker, services, answerRequest } = this.host;
+    const { masker, services } = this.host;
     masker.addSchema(invocation.item.inputSchema);
     masker.addArguments(invocation.arguments);
     const abort = new AbortController();
@@ -97,7 +97,7 @@ export class Runs {
       services.publish({ runs: { [id]: run } });
     };
     const started = performance.now();
-    const sending = invoke(invocation, answerRequest, {
+    const sending = invoke(invocation, {
       runId: id,
       signal: abort.signal,
       onProgress: (progress) => update({ progress: masker.maskAll(progress) }),

@@ -1,3 +1,4 @@
+import type { ClientOptions } from '#shared/client-options.ts';
 import type { RunOn } from '#shared/config/definition.ts';
 import type { ProtocolChoice } from '#shared/mcp.ts';
 import type { ServerEntry } from '../config/entry.ts';
@@ -9,6 +10,7 @@ import type { StateFile } from '../storage/state-file.ts';
 export interface ServerPreferences {
   protocol?: ProtocolChoice;
   era?: { value: Era; fingerprint: string };
+  client?: ClientOptions;
   enabled?: boolean;
   /** By workspace. It wins over `enabled`. */
   enabledIn?: Record<string, boolean>;
@@ -37,12 +39,13 @@ export class Preferences {
   applyTo(entries: ServerEntry[], workspace: string | undefined): ServerEntry[] {
     const all = this.file.read();
     return entries.map((entry) => {
-      const { protocol, enabled, enabledIn, startsOnOpen, runOn = entry.runOn, registry } = all[entry.id] ?? {};
+      const { protocol, client, enabled, enabledIn, startsOnOpen, runOn = entry.runOn, registry } = all[entry.id] ?? {};
       const isEnabled = enabledIn?.[workspace ?? ''] ?? enabled ?? !entry.definition.disabled;
       const isAsInstalled = registry !== undefined && registry.definition === hash(entry.definition);
       return {
         ...entry,
         protocol,
+        client,
         isDisabled: !isEnabled,
         startsOnOpen,
         runOn,

@@ -1,14 +1,112 @@
+import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { JsonObject } from '#shared/json.ts';
+import type { ClientFeature } from '#shared/client-options.ts';
+import { Cancelled } from '#shared/failure.ts';
+import { asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
-import type { Workspace } from '#shared/state.ts';
-import type { ServerEntry } from '../config/entry.ts';
+import type { Configuration } from '../config/configuration.ts';
+import { hash } from '../hash.ts';
+import { expandHome } from '../paths.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Ask } from '../services.ts';
+import type { Server } from './server.ts';
 
-/** Answers what a server asks of its host, as a legacy request or in an `input_required` round. */
-export function answerServerRequest(method: string, { owner }: ServerEntry, workspace: Workspace | null): JsonObject {
-  if (method !== 'roots/list') {
-    throw Object.assign(new Error(`The workbench does not offer ${method}.`), { code: RPC_ERRORS.methodNotFound });
+const FEATURES = new Map<string, ClientFeature>([
+  ['roots/list', 'roots'],
+  ['elicitation/create', 'elicitation'],
+  ['sampling/createMessage', 'sampling'],
+]);
+const USER_REJECTED = -1;
+
+/** What a request belongs to. The signal withdraws the question. */
+export interface Occasion {
+  runId?: number;
+  signal?: AbortSignal;
+}
+
+const rpcError = (code: number, message: string) => Object.assign(new Error(message), { code });
+
+/** Answers what a server asks of its host: as a legacy request, in an `input_required` round, or for a task. */
+export class ServerRequests {
+  /** By server and question. They may be personal, so they last only until quit. */
+  private readonly lastAnswers = new Map<string, string>();
+
+  constructor(
+    private readonly configuration: Configuration,
+    private readonly masker: Masker,
+    private readonly ask: Ask,
+  ) {}
+
+  async answer(server: Server, method: string, params: JsonObject, occasion: Occasion): Promise<JsonObject> {
+    const feature = FEATURES.get(method);
+    if (!feature || server.client.withheld.includes(feature)) {
+      throw rpcError(RPC_ERRORS.methodNotFound, `The workbench does not offer ${method} to this server.`);
+    }
+    if (feature === 'roots') return { roots: this.roots(server) };
+    const wire = server.connection?.wire;
+    const signals = [occasion.signal, wire?.isEnded === false && wire.endSignal].filter(
+      (signal) => signal instanceof AbortSignal,
+    );
+    const whileAlive = { runId: occasion.runId, signal: AbortSignal.any(signals) };
+    const asking =
+      feature === 'sampling' ? this.sample(server, params, whileAlive) : this.elicit(server, params, whileAlive);
+    return wire?.withClocksStopped(asking) ?? asking;
   }
-  const folders = owner ? [owner] : (workspace?.folders ?? []);
-  return { roots: folders.map(({ name, path }) => ({ name, uri: pathToFileURL(path).href })) };
+
+  private roots({ entry: { owner }, client }: Server): JsonObject[] {
+    const folders = owner ? [owner] : (this.configuration.workspace?.folders ?? []);
+    const chosen = client.roots?.map((root) => ({ name: path.basename(root), path: root })) ?? folders;
+    const toUri = (root: string) =>
+      /^[a-z][\w+.-]+:/i.test(root) ? root : pathToFileURL(path.resolve(folders[0]?.path ?? '', expandHome(root))).href;
+    return chosen.map(({ name, path: root }) => ({ name, uri: toUri(root) }));
+  }
+
+  private async elicit({ entry }: Server, params: JsonObject, { runId, signal }: Occasion): Promise<JsonObject> {
+    const message = asString(params.message) ?? '';
+    const url = params.mode === 'url' ? (asString(params.url) ?? '') : undefined;
+    const schema = stringifyJson(asObject(params.requestedSchema));
+    const key = hash(entry.id, schema);
+    const question = {
+      kind: 'elicitation',
+      serverName: entry.name,
+      runId,
+      message,
+      url,
+      schema,
+      lastAnswer: this.lastAnswers.get(key),
+    } as const;
+    try {
+      const { action, content = '{}' } = await this.ask(question, signal);
+      if (action !== 'accept' || url !== undefined) return { action };
+      this.masker.addSchema(params.requestedSchema);
+      this.masker.addArguments(content);
+      this.lastAnswers.set(key, content);
+      return { action, content: parseJson(content) };
+    } catch (error) {
+      if (error instanceof Cancelled && !signal?.aborted) return { action: 'cancel' };
+      throw error;
+    }
+  }
+
+  /** The user writes the model's reply, so each request is seen before anything is sent back. */
+  private async sample({ entry }: Server, params: JsonObject, { runId, signal }: Occasion): Promise<JsonObject> {
+    const question = {
+      kind: 'sampling',
+      serverName: entry.name,
+      runId,
+      request: this.masker.mask(stringifyJson(params)),
+    } as const;
+    const { reply, toolName } = await this.ask(question, signal).catch((error) => {
+      throw error instanceof Cancelled && !signal?.aborted
+        ? rpcError(USER_REJECTED, 'The user declined the sampling request.')
+        : error;
+    });
+    const common = { role: 'assistant', model: 'human' };
+    if (toolName === undefined) return { ...common, stopReason: 'endTurn', content: { type: 'text', text: reply } };
+    return {
+      ...common,
+      stopReason: 'toolUse',
+      content: [{ type: 'tool_use', id: crypto.randomUUID(), name: toolName, input: parseJson(reply) }],
+    };
+  }
 }

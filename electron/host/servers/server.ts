@@ -1,3 +1,4 @@
+import { type ClientOptions, DEFAULT_CLIENT_OPTIONS } from '#shared/client-options.ts';
 import type { LaunchPreview } from '#shared/config/definition.ts';
 import { hasMovableSecret } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, messageOf, type Problem } from '#shared/failure.ts';
@@ -8,6 +9,7 @@ import type { ServerDetails, ServerStatus, ServerView } from '#shared/state.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import type { Launch, Launcher } from '../launch/launcher.ts';
 import { connect } from '../protocol/connect.ts';
+import { askForLogs } from '../protocol/logging.ts';
 import { resultOf } from '../protocol/reply.ts';
 import type { Session } from '../protocol/session.ts';
 import { listenForChanges } from '../protocol/subscription.ts';
@@ -21,6 +23,7 @@ import { type Catalog, createCatalog } from './catalog.ts';
 import { DevMode } from './dev-mode.ts';
 import type { Preferences } from './preferences.ts';
 import { withProblem } from './problem-log.ts';
+import type { ServerRequests } from './requests.ts';
 
 const DENIALS_KEPT = 10;
 
@@ -30,8 +33,7 @@ export interface ServerContext {
   launcher: Launcher;
   preferences: Preferences;
   timeoutMs(definitionTimeout: number | undefined): number;
-  /** Answers a request that a server makes of its host. */
-  answerRequest(server: Server, method: string, params: JsonObject): Promise<JsonObject>;
+  requests: ServerRequests;
 }
 
 export interface Connection extends Session {
@@ -88,6 +90,30 @@ export class Server {
 
   get protocol(): ProtocolChoice {
     return this.givenProtocol ?? this.entry.protocol ?? 'auto';
+  }
+
+  get client(): ClientOptions {
+    const options = this.entry.client ?? DEFAULT_CLIENT_OPTIONS;
+    return { ...options, withheld: [...options.withheld, ...(this.context.services.withheld ?? [])] };
+  }
+
+  /** Capabilities are declared on connecting, and asking for no logs cannot be said, so those reconnect. */
+  setClient(client: ClientOptions): void {
+    const before = this.client;
+    this.context.preferences.change(this.entry.id, { client });
+    this.redefine({ ...this.entry, client }, false);
+    if (!this.life || !this.connection) return;
+    const isSilenced = client.logLevel === 'none' && before.logLevel !== 'none';
+    if (String(before.withheld) !== String(client.withheld) || isSilenced) void this.restart();
+    else if (before.logLevel !== client.logLevel) this.applyLogLevel(this.connection);
+    else this.announceRoots();
+  }
+
+  /** A 2026-07-28 server asks for the roots each time that it needs them. */
+  announceRoots(): void {
+    const { wire } = this.connection ?? {};
+    if (this.status.state !== 'running' || wire?.envelope || this.client.withheld.includes('roots')) return;
+    wire?.notify('notifications/roots/list_changed').catch(() => {});
   }
 
   redefine(entry: ServerEntry, hasChanged: boolean): void {
@@ -207,6 +233,7 @@ export class Server {
     return {
       ...{ id, name, source, runOn, startsOnOpen, protocol, status, details, problems, denials },
       launch: this.launched ?? launcher.preview(entry, resolution),
+      client: this.client,
       isEnabled: !entry.isDisabled,
       forbidden: launcher.refusal(entry, resolution),
       canDebug: entry.definition.dev?.debug !== undefined,
@@ -286,7 +313,13 @@ export class Server {
       signal,
       rememberEra: (value) => context.preferences.change(this.entry.id, { era: value && { value, fingerprint } }),
       announce: (text) => recorder.event(text),
-      handleRequest: (method, params) => context.answerRequest(this, method, params),
+      offer: {
+        withheld: this.client.withheld,
+        handle: (method, params, withdrawn) => {
+          const { runId, signal: ofRun = withdrawn } = life?.wire?.soleRun ?? {};
+          return context.requests.answer(this, method, params, { runId, signal: AbortSignal.any([withdrawn, ofRun]) });
+        },
+      },
       createWire: async (transport) => {
         const wire = new Wire(await launch.channelFor(transport), recorder, {
           timeoutMs: () => (this.dev.isDebugging ? 0 : context.timeoutMs(definition.timeout)),
@@ -313,13 +346,14 @@ export class Server {
 
   private adopt(connection: Connection): void {
     const { life } = this;
-    const { wire, capabilities } = connection;
+    const { wire } = connection;
     this.connection = connection;
     this.setStatus({ state: 'running' });
     void wire.ended.then((fault) => {
       if (fault && this.life === life) this.fail(fault);
     });
     const { services, preferences, launcher } = this.context;
+    if (services.traffic) this.applyLogLevel(connection);
     if (!services.listCache) return;
     if (this.entry.source.kind !== 'target')
       preferences.change(this.entry.id, { listedFor: launcher.asker(this.entry).fingerprint });
@@ -329,7 +363,6 @@ export class Server {
         () => this.reloadLists(),
         (problem) => this.report(problem),
       );
-    else if (capabilities.logging) void this.askForLogs(wire);
     this.reloadLists();
   }
 
@@ -342,13 +375,11 @@ export class Server {
     );
   }
 
-  private async askForLogs(wire: Wire): Promise<void> {
-    const method = 'logging/setLevel';
-    try {
-      resultOf(method, await wire.request(method, { level: 'debug' }));
-    } catch (error) {
-      if (!wire.isEnded) this.report({ code: 'logging-refused', level: 'warning', message: messageOf(error) });
-    }
+  private applyLogLevel(connection: Connection): void {
+    askForLogs(connection, this.client.logLevel).catch((error) => {
+      if (!connection.wire.isEnded)
+        this.report({ code: 'logging-refused', level: 'warning', message: messageOf(error) });
+    });
   }
 
   private onNotification(method: string): void {

@@ -61,6 +61,7 @@ export function serverHandlers(context: WindowContext) {
       if (server.status.state === 'running') server.reloadLists();
       else void server.start();
     },
+    'servers.setClient': ({ serverId, client }) => servers.get(serverId).setClient(client),
     'servers.setProtocol': ({ serverId, protocol }) => servers.get(serverId).setProtocol(protocol),
     'servers.send': ({ serverId, text }) => sendComposed(host, servers.get(serverId), text),
     'servers.nextRequest': ({ serverId, from }) => requestToCompose(servers.get(serverId), from),

@@ -1,0 +1,71 @@
+import { createInterface } from 'node:readline/promises';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
+import type { Answer, Question } from '#shared/questions.ts';
+import { type Property, shapeOf } from '#shared/schema/shape.ts';
+import { printable, printDiagnostic } from './report.ts';
+import { typedArguments } from './typed-arguments.ts';
+
+type Prompt = (question: string) => Promise<string>;
+
+async function askProperty(
+  prompt: Prompt,
+  schema: JsonObject,
+  { name, required, shape }: Property,
+): Promise<JsonObject> {
+  const field = shape();
+  const preset = field.schema.default;
+  const takes =
+    field.kind === 'choice' ? field.options.join(', ') : field.kind === 'boolean' ? 'true or false' : field.label;
+  const about = [
+    asString(field.schema.description),
+    takes,
+    preset === undefined ? !required && 'optional' : `default ${stringifyJson(preset)}`,
+  ];
+  for (;;) {
+    const typed = await prompt(`${name} (${about.filter(Boolean).join('; ')}): `);
+    if (typed === '' && (preset !== undefined || !required)) return { [name]: preset };
+    try {
+      const value = typedArguments(schema, [[name, typed]]);
+      const { checkSchema } = await import('../host/checks/schema.ts');
+      const [issue] = checkSchema(stringifyJson(field.schema), stringifyJson(value[name])).issues;
+      if (typed !== '' && !issue) return value;
+      printDiagnostic(`${name} ${issue?.message ?? 'is required'}`);
+    } catch (error) {
+      printDiagnostic(messageOf(error).replace('--arg ', ''));
+    }
+  }
+}
+
+/** Puts a server's question to the person at the terminal. */
+export async function elicitInTerminal(
+  { serverName, message, url, schema: text }: Question<'elicitation'>,
+  signal?: AbortSignal,
+): Promise<Answer<'elicitation'>> {
+  if (!process.stdin.isTTY) {
+    const fault = new Fault('configuration', `${serverName} asks "${message}", and there is no terminal to answer in.`);
+    printDiagnostic(`warning: ${fault.message}`);
+    throw fault;
+  }
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new AbortController();
+  terminal.once('close', () => closed.abort());
+  const prompt: Prompt = (question) =>
+    terminal.question(printable(question), { signal: AbortSignal.any([closed.signal, signal ?? closed.signal]) });
+  try {
+    printDiagnostic(`${serverName} asks: ${message}${url === undefined ? '' : `\nIt wants you to visit ${url}`}`);
+    if (/^n/i.test(await prompt(url === undefined ? 'Answer? [Y/n] ' : 'Done that? [Y/n] ')))
+      return { action: 'decline' };
+    const schema = asObject(parseJson(text));
+    const shape = shapeOf(schema);
+    const content: JsonObject = {};
+    for (const property of shape.kind === 'object' ? shape.properties : [])
+      Object.assign(content, await askProperty(prompt, schema, property));
+    return { action: 'accept', content: stringifyJson(content) };
+  } catch (error) {
+    if (closed.signal.aborted) return { action: 'cancel' };
+    throw error;
+  } finally {
+    terminal.close();
+  }
+}

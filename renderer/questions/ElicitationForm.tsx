@@ -1,0 +1,108 @@
+import { ExternalLink } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import type { Issue } from '#shared/failure.ts';
+import { truncate } from '#shared/format.ts';
+import { asObject, parseJson } from '#shared/json.ts';
+import { isOpenable } from '#shared/links.ts';
+import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
+import { draftFromText, seededDraft } from '../form/draft.ts';
+import { request } from '../host/request.ts';
+import { act, showFailure } from '../host/state.ts';
+import { Button } from '../ui/Button.tsx';
+import { Callout, IssueList } from '../ui/Callout.tsx';
+import type { QuestionProps } from './props.ts';
+
+type Props = QuestionProps<'elicitation'>;
+
+function Refusals({ answer }: Pick<Props, 'answer'>) {
+  return (
+    <>
+      <span className="grow" />
+      <Button onClick={() => answer({ action: 'cancel' })}>Dismiss</Button>
+      <Button onClick={() => answer({ action: 'decline' })}>Decline</Button>
+    </>
+  );
+}
+
+function UrlRequest({ url, answer }: Pick<Props, 'answer'> & { url: string }) {
+  const [wasOpened, setOpened] = useState(false);
+  const open = () => {
+    act('desktop.openLink', { url });
+    setOpened(true);
+  };
+  return (
+    <>
+      {/* As the browser will read it, which spells out a look-alike host. */}
+      <pre className="code-box">{isOpenable(url) ? new URL(url).href : truncate(url, 2000)}</pre>
+      <p className={isOpenable(url) ? 'soft' : 'warning'}>
+        {isOpenable(url)
+          ? `This opens ${new URL(url).host} in your browser. Continue once you are done there.`
+          : 'This is not an https address, so it is not opened.'}
+      </p>
+      <div className="row wrap">
+        <Refusals answer={answer} />
+        <Button look={wasOpened ? undefined : 'primary'} icon={ExternalLink} disabled={!isOpenable(url)} onClick={open}>
+          Open in Browser
+        </Button>
+        {wasOpened && (
+          <Button look="primary" onClick={() => answer({ action: 'accept' })}>
+            Continue
+          </Button>
+        )}
+      </div>
+    </>
+  );
+}
+
+function FormRequest({ question, answer }: Props) {
+  const schema = useMemo(() => asObject(parseJson(question.schema)), [question.schema]);
+  const [draft, setDraft] = useState(() => seededDraft(schema));
+  const [held, setHeld] = useState<{ issues: Issue[]; text: string }>();
+  const { lastAnswer } = question;
+  const send = () => answer({ action: 'accept', content: draft.text });
+  async function accept() {
+    const { issues } = await request('schemas.check', { schema: question.schema, value: draft.text });
+    if (issues.length > 0) setHeld({ issues, text: draft.text });
+    else send();
+  }
+  return (
+    <>
+      <div className="approval-arguments">
+        <ArgumentsEditor
+          view="Form"
+          schema={schema}
+          draft={draft}
+          onChange={setDraft}
+          flagsMissing={held !== undefined}
+        />
+      </div>
+      {held?.text === draft.text && (
+        <Callout level="warning" actions={<Button onClick={send}>Send anyway</Button>}>
+          <IssueList issues={held.issues.slice(0, 3)} />
+        </Callout>
+      )}
+      <div className="row wrap">
+        {lastAnswer !== undefined && (
+          <Button onClick={() => setDraft(draftFromText(lastAnswer))}>Use Last Answer</Button>
+        )}
+        <Refusals answer={answer} />
+        <Button look="primary" onClick={() => accept().catch(showFailure)}>
+          Accept
+        </Button>
+      </div>
+    </>
+  );
+}
+
+export function ElicitationForm({ question, answer }: Props) {
+  return (
+    <>
+      <p className="plain-text item-description">{truncate(question.message, 20_000)}</p>
+      {question.url === undefined ? (
+        <FormRequest question={question} answer={answer} />
+      ) : (
+        <UrlRequest url={question.url} answer={answer} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import './questions.css';
+import { useId } from 'react';
+import type { Answer, PendingQuestion } from '#shared/questions.ts';
+import { act } from '../host/state.ts';
+import { ElicitationForm } from './ElicitationForm.tsx';
+import { SamplingForm } from './SamplingForm.tsx';
+
+export type FromServer = PendingQuestion<'elicitation' | 'sampling'>;
+
+export const isFromServer = (question: PendingQuestion): question is FromServer =>
+  question.kind === 'elicitation' || question.kind === 'sampling';
+
+export const titleOfQuestion = ({ kind, serverName }: FromServer) =>
+  kind === 'sampling' ? `${serverName} asks for a model's reply` : `${serverName} asks you`;
+
+/** What a server asks of the user, in its run or in a dialog. */
+export function ServerQuestion({ question }: { question: FromServer }) {
+  const titleId = useId();
+  const answer = (given: Answer | null) => act('questions.answer', { id: question.id, answer: given });
+  return (
+    <div role="group" aria-labelledby={titleId} className="stack server-question">
+      <h2 id={titleId}>{titleOfQuestion(question)}</h2>
+      {question.kind === 'sampling' ? (
+        <SamplingForm question={question} answer={answer} />
+      ) : (
+        <ElicitationForm question={question} answer={answer} />
+      )}
+    </div>
+  );
+}

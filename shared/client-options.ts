@@ -1,0 +1,25 @@
+/** What the workbench offers a server. Each can be switched off, to test the server's fallback. */
+export const CLIENT_FEATURES = ['roots', 'elicitation', 'sampling', 'tasks'] as const;
+export type ClientFeature = (typeof CLIENT_FEATURES)[number];
+
+/** With "none", logs are not asked for. */
+export const LOG_LEVELS = [
+  'debug',
+  'info',
+  'notice',
+  'warning',
+  'error',
+  'critical',
+  'alert',
+  'emergency',
+  'none',
+] as const;
+
+export interface ClientOptions {
+  withheld: ClientFeature[];
+  logLevel: (typeof LOG_LEVELS)[number];
+  /** Paths or URIs, in place of the open folders. */
+  roots?: string[];
+}
+
+export const DEFAULT_CLIENT_OPTIONS: ClientOptions = { withheld: [], logLevel: 'debug' };
