@@ -8,7 +8,7 @@ import type { Failure, Issue, SchemaVerdict } from './failure.ts';
 import type { GalleryPage } from './gallery.ts';
 import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
 import { type Answer, APPROVAL_SCOPES } from './questions.ts';
-import type { Run, RunPosition } from './run.ts';
+import type { Difference, Run, RunPosition } from './run.ts';
 import { SETTING_KEYS } from './settings.ts';
 import type { HostState, ItemSummary, StatePatch } from './state.ts';
 import { type Page, TRAFFIC_KINDS, type TrafficEntry, type TrafficRow } from './traffic.ts';
@@ -138,6 +138,9 @@ export const REQUESTS = {
   'servers.nextRequest': returning<string>()({ ...server, from: z.optional(text) }),
   'items.list': returning<ItemSummary[]>()(list),
   'items.get': returning<{ definition?: string; draft?: string; latestRunId?: number }>()(item),
+  'items.complete': returning<string[]>()({ ...item, name: text, value: text, others: z.record(text, text) }),
+  /** Replaces the resource that is watched. Says whether its server reports changes. */
+  'resources.watch': returning<boolean>()({ resource: z.optional(z.strictObject({ ...server, uri: text })) }),
   'items.saveDraft': action({ ...item, draft: text }),
   'icons.get': returning<string | undefined>()({
     ...server,
@@ -153,6 +156,8 @@ export const REQUESTS = {
   'runs.get': returning<Run | undefined>()({ id }),
   'runs.response': returning<string | undefined>()({ id }),
   'runs.save': action({ id }),
+  /** With the run before it. Undefined unless both were answered. */
+  'runs.compare': returning<Difference | undefined>()({ id }),
   'runs.position': returning<RunPosition | undefined>()({ id }),
   'runs.page': returning<Page<Run>>()(window),
   'runs.clear': action({}),

@@ -108,6 +108,8 @@ interface Values {
   settings: Settings;
   /** `revision` changes whenever stored traffic or runs do. */
   store: { revision: number; evicted: number };
+  /** The resource that a server last said had changed. */
+  changedResource: { serverId: string; uri: string } | null;
   /** Asks the window to show a server. */
   reveal: { serverId: string; at: number; withOutput?: boolean } | null;
 }
@@ -160,6 +162,7 @@ export function initialState(settings: Settings): HostState {
     approvals: [],
     settings,
     store: { revision: 0, evicted: 0 },
+    changedResource: null,
     reveal: null,
     servers: {},
     runs: {},

@@ -38,6 +38,17 @@ export function registerResourcesAndPrompts(server: McpServer): void {
       contents: [{ uri: href, mimeType: 'application/json', text: JSON.stringify(forecast(knownCity(city), 7)) }],
     }),
   );
+  server.registerResource(
+    'Today',
+    'weather://today.csv',
+    { description: 'Every station, as a table.', mimeType: 'text/csv' },
+    ({ href }) => {
+      const rows = CITIES.flatMap((city) =>
+        forecast(city, 1).map(({ sky, high, low }) => [city, sky, high, low].join()),
+      );
+      return { contents: [{ uri: href, mimeType: 'text/csv', text: ['city,sky,high,low', ...rows].join('\n') }] };
+    },
+  );
   server.registerPrompt(
     'packingList',
     {

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { asString, JSON_NUMBER, type Json, parseNumber, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { sameJson } from '#shared/schema/values.ts';
 import type { ControlProps } from './control.ts';
+import { Suggestions } from './Suggestions.tsx';
 
 const FORMAT_EXAMPLES: Record<string, string> = {
   'date-time': '2026-07-28T09:30:00Z',
@@ -20,7 +21,7 @@ function placeholderOf({ value, shape }: ControlProps): string {
 }
 
 export function StringControl(props: ControlProps) {
-  const { shape, value, onChange, canOmit, aria } = props;
+  const { shape, value, onChange, canOmit, aria, name, pointer } = props;
   const shared = {
     ...aria,
     className: 'input mono',
@@ -29,7 +30,13 @@ export function StringControl(props: ControlProps) {
     onChange: ({ target }: { target: { value: string } }) =>
       onChange(target.value === '' && canOmit ? undefined : target.value),
   };
-  return shape.schema.format === 'password' ? <input type="password" {...shared} /> : <textarea rows={1} {...shared} />;
+  if (shape.schema.format === 'password') return <input type="password" {...shared} />;
+  return (
+    <>
+      <textarea rows={1} {...shared} />
+      {pointer.lastIndexOf('/') === 0 && <Suggestions name={name} value={shared.value} onPick={onChange} />}
+    </>
+  );
 }
 
 /** Takes the ways in which people write a number that JSON does not: +1, .5, 5. and 007. */

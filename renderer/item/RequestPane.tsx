@@ -8,6 +8,7 @@ import { LISTS } from '#shared/mcp.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
 import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
 import { seededDraft } from '../form/draft.ts';
+import { CompletionContext } from '../form/Suggestions.tsx';
 import { listId, useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -17,6 +18,7 @@ import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { JsonBlock } from '../viewers/blocks.tsx';
 import { AnnotationBadges, Description } from './ItemSummary.tsx';
 import { editDraft, runItem, useItems } from './store.ts';
+import { useLiveResource } from './useLiveResource.ts';
 
 const VIEWS = ['Form', 'JSON', 'Schema'] as const;
 const useView = create<(typeof VIEWS)[number]>(() => 'Form');
@@ -41,6 +43,7 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
   const { kind, key, serverId } = item;
   const { draft, held, wasTried = false, isStarting } = useItems((items) => items[itemId(item)]) ?? {};
   const serverName = useHost((state) => state.servers[serverId]?.name);
+  const isLive = useLiveResource(item);
   const chosenView = useView();
   const view = kind === 'resources' ? 'Schema' : chosenView;
   const shown = useMemo(() => definition ?? { [LISTS[kind].identity]: key }, [definition, kind, key]);
@@ -73,6 +76,11 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
             {[truncate(titleOf(shown) ?? '', 200), serverName].filter(Boolean).join(' · ')}
           </span>
           <AnnotationBadges item={shown} />
+          {isLive && (
+            <span className="badge ok" title="It is read again whenever the server says that it changed.">
+              live
+            </span>
+          )}
         </div>
         <Description item={shown} />
         {address && <p className="mono plain-text">{truncate(address, 2000)}</p>}
@@ -95,13 +103,15 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
           <JsonBlock title="Definition" name="definition" value={shown} />
         </div>
       ) : (
-        <ArgumentsEditor
-          view={view}
-          schema={schema}
-          draft={draft}
-          flagsMissing={wasTried}
-          onChange={(next) => editDraft(item, next)}
-        />
+        <CompletionContext value={kind === 'tools' ? undefined : { item, values: draft.value ?? {} }}>
+          <ArgumentsEditor
+            view={view}
+            schema={schema}
+            draft={draft}
+            flagsMissing={wasTried}
+            onChange={(next) => editDraft(item, next)}
+          />
+        </CompletionContext>
       )}
       {held && 'issues' in held && (
         <div className="item-held">

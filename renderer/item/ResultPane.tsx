@@ -14,10 +14,11 @@ import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { Answer, RestartButton } from './Answer.tsx';
+import { DiffView } from './DiffView.tsx';
 import { RunStatus } from './RunStatus.tsx';
 import { editDraft, updateItem, useItems } from './store.ts';
 
-const VIEWS = ['Result', 'Raw', 'Timeline'] as const;
+const VIEWS = ['Result', 'Raw', 'Diff', 'Timeline'] as const;
 
 /** Recent runs are in the host's state. Older ones come from the store. */
 function useRun(id: number | undefined): Run | undefined {
@@ -107,6 +108,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
     if (question) return <UnderWay key={run.id} run={run} question={question} />;
     if (view === 'Timeline') return <Timeline key={run.id} runId={run.id} startedAt={run.startedAt} />;
     if (run.status === 'running' && run.size === undefined) return <UnderWay key={run.id} run={run} />;
+    if (view === 'Diff') return <DiffView key={run.id} run={run} />;
     return <Answer key={run.id} run={run} isRaw={view === 'Raw'} />;
   }
 

@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import { formatCount } from '#shared/format.ts';
+import { formatCount, formatDuration, plural } from '#shared/format.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from '#shared/json.ts';
 import { sameJson } from '#shared/schema/values.ts';
 import { Button } from '../ui/Button.tsx';
@@ -7,6 +7,7 @@ import { JsonBlock, startsLikeJson, TextBlock } from '../viewers/blocks.tsx';
 import { ContentBlock, ResourceContents } from '../viewers/ContentBlock.tsx';
 
 const BLOCKS_AT_A_TIME = 30;
+const CHARACTERS_PER_TOKEN = 4;
 const COMPARED_LENGTH = 20_000;
 
 /** Servers are told to repeat structured content as text. Such a copy starts folded. */
@@ -14,6 +15,22 @@ function repeatsStructured({ content, structuredContent }: JsonObject): boolean 
   const text = asArray(content).length === 1 ? asString(asObject(asArray(content)[0]).text) : undefined;
   if (text === undefined || structuredContent === undefined || !startsLikeJson(text)) return false;
   return text.length > COMPARED_LENGTH || sameJson(tryParseJson(text), structuredContent);
+}
+
+function cacheHint({ ttlMs, cacheScope }: JsonObject): string | undefined {
+  if (typeof ttlMs !== 'number') return undefined;
+  const who = cacheScope === 'public' ? 'Any cache' : 'A private cache';
+  return ttlMs > 0
+    ? `${who} may keep this for ${formatDuration(ttlMs)}. The workbench always reads anew.`
+    : 'The server asks that this is not cached.';
+}
+
+function tokenEstimate(messages: Json[]): string {
+  const texts = messages
+    .map((message) => asObject(asObject(message).content))
+    .map((block) => asString(block.text ?? asObject(block.resource).text) ?? '');
+  const tokens = Math.ceil(texts.reduce((sum, text) => sum + text.length, 0) / CHARACTERS_PER_TOKEN);
+  return `${plural(messages.length, 'message')}, with an estimated ${plural(tokens, 'token')} of text.`;
 }
 
 function Parts({ result, serverId }: { result: JsonObject; serverId: string }) {
@@ -32,9 +49,11 @@ function Parts({ result, serverId }: { result: JsonObject; serverId: string }) {
   const structured = structuredContent !== undefined && (
     <JsonBlock title="Structured content" value={structuredContent} />
   );
+  const note = cacheHint(result) ?? (parts === messages ? tokenEstimate(parts) : undefined);
   const rest = { ...others, ...(_meta !== undefined && { _meta }) };
   return (
     <>
+      {note && <p className="soft">{note}</p>}
       {isRepeated && structured}
       {parts.slice(0, shown).map(renderPart)}
       {parts.length > shown && (

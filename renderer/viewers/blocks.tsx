@@ -1,6 +1,8 @@
 import { type ReactNode, useMemo } from 'react';
 import { type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { lazyComponent } from '../ui/lazy.tsx';
 import { Block, type BlockProps } from './Block.tsx';
+import { HexView } from './HexView.tsx';
 import { JsonView } from './JsonView.tsx';
 import { canRenderMarkdown, looksLikeMarkdown, Markdown } from './Markdown.tsx';
 import { MediaView } from './MediaView.tsx';
@@ -8,6 +10,8 @@ import { TextView } from './TextView.tsx';
 
 /** Counting the bytes of more than this is not worth the wait; it is then one for each character. */
 const COUNTED_LENGTH = 1_000_000;
+
+const CsvTable = lazyComponent(() => import('./CsvTable.tsx'));
 
 export const startsLikeJson = (text: string) =>
   /^\s*(\{\s*["}]|\[\s*([\d"{[\]-]|true|false|null))/.test(text.slice(0, 200));
@@ -32,6 +36,7 @@ export function TextBlock({
     !isJson && (mimeType ? /markdown/i.test(mimeType) && canRenderMarkdown(text) : looksLikeMarkdown(text));
   const raw = { Raw: () => <TextView text={text} /> };
   const rich = {
+    Table: /csv|tab-separated/i.test(mimeType ?? '') && (() => <CsvTable text={text} />),
     Tree: isJson && (() => <ParsedJson text={text} />),
     Markdown:
       isMarkdown &&
@@ -73,13 +78,9 @@ export function JsonBlock({
 
 export function BinaryBlock({ base64, name = 'result', mimeType = '', ...frame }: Common & { base64: string }) {
   const isMedia = /^(image|audio|video)\//.test(mimeType);
-  const note = (
-    <p className="block-body soft">
-      Binary content{mimeType && ` of type ${mimeType}`}. Save it to open it in another program.
-    </p>
-  );
   const views = {
-    Preview: () => (isMedia ? <MediaView base64={base64} mimeType={mimeType} /> : note),
+    Preview: isMedia && (() => <MediaView base64={base64} mimeType={mimeType} />),
+    Hex: () => <HexView base64={base64} />,
     Raw: () => <TextView text={base64} />,
   };
   const size = Math.floor((base64.length * 3) / 4) - (base64.slice(-2).match(/=/g)?.length ?? 0);

@@ -324,7 +324,7 @@ export class Server {
         const wire = new Wire(await launch.channelFor(transport), recorder, {
           timeoutMs: () => (this.dev.isDebugging ? 0 : context.timeoutMs(definition.timeout)),
           problem: (problem) => this.report(problem),
-          notification: (method) => this.onNotification(method),
+          notification: (method, params) => this.onNotification(method, params),
         });
         if (life) life.wire = wire;
         return wire;
@@ -382,7 +382,10 @@ export class Server {
     });
   }
 
-  private onNotification(method: string): void {
+  private onNotification(method: string, { uri }: JsonObject): void {
+    if (method === 'notifications/resources/updated' && typeof uri === 'string') {
+      this.context.services.publish({ changedResource: { serverId: this.entry.id, uri } });
+    }
     const changed = /^notifications\/(tools|resources|prompts)\/list_changed$/.exec(method)?.[1];
     if (changed && this.status.state === 'running' && this.context.services.listCache) this.reloadLists(changed);
   }

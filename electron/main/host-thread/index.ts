@@ -17,6 +17,7 @@ import { entryHandlers } from './entry-handlers.ts';
 import { fileHandlers } from './file-handlers.ts';
 import { open, restore } from './opening.ts';
 import { profileHandlers } from './profile-handlers.ts';
+import { resourceHandlers } from './resource-handlers.ts';
 import { runHandlers } from './run-handlers.ts';
 import { serverHandlers } from './server-handlers.ts';
 import { StatePublisher } from './state-publisher.ts';
@@ -87,6 +88,7 @@ const handlers: Handlers = {
   ...serverHandlers(context),
   ...runHandlers(context),
   ...entryHandlers(context),
+  ...resourceHandlers(context),
   ...fileHandlers(context),
   ...profileHandlers(context),
 };

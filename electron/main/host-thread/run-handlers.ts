@@ -32,6 +32,14 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
       const file = await desktop.pickSavePath('response.json');
       if (file) await fs.writeFile(file, (await runs.response(id)) ?? '');
     },
+    async 'runs.compare'({ id }) {
+      const { olderId } = (await remote.runPosition(id)) ?? {};
+      const [older, newer] = await Promise.all([
+        olderId === undefined ? undefined : remote.runResponse(olderId),
+        remote.runResponse(id),
+      ]);
+      return older && newer ? (await import('../../host/runs/compare.ts')).compareResponses(older, newer) : undefined;
+    },
     'runs.position': ({ id }) => remote.runPosition(id),
     'runs.page': ({ offset, limit }) => remote.runPage(offset, limit),
     async 'runs.clear'() {

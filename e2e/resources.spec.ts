@@ -1,0 +1,64 @@
+import { fixture, freePort, published } from './support/processes.ts';
+import { expect, target, test } from './support/test.ts';
+
+const everything = ['--', process.execPath, published('server-everything'), 'stdio'];
+const suggestions = (workbench) => workbench.main.getByRole('group', { name: 'Suggestions' });
+
+test("a prompt's arguments complete, and depend on each other", async ({ launch }) => {
+  const workbench = await launch(everything);
+  await workbench.open('completable-prompt');
+  await workbench.field('department').fill('S');
+  await expect(suggestions(workbench).getByRole('button')).toHaveText(['Sales', 'Support']);
+  await workbench.button('Sales').click();
+  await workbench.button('Eve').click();
+  await workbench.run();
+  await expect(workbench.result).toContainText(/1 message, with an estimated \d+ tokens.*user.*Eve.*Sales/);
+});
+
+test('a template completes, previews its URI and reads; CSV is a table', async ({ launch }) => {
+  const workbench = await launch();
+  await workbench.button('Try the Demo').click();
+  await workbench.open('City Forecast');
+  await workbench.button('Osaka', suggestions(workbench)).click();
+  await expect(workbench.main.getByText('weather://forecast/Osaka')).toBeVisible();
+  await workbench.run();
+  await expect(workbench.result).toContainText('rainChance');
+  await workbench.open('Today');
+  await expect(workbench.result.getByRole('row')).toHaveCount(6);
+});
+
+test('other binary content is shown as hex', async ({ launch }) => {
+  const workbench = await launch(target('results-server.mjs'));
+  await workbench.call('every_block');
+  await expect(workbench.result).toContainText('00000000 25 50 44 46 2d 31 2e 34 %PDF-1.4');
+});
+
+test('a legacy resource is subscribed to while it is open', async ({ launch }) => {
+  const workbench = await launch(everything);
+  await workbench.open('architecture.md');
+  await expect(workbench.main.getByText('live', { exact: true })).toBeVisible();
+  await workbench.open('echo');
+  await workbench.traffic.getByRole('searchbox').fill('"method":"resources/unsubscribe"');
+  await expect(workbench.traffic.getByRole('row')).toHaveText([/architecture\.md/]);
+});
+
+for (const transport of ['stdio', 'http']) {
+  test(`an open resource follows its changes over ${transport}, and shows them`, async ({ launch, serve }) => {
+    const port = String(await freePort());
+    if (transport === 'http') await serve([fixture('modern-server.mjs'), '--listen', port]);
+    const workbench = await launch(
+      transport === 'http' ? ['--url', `http://127.0.0.1:${port}/mcp`] : target('modern-server.mjs'),
+    );
+    await workbench.call('tick_soon');
+    await workbench.open('Clock');
+    await expect(workbench.result).toContainText('Any cache may keep this for 5 s');
+    await workbench.tab('Diff').click();
+    await expect(workbench.result).toContainText(/the clock-tick \d+\+tick \d+/);
+  });
+}
+
+test('read writes exact bytes, and prompt prints by role', async ({ cli }) => {
+  const { stdout } = await cli(['read', 'demo://resource/dynamic/blob/1', ...everything]);
+  expect(stdout).toMatch(/^Resource 1: This is a base64 blob[^\n]*$/);
+  expect((await cli(['prompt', 'args-prompt', '--arg', 'city=Oslo', ...everything])).stdout).toMatch(/^user:\n.*Oslo/);
+});

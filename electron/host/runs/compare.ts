@@ -1,0 +1,35 @@
+import { structuredPatch } from 'diff';
+import { asArray, asObject, asString, type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
+import type { Difference } from '#shared/run.ts';
+
+const DEADLINE_MS = 500;
+const LONGEST_TEXT = 4_000_000;
+const MOST_LINES = 5000;
+
+/** Text that is JSON is spread over lines, so that one changed value is one changed line. */
+function spread(text: string): string {
+  const value = /^\s*[{[]/.test(text) ? tryParseJson(text) : undefined;
+  return value === undefined ? text : stringifyJson(value, 2);
+}
+
+/** What a person reads in a response, without its id. */
+function readable(response: string): string {
+  const { result, error } = asObject(tryParseJson(response));
+  const { content, contents, messages, structuredContent } = asObject(result);
+  const parts = [
+    ...asArray(content),
+    ...asArray(contents),
+    ...asArray(messages).map((message) => asObject(message).content),
+  ];
+  const write = (part: Json | undefined) => spread(asString(asObject(part).text) ?? stringifyJson(part ?? null));
+  const rest = [structuredContent, error].filter((value) => value != null).map((value) => stringifyJson(value, 2));
+  return `${[...parts.map(write), ...rest].join('\n')}\n`;
+}
+
+/** The lines that differ between two responses, with some around them. */
+export function compareResponses(older: string, newer: string): Difference {
+  if (older.length + newer.length > LONGEST_TEXT) return { tooLarge: true };
+  const patch = structuredPatch('', '', readable(older), readable(newer), '', '', { context: 3, timeout: DEADLINE_MS });
+  const lines = patch?.hunks.flatMap(({ newStart, lines }) => [`@ line ${newStart}`, ...lines]);
+  return lines && lines.length <= MOST_LINES ? { lines } : { tooLarge: true };
+}

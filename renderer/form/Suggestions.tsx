@@ -1,0 +1,37 @@
+import { createContext, use } from 'react';
+import { truncate } from '#shared/format.ts';
+import type { ItemRef } from '#shared/items.ts';
+import type { JsonObject } from '#shared/json.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { Button } from '../ui/Button.tsx';
+
+const SHOWN = 12;
+
+/** The prompt or template whose server completes the fields, and the values so far. */
+export const CompletionContext = createContext<{ item: ItemRef; values: JsonObject } | undefined>(undefined);
+
+/** What the server suggests for one field, given the others. */
+export function Suggestions({ name, value, onPick }: { name: string; value: string; onPick(value: string): void }) {
+  const context = use(CompletionContext);
+  const others = Object.fromEntries(
+    Object.entries(context?.values ?? {}).filter(([key, other]) => key !== name && typeof other === 'string'),
+  );
+  const { latest = [], failure } = useRequest(
+    'items.complete',
+    context ? { ...context.item, name, value, others: others as Record<string, string> } : null,
+  );
+  const offered = latest.filter((suggestion) => suggestion !== value);
+  if (failure) return <p className="soft field-note">No suggestions. {failure.message}</p>;
+  return (
+    offered.length > 0 && (
+      <div className="row wrap suggestions" role="group" aria-label="Suggestions">
+        {offered.slice(0, SHOWN).map((suggestion) => (
+          <Button key={suggestion} movesFocus onClick={() => onPick(suggestion)}>
+            {truncate(suggestion, 60)}
+          </Button>
+        ))}
+        {offered.length > SHOWN && <span className="soft">Type to narrow {offered.length - SHOWN} more.</span>}
+      </div>
+    )
+  );
+}
