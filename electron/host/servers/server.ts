@@ -1,8 +1,7 @@
 import { type ClientOptions, DEFAULT_CLIENT_OPTIONS } from '#shared/client-options.ts';
 import type { LaunchPreview } from '#shared/config/definition.ts';
-import { hasMovableSecret } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, messageOf, type Problem } from '#shared/failure.ts';
-import { asArray, type JsonObject, stringifyJson } from '#shared/json.ts';
+import type { JsonObject } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
 import type { ServerDetails, ServerStatus, ServerView } from '#shared/state.ts';
@@ -24,6 +23,7 @@ import { DevMode } from './dev-mode.ts';
 import type { Preferences } from './preferences.ts';
 import { withProblem } from './problem-log.ts';
 import type { ServerRequests } from './requests.ts';
+import { detailsOf, viewOf } from './view.ts';
 
 const DENIALS_KEPT = 10;
 
@@ -61,8 +61,8 @@ export class Server {
   readonly recorder: Recorder;
   readonly dev = new DevMode(this);
   /** With the inputs of the last start filled in. */
-  private launched?: LaunchPreview;
-  private details?: ServerDetails;
+  launched?: LaunchPreview;
+  details?: ServerDetails;
   private life?: Life;
   private ending?: { wire?: Wire; done: Promise<void> };
   private isPublishing = false;
@@ -221,26 +221,8 @@ export class Server {
     this.isPublishing = true;
     queueMicrotask(() => {
       this.isPublishing = false;
-      if (!this.isRemoved) this.context.services.publish({ servers: { [this.entry.id]: this.view() } });
+      if (!this.isRemoved) this.context.services.publish({ servers: { [this.entry.id]: viewOf(this) } });
     });
-  }
-
-  private view(): ServerView {
-    const { entry, status, protocol, details, problems, denials } = this;
-    const { id, name, source, runOn, startsOnOpen = false } = entry;
-    const { launcher } = this.context;
-    const resolution = launcher.resolve(entry);
-    return {
-      ...{ id, name, source, runOn, startsOnOpen, protocol, status, details, problems, denials },
-      launch: this.launched ?? launcher.preview(entry, resolution),
-      client: this.client,
-      isEnabled: !entry.isDisabled,
-      forbidden: launcher.refusal(entry, resolution),
-      canDebug: entry.definition.dev?.debug !== undefined,
-      hasMovableSecret: hasMovableSecret(entry),
-      debugging: this.life && this.dev.debugging,
-      lists: Object.fromEntries(LIST_KINDS.map((kind) => [kind, this.catalog[kind].state])),
-    };
   }
 
   private setStatus(status: ServerStatus): void {
@@ -330,17 +312,7 @@ export class Server {
         return wire;
       },
     });
-    const { protocolVersion, wire, info, capabilities, instructions } = session;
-    this.details = context.masker.maskAll({
-      protocolVersion,
-      transport: wire.channel.transport,
-      pid: wire.channel.pid,
-      eraRemembered: this.protocol === 'auto' && knownEra === 'legacy',
-      info: stringifyJson({ ...info, icons: undefined }),
-      capabilities: stringifyJson(capabilities),
-      instructions,
-      hasIcon: asArray(info.icons).length > 0,
-    });
+    this.details = context.masker.maskAll(detailsOf(session, this.protocol === 'auto' && knownEra === 'legacy'));
     return session;
   }
 
