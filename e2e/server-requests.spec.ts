@@ -131,10 +131,11 @@ for (const transport of ['stdio', 'http']) {
     await workbench.button('Send Reply').click();
     await expect(result).toContainText(/"tool_use".*"name":"look_up","input":\{"word":"hello"\}/);
 
-    // Away from its run, a question is a dialog.
+    // Away from its run, a question is a dialog, with what was typed so far.
     await workbench.call('long_job');
-    await workbench.button('Accept').waitFor();
+    await workbench.field('name', result).fill('Half a na');
     await workbench.tab('ask_name').click();
+    await expect(workbench.field('name', workbench.dialog)).toHaveValue('Half a na');
     await workbench.button('Use Last Answer', workbench.dialog).click();
     await workbench.button('Accept').click();
     await workbench.tab('long_job').click();

@@ -11,6 +11,7 @@ import { act, showFailure } from '../host/state.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout, IssueList } from '../ui/Callout.tsx';
 import type { QuestionProps } from './props.ts';
+import { useKept } from './useKept.ts';
 
 type Props = QuestionProps<'elicitation'>;
 
@@ -24,8 +25,8 @@ function Refusals({ answer }: Pick<Props, 'answer'>) {
   );
 }
 
-function UrlRequest({ url, answer }: Pick<Props, 'answer'> & { url: string }) {
-  const [wasOpened, setOpened] = useState(false);
+function UrlRequest({ question, url, answer }: Props & { url: string }) {
+  const [wasOpened, setOpened] = useKept(question, 'wasOpened', () => false);
   const open = () => {
     act('desktop.openLink', { url });
     setOpened(true);
@@ -56,7 +57,7 @@ function UrlRequest({ url, answer }: Pick<Props, 'answer'> & { url: string }) {
 
 function FormRequest({ question, answer }: Props) {
   const schema = useMemo(() => asObject(parseJson(question.schema)), [question.schema]);
-  const [draft, setDraft] = useState(() => seededDraft(schema));
+  const [draft, setDraft] = useKept(question, 'draft', () => seededDraft(schema));
   const [held, setHeld] = useState<{ issues: Issue[]; text: string }>();
   const { lastAnswer } = question;
   const send = () => answer({ action: 'accept', content: draft.text });
@@ -101,7 +102,7 @@ export function ElicitationForm({ question, answer }: Props) {
       {question.url === undefined ? (
         <FormRequest question={question} answer={answer} />
       ) : (
-        <UrlRequest url={question.url} answer={answer} />
+        <UrlRequest question={question} url={question.url} answer={answer} />
       )}
     </>
   );

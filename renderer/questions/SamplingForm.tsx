@@ -1,17 +1,18 @@
-import { useMemo, useState } from 'react';
+import { useMemo } from 'react';
 import { asArray, asObject, asString, isObject, tryParseJson } from '#shared/json.ts';
 import { Button } from '../ui/Button.tsx';
 import { JsonBlock, TextBlock } from '../viewers/blocks.tsx';
 import { ContentBlock } from '../viewers/ContentBlock.tsx';
 import type { QuestionProps } from './props.ts';
+import { useKept } from './useKept.ts';
 
 const MESSAGES_SHOWN = 20;
 
 /** The user answers in the model's place. */
 export function SamplingForm({ question, answer }: QuestionProps<'sampling'>) {
   const params = useMemo(() => asObject(tryParseJson(question.request)), [question.request]);
-  const [reply, setReply] = useState('');
-  const [toolName, setToolName] = useState('');
+  const [reply, setReply] = useKept(question, 'reply', () => '');
+  const [toolName, setToolName] = useKept(question, 'toolName', () => '');
   const tools = asArray(params.tools).flatMap((tool) => asString(asObject(tool).name) ?? []);
   const said = asArray(params.messages)
     .map(asObject)
