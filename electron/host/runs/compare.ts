@@ -12,17 +12,21 @@ function spread(text: string): string {
   return value === undefined ? text : stringifyJson(value, 2);
 }
 
-/** What a person reads in a response, without its id. */
+/** What a person reads in a response, without its id and `_meta`, which differ every time. */
 function readable(response: string): string {
   const { result, error } = asObject(tryParseJson(response));
-  const { content, contents, messages, structuredContent } = asObject(result);
+  const { content, contents, messages, _meta, ...fields } = asObject(result);
   const parts = [
     ...asArray(content),
     ...asArray(contents),
-    ...asArray(messages).map((message) => asObject(message).content),
+    ...asArray(messages)
+      .map(asObject)
+      .flatMap(({ role, content }) => [role, content]),
   ];
   const write = (part: Json | undefined) => spread(asString(asObject(part).text) ?? stringifyJson(part ?? null));
-  const rest = [structuredContent, error].filter((value) => value != null).map((value) => stringifyJson(value, 2));
+  const rest = Object.entries({ ...fields, ...(error !== undefined && { error }) }).map(
+    ([name, value]) => `${name}: ${stringifyJson(value ?? null, 2)}`,
+  );
   return `${[...parts.map(write), ...rest].join('\n')}\n`;
 }
 
