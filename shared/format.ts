@@ -17,3 +17,9 @@ export function formatDuration(ms: number): string {
 }
 
 export const truncate = (text: string, length: number) => (text.length > length ? `${text.slice(0, length)}…` : text);
+
+export const filledLines = (text: string) =>
+  text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);

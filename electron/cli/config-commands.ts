@@ -69,7 +69,7 @@ export async function addMcp(payloads: string[], options: TargetOptions): Promis
     .map((server) => ({ name: server.name, draft: draftEntry(server, server.name, file) }));
   for (const { name, draft } of drafts) {
     host.reload();
-    const isReplacing = host.servers.all.some(({ entry }) => entry.id === fileServerId(file.path, name));
+    const isReplacing = host.servers.find(fileServerId(file.path, name)) !== undefined;
     const saved = writeServer(host, file, name, draft);
     if (saved) await host.keepAnswers(saved, draft.answers);
     await printResult(`${isReplacing ? `Replaced ${name} in` : `Added ${name} to`} ${file.path}\n`);

@@ -12,8 +12,3 @@ export const dataFolder = () =>
   path.resolve(process.env.MCP_WORKBENCH_HOME || path.join(applicationFolder(), 'mcp-workbench'));
 
 export const expandHome = (text: string) => text.replace(/^~(?=$|[\\/])/, homedir);
-
-export function shortenHome(file: string): string {
-  const home = homedir();
-  return file === home || file.startsWith(home + path.sep) ? `~${file.slice(home.length)}` : file;
-}

@@ -5,7 +5,7 @@ import { openFile } from '../config/files.ts';
 import { request } from '../host/request.ts';
 import { act, showFailure, useHost } from '../host/state.ts';
 import { closeTabs, openPage, serverIdOf } from '../tabs/store.ts';
-import { searchTraffic, showOutput } from '../traffic/store.ts';
+import { showTraffic } from '../traffic/store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 
 export interface ServerCommand {
@@ -56,8 +56,8 @@ export const SERVER_COMMANDS = {
   },
   restartServer: { applies: canStart, run: ({ id }) => act('servers.restart', { serverId: id }) },
   showServer: { run: ({ id }) => openPage({ type: 'server', serverId: id }) },
-  showOutput: { run: ({ id }) => showOutput(id) },
-  showSampling: { run: ({ id }) => searchTraffic(id, 'sampling/createMessage') },
+  showOutput: { run: ({ id }) => showTraffic({ serverId: id, chips: ['Output'] }) },
+  showSampling: { run: ({ id }) => showTraffic({ serverId: id, search: 'sampling/createMessage' }) },
   reloadLists: { run: ({ id }) => act('servers.reloadLists', { serverId: id }) },
   composeMessage: { run: ({ id }) => openPage({ type: 'composer', serverId: id }) },
   editServer: { applies: isInFile, run: ({ id }) => openPage({ type: 'form', serverId: id }) },

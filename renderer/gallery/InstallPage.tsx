@@ -2,6 +2,7 @@ import '../config/config.css';
 import { useMemo, useState } from 'react';
 import { joinWords } from '#shared/config/command-line.ts';
 import type { Destination } from '#shared/config/definition.ts';
+import { processOf } from '#shared/config/definition.ts';
 import { type InstallOption, installOptions, type ManifestField } from '#shared/config/manifest.ts';
 import { MASK } from '#shared/config/secrets.ts';
 import { mapStrings } from '#shared/config/strings.ts';
@@ -23,7 +24,7 @@ function finalTarget({ server, answers, bundle }: InstallOption): string {
   const shown = (whole: string, id: string) =>
     server.inputs.some((input) => input.id === id && input.password) ? MASK : (own(answers, id) ?? whole);
   const definition = mapStrings(server.definition, (text) => text.replace(/\$\{input:([^}]+)\}/g, shown));
-  const process = definition.transport === 'stdio' ? definition : definition.launch;
+  const process = processOf(definition);
   return [process && joinWords([process.command, ...process.args]), definition.transport !== 'stdio' && definition.url]
     .filter(Boolean)
     .join('\n');

@@ -1,4 +1,5 @@
 import { useId } from 'react';
+import { filledLines } from '#shared/format.ts';
 import { DISCOVERY_LABELS, type DiscoveryKey, SETTING_KEYS, SETTINGS, type Settings } from '#shared/settings.ts';
 import { runCommand } from '../commands/registry.ts';
 import { DiscoverySwitches } from '../config/DiscoverySwitches.tsx';
@@ -26,11 +27,7 @@ function SettingControl({ id, name }: { id: string; name: keyof Settings }) {
   }
   const text = Array.isArray(value) ? value.join('\n') : String(value);
   const read = (typed: string) => {
-    if (Array.isArray(value))
-      return typed
-        .split('\n')
-        .map((line) => line.trim())
-        .filter(Boolean);
+    if (Array.isArray(value)) return filledLines(typed);
     return typeof value === 'number' && typed.trim() !== '' ? Number(typed) : typed.trim();
   };
   const control = {

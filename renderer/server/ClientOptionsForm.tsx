@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { CLIENT_FEATURES, type ClientOptions, LOG_LEVELS } from '#shared/client-options.ts';
+import { filledLines } from '#shared/format.ts';
 import { act } from '../host/state.ts';
 
 /** What the workbench offers one server. */
@@ -11,10 +12,7 @@ export function ClientOptionsForm({ serverId, saved }: { serverId: string; saved
     act('servers.setClient', { serverId, client: { ...options, ...changed } });
   };
   const changeRoots = (text: string) => {
-    const typed = text
-      .split('\n')
-      .map((line) => line.trim())
-      .filter(Boolean);
+    const typed = filledLines(text);
     if (String(typed) !== String(roots)) change({ roots: typed.length > 0 ? typed : undefined });
   };
   return (

@@ -28,20 +28,13 @@ export function filterOf({ serverId, chips, failedOnly, search }: TrafficView): 
   return { serverId, kinds, failedOnly: failedOnly || undefined, search: search || undefined };
 }
 
-export function showAllTraffic(): void {
-  useTrafficView.setState(UNFILTERED);
+/** Opens the traffic pane with this filter and no other. */
+export function showTraffic(filter: Partial<TrafficView>): void {
+  useTrafficView.setState({ ...UNFILTERED, ...filter });
   showPanel('Traffic');
 }
 
-export function searchTraffic(serverId: string, search: string): void {
-  useTrafficView.setState({ ...UNFILTERED, serverId, search });
-  showPanel('Traffic');
-}
-
-export function showOutput(serverId: string): void {
-  useTrafficView.setState({ ...UNFILTERED, serverId, chips: ['Output'] });
-  showPanel('Traffic');
-}
+export const showAllTraffic = () => showTraffic({});
 
 export function showMessage(selectedId: number): void {
   useTrafficView.setState({ selectedId });

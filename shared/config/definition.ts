@@ -115,3 +115,7 @@ export interface ConfigProblem extends Problem {
 
 export const describeProblem = ({ file, line, column, message }: ConfigProblem) =>
   `${[file, line, column].filter(Boolean).join(':')}: ${message}`;
+
+/** The command that a server starts, if it starts one. */
+export const processOf = (definition: Definition) =>
+  definition.transport === 'stdio' ? definition : definition.launch;

@@ -1,4 +1,5 @@
 import type { Definition, InputDefinition, NamedDefinition } from './definition.ts';
+import { processOf } from './definition.ts';
 import { FORMATS } from './formats.ts';
 import { mapStrings } from './strings.ts';
 
@@ -49,7 +50,7 @@ function replaceInArgument(argument: string, previous: string, replace: Replace)
 
 /** Copies a definition, replacing each secret that is written out in it. */
 export function mapSecrets<Value extends Definition>(definition: Value, replace: Replace): Value {
-  const args = definition.transport === 'stdio' ? definition.args : (definition.launch?.args ?? []);
+  const args = processOf(definition)?.args ?? [];
   return mapStrings(definition, (text, path) => {
     const [field, key] = path.slice(-2);
     if (field === 'args') return replaceInArgument(text, args[Number(key) - 1] ?? '', replace);

@@ -75,7 +75,7 @@ export function writeServer(
     });
   }
   host.reload();
-  return host.servers.all.find(({ entry }) => entry.id === fileServerId(file.path, name))?.entry;
+  return host.servers.find(fileServerId(file.path, name))?.entry;
 }
 
 function plan(host: Host, { server, origin, runOn = { kind: 'local' } }: Addition, destination: Destination) {

@@ -58,7 +58,7 @@ async function editEntry(
   const id = fileServerId(file, edited.name ?? String(path.at(-1)));
   if (id !== serverId) host.preferences.change(id, host.preferences.of(serverId));
   await host.reloadThen(async () => {
-    const saved = host.servers.all.find((server) => server.entry.id === id)?.entry;
+    const saved = host.servers.find(id)?.entry;
     if (!saved || launcher.asker(saved).fingerprint === before.fingerprint) return;
     if (wasTrusted) await launcher.grantTrust(launcher.asker(saved));
     await host.keepAnswers(saved, { ...known, ...edited.answers });

@@ -5,11 +5,12 @@ import { readConfig } from '#shared/config/file.ts';
 import { parseJsonc } from '#shared/config/jsonc.ts';
 import { unusedName } from '#shared/config/naming.ts';
 import { moveSecretsToInputs } from '#shared/config/secrets.ts';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { Fault } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject } from '#shared/json.ts';
 import { DEFAULT_PROFILE } from '#shared/settings.ts';
 import type { StateFile } from '../storage/state-file.ts';
 import { editTextFile, readTextFile } from '../storage/text-file.ts';
+import { readDocument } from './workspace.ts';
 
 const EXPORT_KIND = 'mcp-workbench-profile';
 const EXPORT_VERSION = 1;
@@ -86,12 +87,7 @@ export class Profiles {
 
   /** Makes a new profile. Its providers are left out, since they are code that would run unasked. */
   import(file: string): { name: string; droppedProviders: boolean } {
-    let document: JsonObject;
-    try {
-      document = asObject(parseJsonc(readTextFile(file) ?? ''));
-    } catch (error) {
-      throw new Fault('configuration', `${file}: ${messageOf(error)}`);
-    }
+    const document = readDocument(file);
     if (document.kind !== EXPORT_KIND) throw new Fault('configuration', `${file} is not an exported profile.`);
     if (document.version !== EXPORT_VERSION)
       throw new Fault('configuration', `${file} was exported by a newer version of MCP Workbench.`);

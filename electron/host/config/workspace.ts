@@ -9,7 +9,7 @@ import { readTextFile } from '../storage/text-file.ts';
 
 export const isWorkspaceFile = (location: string) => /\.code-workspace$/i.test(location);
 
-function readDocument(file: string): JsonObject {
+export function readDocument(file: string): JsonObject {
   try {
     return asObject(parseJsonc(readTextFile(file) ?? ''));
   } catch (error) {

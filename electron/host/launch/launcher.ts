@@ -1,4 +1,5 @@
 import type { Definition, Destination, LaunchPreview, Transport } from '#shared/config/definition.ts';
+import { processOf } from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import type { Answer } from '#shared/questions.ts';
@@ -67,7 +68,7 @@ export class Launcher {
 
   /** Why the policy forbids a server, if it does. */
   refusal(entry: ServerEntry, { definition } = this.resolve(entry)): string | undefined {
-    const process = definition.transport === 'stdio' ? definition : definition.launch;
+    const process = processOf(definition);
     const url = definition.transport === 'stdio' ? undefined : definition.url;
     return refusal(this.parts.configuration.policies, {
       name: entry.name,
@@ -168,7 +169,7 @@ export class Launcher {
   }
 
   private async environmentFor({ definition, source }: ServerEntry): Promise<void> {
-    const command = definition.transport === 'stdio' ? definition.command : definition.launch?.command;
+    const command = processOf(definition)?.command;
     const needsNone = source.kind === 'demo' || (command === undefined && !JSON.stringify(definition).includes('${'));
     if (!needsNone) await this.parts.services.prepareEnvironment?.(command);
   }

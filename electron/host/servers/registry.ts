@@ -16,6 +16,10 @@ export class ServerRegistry {
     return [...this.servers.values()];
   }
 
+  find(id: string): Server | undefined {
+    return this.servers.get(id);
+  }
+
   get(id: string): Server {
     const server = this.servers.get(id);
     if (!server) throw new Fault('configuration', 'This server is no longer configured.');

@@ -21,7 +21,7 @@ export function reveal({ state }: WindowContext, { entry }: Server): void {
 }
 
 export function revealFirst(context: WindowContext, [serverId]: string[]): void {
-  const server = context.host.servers.all.find(({ entry }) => entry.id === serverId);
+  const server = serverId && context.host.servers.find(serverId);
   if (server) reveal(context, server);
 }
 

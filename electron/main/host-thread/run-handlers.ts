@@ -12,7 +12,7 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
   return {
     'items.list': ({ serverId, kind }) => host.servers.get(serverId).catalog[kind].summaries(),
     async 'items.get'(ref) {
-      const server = host.servers.all.find(({ entry }) => entry.id === ref.serverId);
+      const server = host.servers.find(ref.serverId);
       const [item, draft, latestRunId] = await Promise.all([
         server?.catalog[ref.kind].find(ref.key),
         remote.value(draftKey(ref)),
