@@ -41,7 +41,7 @@ export interface RunPosition {
 }
 
 export const describeProgress = ({ progress, total, message }: Progress) =>
-  [progress, total && `of ${total}`, message].filter((part) => part !== undefined).join(' ');
+  [progress, total ? `of ${total}` : undefined, message].filter((part) => part !== undefined).join(' ');
 
 /** Lines of a unified diff. One that starts with "@" says where the next ones are. */
 export type Difference = { lines: string[] } | { tooLarge: true };
