@@ -1,7 +1,6 @@
-import { fixture, freePort, published } from './support/processes.ts';
-import { expect, target, test } from './support/test.ts';
+import { fixture, freePort } from './support/processes.ts';
+import { everything, expect, target, test } from './support/test.ts';
 
-const everything = ['--', process.execPath, published('server-everything'), 'stdio'];
 const suggestions = (workbench) => workbench.main.getByRole('group', { name: 'Suggestions' });
 
 test("a prompt's arguments complete, and depend on each other", async ({ launch }) => {
@@ -27,10 +26,50 @@ test('a template completes, previews its URI and reads; CSV is a table', async (
   await expect(workbench.result.getByRole('row')).toHaveCount(6);
 });
 
-test('other binary content is shown as hex', async ({ launch }) => {
-  const workbench = await launch(target('results-server.mjs'));
-  await workbench.call('every_block');
-  await expect(workbench.result).toContainText('00000000 25 50 44 46 2d 31 2e 34 %PDF-1.4');
+test('resources form a tree by URI, with viewers for code, PDF and the rest', async ({ launch }) => {
+  const workbench = await launch(target('files-server.mjs'));
+  const { page, result } = workbench;
+  const rows = page.getByRole('treeitem');
+  await expect(rows).toHaveText([
+    /files/,
+    /Resources/,
+    /src\/3/,
+    /lib\/2/,
+    /a\.ts/,
+    /b\.ts/,
+    /main\.py/,
+    /report/,
+    /torn/,
+  ]);
+  await expect(workbench.row('a.ts')).toHaveAttribute('aria-level', '5');
+  await workbench.row('a.ts').click();
+  await page.keyboard.press('ArrowLeft');
+  await page.keyboard.press('ArrowLeft');
+  await expect(rows).toHaveCount(7);
+
+  await workbench.command('main.py');
+  await expect(result.locator('.monaco-editor [class^=mtk]').first()).toHaveText('def');
+  await workbench.open('report.pdf');
+  await workbench.button('Next page').click();
+  const canvas = result.getByRole('img', { name: 'Page 2: Second page' });
+  expect(
+    await canvas.evaluate((drawn) => [...drawn.getContext('2d').getImageData(9, drawn.height - 9, 1, 1).data]),
+  ).toEqual([255, 0, 0, 255]);
+  await workbench.open('torn.pdf');
+  await expect(result).toContainText('This PDF cannot be shown');
+  await workbench.button('Hex').click();
+  await expect(result).toContainText('00000000 25 50 44 46 2d 31 2e 34 %PDF-1.4');
+});
+
+test("a command's output fills a prompt's argument", async ({ launch }) => {
+  const workbench = await launch(everything);
+  await workbench.open('args-prompt');
+  await workbench.button('From a command…').first().click();
+  await workbench.page.keyboard.type('echo no such place >&2; exit 4\n');
+  await expect(workbench.main.getByRole('alert')).toContainText(/status 4.*no such place/);
+  await workbench.field('Command for city').fill('echo oslo | tr s S');
+  await workbench.button('Use Output').click();
+  await expect(workbench.field('city')).toHaveValue('oSlo');
 });
 
 test('a legacy resource is subscribed to while it is open', async ({ launch }) => {

@@ -1,8 +1,6 @@
 import { spawn } from 'node:child_process';
-import { fixture, freePort, published } from './support/processes.ts';
-import { CLI, expect, target, test } from './support/test.ts';
-
-const everything = ['--', process.execPath, published('server-everything'), 'stdio'];
+import { fixture, freePort } from './support/processes.ts';
+import { CLI, everything, expect, target, test } from './support/test.ts';
 
 /** Calls a tool of server-everything, whether or not it needs confirming. */
 async function callAllowed(workbench, tool: string, fields = {}) {

@@ -20,6 +20,8 @@ export interface ClientOptions {
   logLevel: (typeof LOG_LEVELS)[number];
   /** Paths or URIs, in place of the open folders. */
   roots?: string[];
+  /** The models that it may sample, in place of the chat's. */
+  models?: string[];
 }
 
 export const DEFAULT_CLIENT_OPTIONS: ClientOptions = { withheld: [], logLevel: 'debug' };

@@ -1,4 +1,4 @@
-export const MENUS = ['File', 'View', 'Server', 'Run'] as const;
+export const MENUS = ['File', 'View', 'Server', 'Run', 'Chat'] as const;
 
 export interface CommandFacts {
   title: string;
@@ -80,6 +80,16 @@ const commands = {
   resetApprovals: { title: 'Reset Tool Confirmations', menu: ['Run', 2] },
   clearTraffic: { title: 'Clear Traffic…', menu: ['Run', 3] },
   clearHistory: { title: 'Clear History…', menu: ['Run', 3] },
+
+  focusChat: { title: 'Focus Chat', menu: ['Chat', 1], keys: ['CmdOrCtrl+L'] },
+  toggleChat: { title: 'Toggle Chat', menu: ['Chat', 1], keys: ['CmdOrCtrl+Shift+L'] },
+  newConversation: { title: 'New Conversation', menu: ['Chat', 2] },
+  showConversations: { title: 'Open Conversation…', menu: ['Chat', 2] },
+  deleteConversation: { title: 'Delete Conversation…', menu: ['Chat', 2] },
+  pickTools: { title: 'Pick Tools for the Model…', menu: ['Chat', 3] },
+  showModelRequest: { title: 'What the Model Sees', menu: ['Chat', 3] },
+  chooseModel: { title: 'Choose Model…', menu: ['Chat', 4] },
+  manageModels: { title: 'Manage Models', menu: ['Chat', 4] },
 } satisfies Record<string, CommandFacts>;
 
 export type CommandId = keyof typeof commands;

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
 import type { CommandId } from './commands.ts';
 import { type ConfigProblem, DESTINATIONS, type Format, type RunOn } from './config/definition.ts';
@@ -7,7 +8,8 @@ import { EXPORT_FORMATS } from './config/formats.ts';
 import type { Failure, Issue, SchemaVerdict } from './failure.ts';
 import type { GalleryPage } from './gallery.ts';
 import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
-import { type Answer, APPROVAL_SCOPES } from './questions.ts';
+import { MODEL_APIS } from './models.ts';
+import { type Answer, APPROVAL_SCOPES, SAMPLING_SCOPES } from './questions.ts';
 import type { Difference, Run, RunPosition } from './run.ts';
 import { SETTING_KEYS } from './settings.ts';
 import type { HostState, ItemSummary, StatePatch } from './state.ts';
@@ -63,6 +65,8 @@ const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ value: text, reuse: z.optional(z.boolean()) }),
   z.strictObject({ action: z.enum(['accept', 'decline', 'cancel']), content: z.optional(text) }),
   z.strictObject({ reply: text, toolName: z.optional(text) }),
+  z.strictObject({ modelId: text, scope: z.enum(SAMPLING_SCOPES) }),
+  z.strictObject({ verdict: z.enum(['send', 'never']) }),
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
 
@@ -108,6 +112,7 @@ export const REQUESTS = {
       withheld: z.array(z.enum(CLIENT_FEATURES)),
       logLevel: z.enum(LOG_LEVELS),
       roots: z.optional(z.array(text)),
+      models: z.optional(z.array(text)),
     }),
   }),
   'servers.debug': action(server),
@@ -141,6 +146,8 @@ export const REQUESTS = {
   'items.complete': returning<string[]>()({ ...item, name: text, value: text, others: z.record(text, text) }),
   /** Replaces the resource that is watched. Says whether its server reports changes. */
   'resources.watch': returning<boolean>()({ resource: z.optional(z.strictObject({ ...server, uri: text })) }),
+  /** Runs a command line that the user typed, for a prompt's argument. */
+  'items.commandOutput': returning<string>()({ commandLine: text }),
   'items.saveDraft': action({ ...item, draft: text }),
   'icons.get': returning<string | undefined>()({
     ...server,
@@ -164,6 +171,32 @@ export const REQUESTS = {
   'traffic.page': returning<Page<TrafficRow>>()({ filter: trafficFilter, ...window }),
   'traffic.get': returning<TrafficEntry | undefined>()({ id }),
   'traffic.clear': action({}),
+  'chat.send': action({ text }),
+  'chat.answer': action({ text, call: z.optional(z.strictObject({ tool: z.strictObject(item), arguments: text })) }),
+  'chat.resume': action({}),
+  'chat.stop': action({}),
+  /** Calls a tool, sends a prompt, or attaches a resource. */
+  'chat.use': action({ ...item, arguments: text }),
+  'chat.takeRun': action({ id }),
+  'chat.detach': action({ key: text }),
+  'chat.preview': returning<string>()({ text }),
+  'chat.open': action({ id: z.optional(text) }),
+  'chat.delete': action({ id: text }),
+  'chat.conversations': returning<ConversationSummary[]>()({}),
+  'chat.tools': returning<PickerServer[]>()({}),
+  'chat.toolTotals': returning<ReturnType<typeof totalsOf>>()({}),
+  'chat.pick': action({ ...server, isOn: z.boolean(), except: z.array(text) }),
+  'models.add': returning<{ isKeyKept: boolean }>()({
+    name: text,
+    api: z.enum(MODEL_APIS),
+    baseUrl: text,
+    key: text,
+    models: z.array(text),
+  }),
+  'models.refresh': action({ id: text }),
+  'models.remove': action({ id: text }),
+  'models.choose': action({ id: z.optional(text) }),
+
   'questions.answer': action({ id, answer: z.nullable(answer) }),
   'approvals.revoke': action({ id: z.optional(text) }),
   'desktop.saveFile': action({ name: text, content: text, encoding: z.enum(['utf8', 'base64']) }),

@@ -1,6 +1,6 @@
 /** Who is at fault. */
 export type Side =
-  'arguments' | 'tool' | 'protocol' | 'process' | 'network' | 'sign-in' | 'configuration' | 'workbench';
+  'arguments' | 'tool' | 'protocol' | 'process' | 'network' | 'sign-in' | 'model' | 'configuration' | 'workbench';
 
 export const SIDE_LABELS: Record<Side, string> = {
   arguments: 'Your arguments',
@@ -9,6 +9,7 @@ export const SIDE_LABELS: Record<Side, string> = {
   process: 'The process',
   network: 'The network',
   'sign-in': 'The sign-in',
+  model: 'The model',
   configuration: 'The configuration',
   workbench: 'The workbench',
 };

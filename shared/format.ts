@@ -23,3 +23,8 @@ export const filledLines = (text: string) =>
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);
+
+const CHARACTERS_PER_TOKEN = 4;
+
+/** Each model counts differently, so this is shown as an estimate. */
+export const estimateTokens = (characters: number) => Math.ceil(characters / CHARACTERS_PER_TOKEN);

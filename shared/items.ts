@@ -15,6 +15,11 @@ export const titleOf = (item: JsonObject) => asString(asObject(item.annotations)
 
 export const isReadOnly = (tool: JsonObject) => asObject(tool.annotations).readOnlyHint === true;
 
+export function isVisibleTo(caller: 'model' | 'app', tool: JsonObject): boolean {
+  const { visibility } = asObject(asObject(tool._meta).ui);
+  return !Array.isArray(visibility) || visibility.includes(caller);
+}
+
 function templateSchema(template: string): JsonObject {
   const properties: [string, JsonObject][] = [];
   const required: string[] = [];

@@ -7,6 +7,9 @@ export const LIMITS = {
   configBytes: 64 * MiB,
   /** Past this, taking a message into the window would be felt, so its beginning is shown until more is asked for. */
   drawnBytes: 16 * MiB,
+  /** Of one message, attachment or tool result in chat. */
+  modelCharacters: 1_000_000,
+  modelFileBytes: 16 * MiB,
   iconBytes: MiB,
   bundleBytes: 512 * MiB,
 } as const;

@@ -1,7 +1,11 @@
+import type { Part } from './chat.ts';
 import type { Destination, InputDefinition, LaunchPreview, Source } from './config/definition.ts';
+import type { Failure } from './failure.ts';
 
 export const APPROVAL_SCOPES = ['once', 'session', 'workspace', 'always'] as const;
 export type ApprovalScope = (typeof APPROVAL_SCOPES)[number];
+
+export const SAMPLING_SCOPES = ['once', 'session', 'always'] as const satisfies ApprovalScope[];
 
 export const APPROVAL_SCOPE_LABELS: Record<ApprovalScope, string> = {
   once: 'once',
@@ -28,9 +32,24 @@ export interface Dialogues {
     answer: { action: 'accept' | 'decline' | 'cancel'; content?: string };
   };
   sampling: {
-    question: { runId?: number; request: string };
+    /** `proposal` is a model's reply, once one has been asked. */
+    question: {
+      runId?: number;
+      request: string;
+      models: readonly { id: string; name: string }[];
+      modelId?: string;
+      proposal?: string;
+      failure?: Failure;
+    };
     /** With a tool's name, the reply is its arguments as JSON. */
-    answer: { reply: string; toolName?: string };
+    answer:
+      | { reply: string; toolName?: string }
+      | { modelId: string; scope: (typeof SAMPLING_SCOPES)[number] }
+      | { verdict: 'send' | 'never' };
+  };
+  review: {
+    question: { toolName: string; parts: Part[] };
+    answer: { verdict: 'send' };
   };
   approval: {
     question: { toolName: string; definition: string; arguments: string };
@@ -52,6 +71,9 @@ export interface Approval {
   serverName: string;
   /** Absent when the whole server is approved. */
   tool?: string;
+  /** With this it is about the server's use of a model, and not about its tools. */
+  sampling?: 'during calls' | 'outside calls';
+  isRefusal?: boolean;
   scope: Exclude<ApprovalScope, 'once'>;
   workspace?: string;
 }

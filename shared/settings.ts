@@ -22,6 +22,7 @@ export interface Settings {
   theme: (typeof THEMES)[number];
   requestTimeoutSeconds: number;
   trafficLimitMiB: number;
+  chatStepLimit: number;
   access: (typeof ACCESS_LEVELS)[number];
   autostart: (typeof AUTOSTART_MODES)[number];
   collisionBehavior: (typeof COLLISION_BEHAVIORS)[number];
@@ -64,6 +65,12 @@ export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } 
     default: 1024,
     label: 'Stored traffic',
     about: 'MiB to keep. Past it, the oldest lines are removed.',
+    ...atLeast(1),
+  },
+  chatStepLimit: {
+    default: 20,
+    label: 'Chat step limit',
+    about: 'How many times in a row a model may answer with tool calls before it is stopped.',
     ...atLeast(1),
   },
   access: {

@@ -1,7 +1,9 @@
+import type { ChatMessage, ChatState } from './chat.ts';
 import type { ClientOptions } from './client-options.ts';
 import type { ConfigProblem, InputDefinition, LaunchPreview, RunOn, Source, Transport } from './config/definition.ts';
 import type { Failure, Problem } from './failure.ts';
 import type { ListKind, ProtocolChoice } from './mcp.ts';
+import type { ModelEndpoint } from './models.ts';
 import type { Approval, PendingQuestion } from './questions.ts';
 import type { Run } from './run.ts';
 import type { SandboxDenial } from './sandbox.ts';
@@ -106,6 +108,8 @@ interface Values {
   savedInputs: SavedInput[];
   approvals: Approval[];
   settings: Settings;
+  modelEndpoints: ModelEndpoint[];
+  chat: ChatState;
   /** `revision` changes whenever stored traffic or runs do. */
   store: { revision: number; evicted: number };
   /** The resource that a server last said had changed. */
@@ -120,6 +124,8 @@ interface Entries {
   /** Runs under way and the latest finished ones. The rest are in the store. */
   runs: Run;
   questions: PendingQuestion;
+  /** Those of the open conversation. */
+  messages: ChatMessage;
   /** Troubles of the workbench itself. */
   notices: Failure;
 }
@@ -127,12 +133,12 @@ interface Entries {
 export type HostState = Values & { [Key in keyof Entries]: Record<string, Entries[Key]> };
 export type StatePatch = Partial<Values> & { [Key in keyof Entries]?: Record<string, Entries[Key] | null> };
 
-const COLLECTIONS = ['servers', 'runs', 'questions', 'notices'] as const satisfies (keyof Entries)[];
+const COLLECTIONS = ['servers', 'runs', 'questions', 'messages', 'notices'] as const satisfies (keyof Entries)[];
 
 /** Adds a patch to another, or with `isState` to the state itself, in place. */
 export function addPatch(target: StatePatch, patch: StatePatch, isState: boolean): void {
-  const { servers: _, runs: __, questions: ___, notices: ____, ...values } = patch;
-  Object.assign(target, values);
+  const values = Object.entries(patch).filter(([key]) => !COLLECTIONS.some((collection) => collection === key));
+  Object.assign(target, Object.fromEntries(values));
   for (const key of COLLECTIONS) {
     if (!patch[key]) continue;
     const collection: Record<string, unknown> = Object.assign(target[key] ?? {}, patch[key]);
@@ -161,12 +167,15 @@ export function initialState(settings: Settings): HostState {
     savedInputs: [],
     approvals: [],
     settings,
+    modelEndpoints: [],
+    chat: { conversationId: '', isBusy: false, attachments: [], picks: {} },
     store: { revision: 0, evicted: 0 },
     changedResource: null,
     reveal: null,
     servers: {},
     runs: {},
     questions: {},
+    messages: {},
     notices: {},
   };
 }

@@ -4,7 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { test as base, expect } from '@playwright/test';
 import { startDesktop } from './desktop.ts';
-import { fixture, ROOT, startProcess } from './processes.ts';
+import { startModelEndpoint } from './model-endpoint.ts';
+import { fixture, published, ROOT, startProcess } from './processes.ts';
 import { Workbench } from './workbench.ts';
 
 export { expect };
@@ -13,6 +14,8 @@ export const CLI = path.join(ROOT, 'out/main/cli.cjs');
 
 /** The end of a command line that targets a fixture server. */
 export const target = (name: string, ...args: string[]) => ['--', process.execPath, fixture(name), ...args];
+
+export const everything = ['--', process.execPath, published('server-everything'), 'stdio'];
 
 /** Skips the test, by name, where a program is absent. In CI that is a failure. */
 export function needs(name: string, isPresent: boolean) {
@@ -120,6 +123,13 @@ export const test = base.extend({
           );
         }),
     );
+  },
+
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  async model({}, use) {
+    const endpoint = await startModelEndpoint();
+    await use(endpoint);
+    endpoint.stop();
   },
 
   /** Runs a Node server until the test ends. */

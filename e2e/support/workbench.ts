@@ -42,6 +42,14 @@ export class Workbench {
     return this.page.getByRole('region', { name: 'Traffic' });
   }
 
+  get chat() {
+    return this.page.getByRole('region', { name: 'Chat' });
+  }
+
+  get message() {
+    return this.chat.getByRole('textbox', { name: 'Message', exact: true });
+  }
+
   get dialog() {
     return this.page.getByRole('dialog');
   }
@@ -86,6 +94,11 @@ export class Workbench {
   async call(name: string, fields: Record<string, string> = {}) {
     await this.open(name);
     await this.run(fields);
+  }
+
+  async say(text: string) {
+    await this.message.fill(text);
+    await this.button('Send', this.chat).click();
   }
 
   async command(typed: string) {

@@ -35,7 +35,7 @@ export function registerAskingTools(server: McpServer): void {
   );
   server.registerTool(
     'write_headline',
-    { title: 'Sampling', description: 'Asks a model for a headline. You write its reply.', annotations },
+    { title: 'Sampling', description: 'Asks a model for a headline. Without one, you write its reply.', annotations },
     ({ mcpReq }) => {
       const reply = inputResponse(mcpReq.inputResponses, 'headline');
       if (reply.kind === 'sampling')

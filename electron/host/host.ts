@@ -12,12 +12,14 @@ import { isWorkspaceFile, readWorkspace } from './config/workspace.ts';
 import { shortHash } from './hash.ts';
 import { Launcher } from './launch/launcher.ts';
 import { Trust } from './launch/trust.ts';
+import { Models } from './models/models.ts';
 import { InputAnswers } from './secrets/answers.ts';
 import { Keychain } from './secrets/keychain.ts';
 import { Masker } from './secrets/masker.ts';
 import { Preferences } from './servers/preferences.ts';
 import { ServerRegistry } from './servers/registry.ts';
 import { ServerRequests } from './servers/requests.ts';
+import { Sampling } from './servers/sampling.ts';
 import type { Server } from './servers/server.ts';
 import type { HostServices } from './services.ts';
 import { StateFile } from './storage/state-file.ts';
@@ -32,6 +34,7 @@ export class Host {
   readonly answers: InputAnswers;
   readonly launcher: Launcher;
   readonly approvals: Approvals;
+  readonly models: Models;
   readonly servers: ServerRegistry;
   /** Replaces every other timeout, as `--timeout` does. */
   timeoutMs?: number;
@@ -56,13 +59,15 @@ export class Host {
     const { configuration, trust, answers, preferences } = this;
     this.launcher = new Launcher({ configuration, trust, answers, masker, services });
     this.approvals = new Approvals(this.approvalsFile(), services);
+    this.models = new Models(this.stateFile('models.json'), this.keychain, masker, services);
+    const sampling = new Sampling({ models: this.models, approvals: this.approvals, masker, ask: services.ask });
     this.servers = new ServerRegistry({
       services,
       masker,
       preferences,
       launcher: this.launcher,
       timeoutMs: (own) => this.timeoutMs ?? own ?? configuration.settings.requestTimeoutSeconds * 1000,
-      requests: new ServerRequests(configuration, masker, services.ask),
+      requests: new ServerRequests(configuration, masker, services.ask, sampling),
     });
   }
 

@@ -31,6 +31,7 @@ export function menuTemplate(platform: NodeJS.Platform, run: (id: CommandId) => 
     },
     { label: '&Server', submenu: commandItems('Server', run) },
     { label: '&Run', submenu: commandItems('Run', run) },
+    { label: '&Chat', submenu: commandItems('Chat', run) },
     isMac ? { role: 'windowMenu' } : { label: '&Help', submenu: [{ role: 'about' }] },
   ];
 }

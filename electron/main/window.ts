@@ -31,8 +31,8 @@ export function createWindow(): BrowserWindow {
   lockDownSession();
   const window = new BrowserWindow({
     title: 'MCP Workbench',
-    width: 1360,
-    height: 860,
+    width: 1480,
+    height: 900,
     minWidth: 800,
     minHeight: 520,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#ffffff',

@@ -31,7 +31,9 @@ export function listenForShortcuts(run: (id: CommandId) => void): void {
     if (!id) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!document.querySelector('dialog[open]')) run(id);
+    const form = id === 'run' && document.activeElement?.closest<HTMLFormElement>('form[data-runs]');
+    if (form) form.requestSubmit();
+    else if (!document.querySelector('dialog[open]')) run(id);
   };
   window.addEventListener('keydown', onKeyDown, { capture: true });
 }

@@ -1,4 +1,5 @@
 import type { CommandId } from '#shared/commands.ts';
+import { CHAT_COMMANDS } from '../chat/commands.ts';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
 import { itemState, restartAndRun, runItem } from '../item/store.ts';
@@ -37,6 +38,7 @@ const theme = (value: string): WindowCommand => ({ run: () => act('settings.set'
 
 export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMMANDS>, WindowCommand> = {
   ...CONFIG_COMMANDS,
+  ...CHAT_COMMANDS,
   addServer: { run: () => openPage({ type: 'add' }) },
   tryDemo: { run: () => act('servers.addDemo', {}) },
   closeTab: { applies: hasTab, run: () => closeTabs((tab) => tab === activeTab()) },

@@ -3,7 +3,7 @@ import type { ConfigProblem } from '#shared/config/definition.ts';
 import { useStable } from '../ui/hooks.ts';
 import type { JsonEditorProps } from './JsonEditor.tsx';
 import { setLenses } from './lenses.ts';
-import { monaco, setSchema } from './monaco.ts';
+import { commonOptions, monaco, setSchema } from './monaco.ts';
 
 const SEVERITIES = {
   error: monaco.MarkerSeverity.Error,
@@ -43,28 +43,13 @@ export default function MonacoEditor({ label, text, schema, onChange, problems, 
       monaco.Uri.parse(`inmemory://editor/${++lastModel}.json`),
     );
     const created = monaco.editor.create(container.current as HTMLElement, {
+      ...commonOptions(),
       model,
       ariaLabel: label,
-      automaticLayout: true,
-      fixedOverflowWidgets: true,
-      minimap: { enabled: false },
-      stickyScroll: { enabled: false },
-      bracketPairColorization: { enabled: false },
-      fontFamily: getComputedStyle(document.body).getPropertyValue('--mono'),
-      fontSize: 12,
-      lineNumbersMinChars: 3,
-      padding: { top: 10 },
-      renderLineHighlight: 'none',
-      scrollBeyondLastLine: false,
       scrollbar: { verticalScrollbarSize: 8, useShadows: false },
-      overviewRulerLanes: 0,
       quickSuggestions: { strings: true, other: true },
       wordBasedSuggestions: 'off',
       wordWrap: 'on',
-      links: false,
-      // Tab leaves the editor, as it does any other field.
-      tabFocusMode: true,
-      tabSize: 2,
     });
     editor.current = created;
     model.onDidChangeContent(() => {

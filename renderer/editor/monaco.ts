@@ -27,6 +27,25 @@ const followTheme = () => monaco.editor.setTheme(darkness.matches ? 'dark' : 'li
 darkness.addEventListener('change', followTheme);
 followTheme();
 
+export const commonOptions = (): monaco.editor.IStandaloneEditorConstructionOptions => ({
+  automaticLayout: true,
+  fixedOverflowWidgets: true,
+  minimap: { enabled: false },
+  stickyScroll: { enabled: false },
+  bracketPairColorization: { enabled: false },
+  fontFamily: getComputedStyle(document.body).getPropertyValue('--mono'),
+  fontSize: 12,
+  lineNumbersMinChars: 3,
+  padding: { top: 10 },
+  renderLineHighlight: 'none',
+  scrollBeyondLastLine: false,
+  overviewRulerLanes: 0,
+  links: false,
+  // Tab leaves the editor, as it does any other field.
+  tabFocusMode: true,
+  tabSize: 2,
+});
+
 const schemas = new Map<string, unknown>();
 
 /** Gives a model its schema, or takes it away. References to other documents are never fetched. */

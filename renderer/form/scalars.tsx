@@ -1,8 +1,9 @@
-import { useState } from 'react';
+import { use, useState } from 'react';
 import { asString, JSON_NUMBER, type Json, parseNumber, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { sameJson } from '#shared/schema/values.ts';
+import { CommandOutput } from './CommandOutput.tsx';
 import type { ControlProps } from './control.ts';
-import { Suggestions } from './Suggestions.tsx';
+import { CompletionContext, Suggestions } from './Suggestions.tsx';
 
 const FORMAT_EXAMPLES: Record<string, string> = {
   'date-time': '2026-07-28T09:30:00Z',
@@ -22,6 +23,7 @@ function placeholderOf({ value, shape }: ControlProps): string {
 
 export function StringControl(props: ControlProps) {
   const { shape, value, onChange, canOmit, aria, name, pointer } = props;
+  const isOfPrompt = use(CompletionContext)?.item.kind === 'prompts';
   const shared = {
     ...aria,
     className: 'input mono',
@@ -35,6 +37,7 @@ export function StringControl(props: ControlProps) {
     <>
       <textarea rows={1} {...shared} />
       {pointer.lastIndexOf('/') === 0 && <Suggestions name={name} value={shared.value} onPick={onChange} />}
+      {isOfPrompt && <CommandOutput name={name} onOutput={onChange} />}
     </>
   );
 }

@@ -1,13 +1,15 @@
-import { ChevronLeft, ChevronRight, Play, Square, Undo2 } from 'lucide-react';
+import { ChevronLeft, ChevronRight, MessageSquareShare, Play, Square, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
 import { describeProgress, type Run } from '#shared/run.ts';
+import { inChat } from '../chat/store.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
 import { draftFromText } from '../form/draft.ts';
+import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
-import { type FromServer, isFromServer, ServerQuestion } from '../questions/ServerQuestion.tsx';
+import { type FromServer, ServerQuestion, useQuestionOf } from '../questions/ServerQuestion.tsx';
 import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
@@ -16,15 +18,10 @@ import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { Answer, RestartButton } from './Answer.tsx';
 import { DiffView } from './DiffView.tsx';
 import { RunStatus } from './RunStatus.tsx';
+import { useRun } from './runs.ts';
 import { editDraft, updateItem, useItems } from './store.ts';
 
 const VIEWS = ['Result', 'Raw', 'Diff', 'Timeline'] as const;
-
-/** Recent runs are in the host's state. Older ones come from the store. */
-function useRun(id: number | undefined): Run | undefined {
-  const live = useHost((state) => (id === undefined ? undefined : state.runs[id]));
-  return useRequest('runs.get', live || id === undefined ? null : { id }).value ?? live;
-}
 
 function Pager({ item, run }: { item: ItemRef; run: Run }) {
   const revision = useHost((state) => state.store.revision);
@@ -90,11 +87,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
   const runId = useItems((items) => items[itemId(item)]?.runId);
   const held = useItems((items) => items[itemId(item)]?.held);
   const run = useRun(runId);
-  const question = useHost((state) =>
-    Object.values(state.questions)
-      .filter(isFromServer)
-      .find((open) => runId !== undefined && open.runId === runId),
-  );
+  const question = useQuestionOf(runId);
   const [view, setView] = useState<(typeof VIEWS)[number]>('Result');
 
   function content() {
@@ -127,6 +120,13 @@ export function ResultPane({ item }: { item: ItemRef }) {
               .join(' · ')}
           </span>
         </span>
+        {run?.status === 'ok' && item.kind !== 'tools' && (
+          <IconButton
+            label={item.kind === 'prompts' ? 'Send to chat' : 'Attach to chat'}
+            icon={MessageSquareShare}
+            onClick={() => inChat(() => request('chat.takeRun', { id: run.id }))}
+          />
+        )}
         {run && <Pager item={item} run={run} />}
       </div>
       {held && !('issues' in held) && (

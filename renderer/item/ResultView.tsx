@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'react';
-import { formatCount, formatDuration, plural } from '#shared/format.ts';
+import { estimateTokens, formatCount, formatDuration, plural } from '#shared/format.ts';
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from '#shared/json.ts';
 import { sameJson } from '#shared/schema/values.ts';
 import { Button } from '../ui/Button.tsx';
@@ -7,7 +7,6 @@ import { JsonBlock, startsLikeJson, TextBlock } from '../viewers/blocks.tsx';
 import { ContentBlock, ResourceContents } from '../viewers/ContentBlock.tsx';
 
 const BLOCKS_AT_A_TIME = 30;
-const CHARACTERS_PER_TOKEN = 4;
 const COMPARED_LENGTH = 20_000;
 
 /** Servers are told to repeat structured content as text. Such a copy starts folded. */
@@ -29,7 +28,7 @@ function tokenEstimate(messages: Json[]): string {
   const texts = messages
     .map((message) => asObject(asObject(message).content))
     .map((block) => asString(block.text ?? asObject(block.resource).text) ?? '');
-  const tokens = Math.ceil(texts.reduce((sum, text) => sum + text.length, 0) / CHARACTERS_PER_TOKEN);
+  const tokens = estimateTokens(texts.reduce((sum, text) => sum + text.length, 0));
   return `${plural(messages.length, 'message')}, with an estimated ${plural(tokens, 'token')} of text.`;
 }
 

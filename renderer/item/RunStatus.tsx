@@ -1,5 +1,4 @@
-import { Ban, CircleCheck, CircleX, LoaderCircle } from 'lucide-react';
-import type { Run } from '#shared/run.ts';
+import { Ban, CircleCheck, CircleX, EyeOff, Hourglass, LoaderCircle } from 'lucide-react';
 
 const LOOKS = {
   running: [LoaderCircle, 'soft'],
@@ -7,13 +6,17 @@ const LOOKS = {
   error: [CircleX, 'error'],
   cancelled: [Ban, 'soft'],
   interrupted: [Ban, 'warning'],
+  writing: [LoaderCircle, 'soft'],
+  waiting: [Hourglass, 'soft'],
+  denied: [Ban, 'warning'],
+  withheld: [EyeOff, 'warning'],
 } as const;
 
-export function RunStatus({ status }: Pick<Run, 'status'>) {
+export function RunStatus({ status }: { status: keyof typeof LOOKS }) {
   const [Icon, tone] = LOOKS[status];
   return (
     <span className={`run-status ${tone}`}>
-      <Icon className={status === 'running' ? 'spin' : undefined} />
+      <Icon className={Icon === LoaderCircle ? 'spin' : undefined} />
       {status}
     </span>
   );

@@ -15,14 +15,20 @@ export function ApprovalsPage() {
       <p className="soft">
         {approvals.length === 0
           ? 'None yet. When you allow a call for longer than once, it is listed here.'
-          : 'These tools run without asking. An approval ends when the definition of its server changes.'}
+          : 'You are not asked about these. An approval ends when the definition of its server changes.'}
       </p>
       <ul className="page-list">
-        {approvals.map(({ id, serverName, tool, scope, workspace }) => (
+        {approvals.map(({ id, serverName, tool, sampling, isRefusal, scope, workspace }) => (
           <li key={id} className="row">
             <strong className="ellipsis">{serverName}</strong>
-            {tool === undefined ? <span>every tool</span> : <code className="ellipsis">{tool}</code>}
-            <span className="soft ellipsis grow">{workspace ? `in ${workspace}` : APPROVAL_SCOPE_LABELS[scope]}</span>
+            {tool === undefined ? (
+              <span>{sampling ? `sampling ${sampling}` : 'every tool'}</span>
+            ) : (
+              <code className="ellipsis">{tool}</code>
+            )}
+            <span className="soft ellipsis grow">
+              {isRefusal ? 'never' : workspace ? `in ${workspace}` : APPROVAL_SCOPE_LABELS[scope]}
+            </span>
             <Button onClick={() => act('approvals.revoke', { id })}>Revoke</Button>
           </li>
         ))}

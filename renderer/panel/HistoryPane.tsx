@@ -1,22 +1,14 @@
 import { Trash2 } from 'lucide-react';
 import { formatDuration, plural } from '#shared/format.ts';
-import type { Run } from '#shared/run.ts';
 import { runCommand } from '../commands/registry.ts';
 import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { RunStatus } from '../item/RunStatus.tsx';
-import { updateItem } from '../item/store.ts';
-import { openPage } from '../tabs/store.ts';
+import { openRun } from '../item/runs.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Cell, Table, TimeCell } from './Table.tsx';
 import { usePaging } from './usePaging.ts';
-
-function openRun({ id, serverId, kind, key }: Run): void {
-  const item = { serverId, kind, key };
-  updateItem(item, { runId: id, held: undefined });
-  openPage({ type: 'item', item, title: key }, { isPreview: true });
-}
 
 export function HistoryPane() {
   const revision = useHost((state) => state.store.revision);

@@ -1,20 +1,30 @@
 import type { Answer } from '#shared/questions.ts';
+import type { HostState } from '#shared/state.ts';
 import { act, useHost } from '../host/state.ts';
-import { useItems } from '../item/store.ts';
-import { useTabs } from '../tabs/store.ts';
+import { useShownRunId } from '../item/runs.ts';
+import { useLayout } from '../shell/layout.ts';
 import { Modal } from '../ui/Dialog.tsx';
 import { ApprovalDialog } from './ApprovalDialog.tsx';
 import { InputDialog } from './InputDialog.tsx';
+import { ReviewDialog } from './ReviewDialog.tsx';
 import { isFromServer, ServerQuestion, titleOfQuestion } from './ServerQuestion.tsx';
 import { TrustDialog } from './TrustDialog.tsx';
 
-/** Shows the oldest of the host's open questions, except those that the result pane is showing. */
+const isCallOfChat = ({ messages }: HostState, runId: number) =>
+  Object.values(messages)
+    .at(-1)
+    ?.calls?.some((call) => call.runId === runId);
+
+/** Shows the oldest of the host's open questions, except those that the result pane or the chat is showing. */
 export function QuestionDialog() {
-  const activeId = useTabs((tabs) => tabs.activeId);
-  const shownRunId = useItems((items) => items[activeId ?? '']?.runId);
+  const shownRunId = useShownRunId();
+  const isChatOpen = useLayout((layout) => layout.isChatOpen);
   const question = useHost((state) =>
     Object.values(state.questions).find(
-      (open) => !isFromServer(open) || open.runId === undefined || open.runId !== shownRunId,
+      (open) =>
+        !isFromServer(open) ||
+        open.runId === undefined ||
+        (open.runId !== shownRunId && !(isChatOpen && isCallOfChat(state, open.runId))),
     ),
   );
   if (!question) return null;
@@ -31,6 +41,8 @@ export function QuestionDialog() {
           <ServerQuestion question={question} />
         </Modal>
       );
+    case 'review':
+      return <ReviewDialog key={question.id} question={question} answer={answer} />;
     case 'approval':
       return <ApprovalDialog key={question.id} question={question} answer={answer} />;
   }

@@ -1,6 +1,8 @@
 import { useMemo } from 'react';
-import { asArray, asObject, asString, isObject, tryParseJson } from '#shared/json.ts';
+import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from '#shared/json.ts';
+import { APPROVAL_SCOPE_LABELS, SAMPLING_SCOPES } from '#shared/questions.ts';
 import { Button } from '../ui/Button.tsx';
+import { FailureCard } from '../ui/Callout.tsx';
 import { JsonBlock, TextBlock } from '../viewers/blocks.tsx';
 import { ContentBlock } from '../viewers/ContentBlock.tsx';
 import type { QuestionProps } from './props.ts';
@@ -8,12 +10,9 @@ import { useKept } from './useKept.ts';
 
 const MESSAGES_SHOWN = 20;
 
-/** The user answers in the model's place. */
-export function SamplingForm({ question, answer }: QuestionProps<'sampling'>) {
-  const params = useMemo(() => asObject(tryParseJson(question.request)), [question.request]);
-  const [reply, setReply] = useKept(question, 'reply', () => '');
-  const [toolName, setToolName] = useKept(question, 'toolName', () => '');
-  const tools = asArray(params.tools).flatMap((tool) => asString(asObject(tool).name) ?? []);
+type Props = QuestionProps<'sampling'>;
+
+function RequestSummary({ params }: { params: JsonObject }) {
   const said = asArray(params.messages)
     .map(asObject)
     .flatMap(({ role, content }) => [content].flat().map((block) => ({ role: asString(role), block })))
@@ -23,26 +22,91 @@ export function SamplingForm({ question, answer }: QuestionProps<'sampling'>) {
     typeof params.maxTokens === 'number' && `at most ${params.maxTokens} tokens`,
     hints.length > 0 && `prefers ${hints.join(', ')}`,
   ];
+  return (
+    <>
+      {typeof params.systemPrompt === 'string' && <TextBlock title="system" text={params.systemPrompt} />}
+      {said.slice(-MESSAGES_SHOWN).map(({ role, block, key }) => (
+        <ContentBlock key={key} block={block} role={role} serverId="" />
+      ))}
+      <JsonBlock
+        title="Whole request"
+        detail={wishes.filter(Boolean).join(', ')}
+        name="request"
+        value={params}
+        startsFolded
+      />
+    </>
+  );
+}
+
+function AskModel({ question, answer }: Props) {
+  const [modelId, setModelId] = useKept(question, 'modelId', () => question.modelId ?? '');
+  const [scope, setScope] = useKept<(typeof SAMPLING_SCOPES)[number]>(question, 'scope', () => 'once');
+  return (
+    <div className="row wrap">
+      <select
+        className="input grow"
+        aria-label="Model"
+        value={modelId}
+        onChange={({ target }) => setModelId(target.value)}
+      >
+        {question.models.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </select>
+      <select
+        className="input"
+        aria-label="How long to allow"
+        title="For longer than once, later requests and replies pass without being shown to you."
+        value={scope}
+        onChange={({ target }) => setScope(target.value as typeof scope)}
+      >
+        {SAMPLING_SCOPES.map((option) => (
+          <option key={option} value={option}>
+            {APPROVAL_SCOPE_LABELS[option]}
+          </option>
+        ))}
+      </select>
+      <Button look={question.proposal ? undefined : 'primary'} onClick={() => answer({ modelId, scope })}>
+        {question.proposal ? 'Ask Again' : 'Ask the Model'}
+      </Button>
+    </div>
+  );
+}
+
+/** The user reads the request, then has a model answer it or answers in its place. Either reply is seen before it is sent. */
+export function SamplingForm({ question, answer }: Props) {
+  const params = useMemo(() => asObject(tryParseJson(question.request)), [question.request]);
+  const proposed = useMemo(
+    () => [asObject(tryParseJson(question.proposal ?? '')).content ?? []].flat().map(asObject),
+    [question.proposal],
+  );
+  const proposedText = proposed.map(({ text }) => asString(text) ?? '').join('');
+  const proposedCalls = proposed.filter(({ type }) => type === 'tool_use');
+  const [reply, setReply] = useKept(question, 'reply', () => proposedText);
+  const [toolName, setToolName] = useKept(question, 'toolName', () => '');
+  const tools = asArray(params.tools).flatMap((tool) => asString(asObject(tool).name) ?? []);
+  const isAsProposed = question.proposal !== undefined && reply === proposedText && toolName === '';
   const isReady = toolName === '' || isObject(tryParseJson(reply));
+  const hasModels = question.models.length > 0;
   return (
     <>
       <div className="stack sampling-request">
-        {typeof params.systemPrompt === 'string' && <TextBlock title="system" text={params.systemPrompt} />}
-        {said.slice(-MESSAGES_SHOWN).map(({ role, block, key }) => (
-          <ContentBlock key={key} block={block} role={role} serverId="" />
-        ))}
-        <JsonBlock
-          title="Whole request"
-          detail={wishes.filter(Boolean).join(', ')}
-          name="request"
-          value={params}
-          startsFolded
-        />
+        <RequestSummary params={params} />
+        {isAsProposed && proposedCalls.length > 0 && <JsonBlock title="The model's tool calls" value={proposedCalls} />}
       </div>
+      {hasModels && <AskModel question={question} answer={answer} />}
+      {question.failure && <FailureCard failure={question.failure} />}
       <textarea
         className="input mono"
         aria-label="Reply"
-        placeholder={toolName ? "The tool's arguments, as a JSON object" : 'Write what a model would reply'}
+        placeholder={
+          toolName
+            ? "The tool's arguments, as a JSON object"
+            : `${hasModels ? 'Or write' : 'Write'} what a model would reply`
+        }
         value={reply}
         onChange={({ target }) => setReply(target.value)}
       />
@@ -63,8 +127,19 @@ export function SamplingForm({ question, answer }: QuestionProps<'sampling'>) {
           </select>
         )}
         <span className="grow" />
+        <Button
+          look="quiet"
+          title="Declines this, and later requests of its kind from this server"
+          onClick={() => answer({ verdict: 'never' })}
+        >
+          Never
+        </Button>
         <Button onClick={() => answer(null)}>Decline</Button>
-        <Button look="primary" disabled={!isReady} onClick={() => answer({ reply, toolName: toolName || undefined })}>
+        <Button
+          look={hasModels && !question.proposal && reply === '' ? undefined : 'primary'}
+          disabled={!isReady}
+          onClick={() => answer(isAsProposed ? { verdict: 'send' } : { reply, toolName: toolName || undefined })}
+        >
           Send Reply
         </Button>
       </div>

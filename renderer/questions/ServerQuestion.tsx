@@ -1,7 +1,7 @@
 import './questions.css';
 import { useId } from 'react';
 import type { Answer, PendingQuestion } from '#shared/questions.ts';
-import { act } from '../host/state.ts';
+import { act, useHost } from '../host/state.ts';
 import { ElicitationForm } from './ElicitationForm.tsx';
 import { SamplingForm } from './SamplingForm.tsx';
 
@@ -9,6 +9,14 @@ export type FromServer = PendingQuestion<'elicitation' | 'sampling'>;
 
 export const isFromServer = (question: PendingQuestion): question is FromServer =>
   question.kind === 'elicitation' || question.kind === 'sampling';
+
+/** What a server is asking during a run. */
+export const useQuestionOf = (runId: number | undefined) =>
+  useHost((state) =>
+    Object.values(state.questions)
+      .filter(isFromServer)
+      .find((open) => runId !== undefined && open.runId === runId),
+  );
 
 export const titleOfQuestion = ({ kind, serverName }: FromServer) =>
   kind === 'sampling' ? `${serverName} asks for a model's reply` : `${serverName} asks you`;

@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { CLIENT_FEATURES, type ClientOptions, LOG_LEVELS } from '#shared/client-options.ts';
 import { filledLines } from '#shared/format.ts';
 import { act } from '../host/state.ts';
+import { SamplingModels } from './SamplingModels.tsx';
 
 /** What the workbench offers one server. */
 export function ClientOptionsForm({ serverId, saved }: { serverId: string; saved: ClientOptions }) {
@@ -56,6 +57,7 @@ export function ClientOptionsForm({ serverId, saved }: { serverId: string; saved
           onBlur={({ target }) => changeRoots(target.value)}
         />
       </label>
+      <SamplingModels allowed={options.models} onChange={(models) => change({ models })} />
     </>
   );
 }

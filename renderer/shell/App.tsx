@@ -1,4 +1,6 @@
 import './shell.css';
+import { ChatDialogs } from '../chat/ChatDialogs.tsx';
+import { ChatPane } from '../chat/ChatPane.tsx';
 import { Palette } from '../commands/Palette.tsx';
 import { CopyAsDialog } from '../config/CopyAsDialog.tsx';
 import { useHost } from '../host/state.ts';
@@ -15,26 +17,31 @@ import { StatusBar } from './StatusBar.tsx';
 
 export function App() {
   const isPanelOpen = useLayout((layout) => layout.isPanelOpen);
+  const isChatOpen = useLayout((layout) => layout.isChatOpen);
   // The first screen is left calm until there is something to report.
   const hasNews = useHost((state) => state.serverOrder.length > 0 || state.configProblems.length > 0);
   return (
     <div className="pane">
       <Notices />
       <main className="pane">
-        <Split name="sidebar" share={21}>
+        <Split name="sidebar" share={18}>
           <Sidebar />
-          <div className="pane" id="work-area">
-            <Split name="bottom panel" orientation="vertical" share={68} minSize={110}>
-              <TabArea />
-              {isPanelOpen && hasNews && <BottomPanel />}
-            </Split>
-          </div>
+          <Split name="chat" share={72} minSize={270}>
+            <div className="pane" id="work-area">
+              <Split name="bottom panel" orientation="vertical" share={68} minSize={110}>
+                <TabArea />
+                {isPanelOpen && hasNews && <BottomPanel />}
+              </Split>
+            </div>
+            {isChatOpen && <ChatPane />}
+          </Split>
         </Split>
       </main>
       <StatusBar />
       <Palette />
       <MenuHost />
       <CopyAsDialog />
+      <ChatDialogs />
       <ConfirmationDialog />
       <QuestionDialog />
     </div>

@@ -1,4 +1,4 @@
-import { Folder, PanelBottom, Settings, SunMoon, UserRound } from 'lucide-react';
+import { Folder, PanelBottom, PanelRight, Settings, SunMoon, UserRound } from 'lucide-react';
 import { plural } from '#shared/format.ts';
 import { runCommand, showCommandMenu } from '../commands/registry.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
@@ -45,6 +45,7 @@ export function StatusBar() {
       />
       <IconButton label="Settings" icon={Settings} onClick={() => runCommand('openSettings')} />
       <IconButton label="Toggle bottom panel" icon={PanelBottom} onClick={() => runCommand('togglePanel')} />
+      <IconButton label="Toggle chat" icon={PanelRight} onClick={() => runCommand('toggleChat')} />
     </footer>
   );
 }

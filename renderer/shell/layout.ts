@@ -10,9 +10,15 @@ interface WindowLayout {
   splits: Record<string, Layout>;
   panel: PanelView;
   isPanelOpen: boolean;
+  isChatOpen: boolean;
 }
 
-export const useLayout = create<WindowLayout>(() => ({ splits: {}, panel: 'Traffic', isPanelOpen: true }));
+export const useLayout = create<WindowLayout>(() => ({
+  splits: {},
+  panel: 'Traffic',
+  isPanelOpen: true,
+  isChatOpen: true,
+}));
 
 export const showPanel = (panel: PanelView) => useLayout.setState({ panel, isPanelOpen: true });
 

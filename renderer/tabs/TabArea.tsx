@@ -1,6 +1,8 @@
 import './tabs.css';
 import {
+  Cpu,
   Download,
+  Eye,
   FileJson,
   KeyRound,
   type LucideIcon,
@@ -14,6 +16,7 @@ import {
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ModelRequestPage } from '../chat/ModelRequestPage.tsx';
 import { AddServerPage } from '../config/AddServerPage.tsx';
 import { FilePage } from '../config/FilePage.tsx';
 import { useFiles } from '../config/files.ts';
@@ -33,6 +36,7 @@ import { moveAmongTabs } from '../ui/ViewTabs.tsx';
 import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs } from './store.ts';
 
 const InstallPage = lazyComponent(() => import('../gallery/InstallPage.tsx'));
+const ModelsPage = lazyComponent(() => import('../chat/ModelsPage.tsx'));
 
 function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon, title: string, content: ReactNode] {
   switch (page.type) {
@@ -58,6 +62,10 @@ function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon,
       return [Download, 'Install', <InstallPage key={page.manifest} manifest={page.manifest} />];
     case 'inputs':
       return [KeyRound, 'Saved Inputs', <SavedInputsPage key="inputs" />];
+    case 'models':
+      return [Cpu, 'Models', <ModelsPage key="models" />];
+    case 'model-request':
+      return [Eye, 'What the Model Sees', <ModelRequestPage key="model-request" />];
     case 'approvals':
       return [ShieldCheck, 'Approvals', <ApprovalsPage key="approvals" />];
     case 'settings':

@@ -11,7 +11,7 @@ export type Page =
   | { type: 'form'; serverId?: string }
   | { type: 'file'; file: string }
   | { type: 'install'; manifest: string }
-  | { type: 'add' | 'approvals' | 'settings' | 'gallery' | 'inputs' };
+  | { type: 'add' | 'approvals' | 'settings' | 'gallery' | 'inputs' | 'models' | 'model-request' };
 
 export interface Tab {
   id: string;

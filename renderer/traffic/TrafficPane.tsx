@@ -1,4 +1,5 @@
-import { SendHorizontal, Trash2 } from 'lucide-react';
+import { SendHorizontal, Trash2, X } from 'lucide-react';
+import { CHAT_TRAFFIC_ID } from '#shared/chat.ts';
 import { formatCount, plural } from '#shared/format.ts';
 import { runCommand } from '../commands/registry.ts';
 import { useHost } from '../host/state.ts';
@@ -14,7 +15,7 @@ import { TrafficCells } from './TrafficCells.tsx';
 import { TrafficDetail } from './TrafficDetail.tsx';
 
 function Tools({ total }: { total: number }) {
-  const { serverId, chips, failedOnly, search } = useTrafficView();
+  const { serverId, runId, chips, failedOnly, search } = useTrafficView();
   const servers = useHost((state) => state.servers);
   const set = useTrafficView.setState;
   const toggle = (chip: Chip) =>
@@ -22,6 +23,11 @@ function Tools({ total }: { total: number }) {
   return (
     <div className="bar panel-tools">
       <span className="soft">{plural(total, 'line')}</span>
+      {runId !== undefined && (
+        <Button look="quiet" aria-pressed onClick={() => set({ runId: undefined })}>
+          One run <X />
+        </Button>
+      )}
       <div className="row chips" role="group" aria-label="Kinds of traffic">
         {(Object.keys(CHIPS) as Chip[]).map((chip) => (
           <Button key={chip} look="quiet" aria-pressed={chips.includes(chip)} onClick={() => toggle(chip)}>
@@ -98,7 +104,9 @@ export function TrafficPane() {
                 {(row) => (
                   <>
                     <TimeCell time={row.time} />
-                    <Cell className="soft cell-server">{servers[row.serverId]?.name}</Cell>
+                    <Cell className="soft cell-server">
+                      {row.serverId === CHAT_TRAFFIC_ID ? 'Chat' : servers[row.serverId]?.name}
+                    </Cell>
                     <TrafficCells row={row} />
                   </>
                 )}

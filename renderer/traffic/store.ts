@@ -16,16 +16,17 @@ interface TrafficView {
   chips: Chip[];
   failedOnly: boolean;
   search: string;
+  runId?: number;
   selectedId?: number;
 }
 
-const UNFILTERED: TrafficView = { serverId: undefined, chips: [], failedOnly: false, search: '' };
+const UNFILTERED: TrafficView = { serverId: undefined, runId: undefined, chips: [], failedOnly: false, search: '' };
 
 export const useTrafficView = create<TrafficView>(() => UNFILTERED);
 
-export function filterOf({ serverId, chips, failedOnly, search }: TrafficView): TrafficFilter {
+export function filterOf({ serverId, runId, chips, failedOnly, search }: TrafficView): TrafficFilter {
   const kinds = chips.length > 0 ? chips.flatMap((chip) => CHIPS[chip]) : undefined;
-  return { serverId, kinds, failedOnly: failedOnly || undefined, search: search || undefined };
+  return { serverId, runId, kinds, failedOnly: failedOnly || undefined, search: search || undefined };
 }
 
 /** Opens the traffic pane with this filter and no other. */

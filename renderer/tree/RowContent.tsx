@@ -16,7 +16,7 @@ const stopping = (action: (event: MouseEvent) => void) => (event: MouseEvent) =>
   action(event);
 };
 
-function Twisty({ row }: RowOf<'server' | 'group'>) {
+function Twisty({ row }: RowOf<'server' | 'group' | 'folder'>) {
   const toggle = stopping(() => setRowOpen(rowId(row), !row.isOpen));
   return <ChevronRight className={`twisty ${row.isOpen ? 'open' : ''}`} onClick={toggle} />;
 }
@@ -68,6 +68,16 @@ function GroupRow({ row }: RowOf<'group'>) {
   );
 }
 
+function FolderRow({ row }: RowOf<'folder'>) {
+  return (
+    <>
+      <Twisty row={row} />
+      <span className="ellipsis mono">{row.folder.label}</span>
+      <span className="soft row-note">{formatCount(row.folder.count)}</span>
+    </>
+  );
+}
+
 function ItemRow({ row: { server, kind, item } }: RowOf<'item'>) {
   const Icon = KIND_ICONS[kind];
   const icon = <Icon className="soft" />;
@@ -89,6 +99,7 @@ function ItemRow({ row: { server, kind, item } }: RowOf<'item'>) {
 
 export function RowContent({ row }: { row: TreeRow }) {
   if (row.type === 'server') return <ServerRow row={row} />;
+  if (row.type === 'folder') return <FolderRow row={row} />;
   return row.type === 'group' ? <GroupRow row={row} /> : <ItemRow row={row} />;
 }
 
@@ -96,11 +107,13 @@ export function rowLabel(row: TreeRow): string {
   if (row.type === 'server') return `${row.server.name}, ${stateLabel(row.server)}`;
   if (row.type === 'group')
     return `${LISTS[row.kind].label} ${row.shown}${row.list.cached && !row.list.loading ? ', cached' : ''}`;
+  if (row.type === 'folder') return `${row.folder.label} ${row.folder.count}`;
   return row.item.problems ? `${row.item.name}, has problems` : row.item.name;
 }
 
 export function rowTooltip(row: TreeRow): string | undefined {
   if (row.type === 'server') return row.server.launch.target;
   if (row.type === 'group') return row.list.failure?.message;
+  if (row.type === 'folder') return row.folder.path;
   return row.item.problems?.join('\n') ?? row.item.description;
 }

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useMemo } from 'react';
+import { type CSSProperties, type KeyboardEvent, useMemo } from 'react';
 import { showServerMenu } from '../commands/registry.ts';
 import { useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
@@ -7,7 +7,7 @@ import { Empty } from '../ui/Empty.tsx';
 import { indexAfterKey } from '../ui/hooks.ts';
 import { VirtualList } from '../ui/VirtualList.tsx';
 import { RowContent, rowLabel, rowTooltip } from './RowContent.tsx';
-import { isServerOpen, LEVELS, rowId, type TreeRow, treeRows } from './rows.ts';
+import { isServerOpen, levelOf, rowId, type TreeRow, treeRows } from './rows.ts';
 import { setRowOpen, useTree } from './store.ts';
 
 const ROW_HEIGHT = 26;
@@ -24,7 +24,7 @@ export function activateRow(row: TreeRow, isPreview: boolean): void {
       { type: 'item', item: { serverId, kind: row.kind, key: row.item.key }, title: row.item.name },
       { isPreview },
     );
-  } else if (row.type === 'server' || row.list.failure) {
+  } else if (row.type === 'server' || (row.type === 'group' && row.list.failure)) {
     openPage({ type: 'server', serverId }, { isPreview });
     setRowOpen(serverId, true);
   } else {
@@ -71,7 +71,7 @@ export function ServerTree({ rows }: { rows: TreeRow[] }) {
     else if (event.key === 'ArrowRight') moveCursor(isOpen ? rows[cursor + 1] : undefined);
     else if (event.key === 'ArrowLeft' && isOpen) setRowOpen(rowId(row), false);
     else if (event.key === 'ArrowLeft')
-      moveCursor(rows.slice(0, cursor).findLast(({ type }) => LEVELS[type] < LEVELS[row.type]));
+      moveCursor(rows.slice(0, cursor).findLast((above) => levelOf(above) < levelOf(row)));
     else if (event.key === 'ContextMenu' || (event.key === 'F10' && event.shiftKey)) {
       showServerMenu(row.server.id, document.getElementById(elementId(cursor)) ?? event.currentTarget);
     } else return;
@@ -104,12 +104,13 @@ export function ServerTree({ rows }: { rows: TreeRow[] }) {
               role="treeitem"
               className={`tree-row ${row.type}`}
               aria-label={rowLabel(row)}
-              aria-level={LEVELS[row.type]}
+              aria-level={levelOf(row)}
+              style={{ '--depth': 'depth' in row ? row.depth : undefined } as CSSProperties}
               aria-expanded={row.type === 'item' ? undefined : row.isOpen}
               aria-selected={index === cursor}
               title={rowTooltip(row)}
               onClick={() => activateRow(row, true)}
-              onDoubleClick={() => row.type !== 'group' && activateRow(row, false)}
+              onDoubleClick={() => (row.type === 'server' || row.type === 'item') && activateRow(row, false)}
               onContextMenu={(event) => showServerMenu(row.server.id, event)}
             >
               <RowContent row={row} />

@@ -1,23 +1,49 @@
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import type { ListState, ServerView } from '#shared/state.ts';
 import { type ItemLists, type ListedItem, listId, matcherFor } from '../host/lists.ts';
+import { type UriFolder, uriTree } from './uri-tree.ts';
 
 export type TreeRow = { server: ServerView } & (
   | { type: 'server'; isOpen: boolean }
   | { type: 'group'; kind: ListKind; list: ListState; shown: number; isOpen: boolean }
-  | { type: 'item'; kind: ListKind; item: ListedItem }
+  | { type: 'folder'; kind: ListKind; folder: UriFolder<ListedItem>; depth: number; isOpen: boolean }
+  | { type: 'item'; kind: ListKind; item: ListedItem; depth?: number }
 );
 
-export const LEVELS = { server: 1, group: 2, item: 3 };
+export const levelOf = (row: TreeRow) => (row.type === 'server' ? 1 : row.type === 'group' ? 2 : 3 + (row.depth ?? 0));
+
+const treesByList = new WeakMap<ListedItem[], UriFolder<ListedItem>>();
 
 export function rowId(row: TreeRow): string {
   if (row.type === 'server') return row.server.id;
+  if (row.type === 'folder') return `${row.server.id}/folder/${row.folder.path}`;
   return row.type === 'group' ? listId(row.server.id, row.kind) : `${listId(row.server.id, row.kind)}/${row.item.key}`;
 }
 
 /** Servers open by themselves once they have run, and groups always, until the user says otherwise. */
 export const isServerOpen = (server: ServerView, toggled: Record<string, boolean>) =>
   toggled[server.id] ?? server.details !== undefined;
+
+function addResourceRows(
+  rows: TreeRow[],
+  server: ServerView,
+  resources: ListedItem[],
+  toggled: Record<string, boolean>,
+): void {
+  const kind = 'resources';
+  const add = ({ folders, items }: UriFolder<ListedItem>, depth: number) => {
+    for (const folder of folders) {
+      const row: TreeRow = { type: 'folder', server, kind, folder, depth, isOpen: true };
+      row.isOpen = toggled[rowId(row)] ?? true;
+      rows.push(row);
+      if (row.isOpen) add(folder, depth + 1);
+    }
+    for (const item of items) rows.push({ type: 'item', server, kind, item, depth });
+  };
+  const tree = treesByList.get(resources) ?? uriTree(resources);
+  treesByList.set(resources, tree);
+  add(tree, 0);
+}
 
 /** The visible rows of the tree. A filter shows every match, whatever is folded. */
 export function treeRows(
@@ -48,7 +74,8 @@ export function treeRows(
         shown: isFiltering ? items.length : list.count,
         isOpen: isGroupOpen,
       });
-      if (isGroupOpen) for (const item of items) rows.push({ type: 'item', server, kind, item });
+      if (isGroupOpen && kind === 'resources' && !isFiltering) addResourceRows(rows, server, all, toggled);
+      else if (isGroupOpen) for (const item of items) rows.push({ type: 'item', server, kind, item });
     }
     if (isFiltering && rows.length === start + 1 && !matches(server.name.toLowerCase())) rows.pop();
   }

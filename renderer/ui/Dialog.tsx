@@ -1,12 +1,14 @@
 import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
 
-/** Open for as long as it is rendered. Focus starts on the element marked `data-autofocus`. */
+/** Open for as long as it is rendered. Focus starts on the element marked `data-autofocus`, or the first input in one marked `data-autofocus-within`. */
 export function Modal({ onDismiss, className = '', ...props }: ComponentProps<'dialog'> & { onDismiss(): void }) {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    dialog?.querySelector<HTMLElement>('[data-autofocus]')?.focus();
+    dialog
+      ?.querySelector<HTMLElement>('[data-autofocus], [data-autofocus-within] :is(input, textarea, select)')
+      ?.focus();
     return () => dialog?.close();
   }, []);
   return (

@@ -2,6 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import { type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { Block, type BlockProps } from './Block.tsx';
+import { codeLanguage } from './code-languages.ts';
 import { HexView } from './HexView.tsx';
 import { JsonView } from './JsonView.tsx';
 import { canRenderMarkdown, looksLikeMarkdown, Markdown } from './Markdown.tsx';
@@ -11,6 +12,13 @@ import { TextView } from './TextView.tsx';
 /** Counting the bytes of more than this is not worth the wait; it is then one for each character. */
 const COUNTED_LENGTH = 1_000_000;
 
+const LONGEST_CODE = 1_000_000;
+
+const CodeView = lazyComponent(
+  () => import('../editor/CodeView.tsx'),
+  ({ text }) => <TextView text={text} />,
+);
+const PdfView = lazyComponent(() => import('./PdfView.tsx'));
 const CsvTable = lazyComponent(() => import('./CsvTable.tsx'));
 
 export const startsLikeJson = (text: string) =>
@@ -35,7 +43,9 @@ export function TextBlock({
   const isMarkdown =
     !isJson && (mimeType ? /markdown/i.test(mimeType) && canRenderMarkdown(text) : looksLikeMarkdown(text));
   const raw = { Raw: () => <TextView text={text} /> };
+  const language = text.length <= LONGEST_CODE ? codeLanguage(mimeType, name) : undefined;
   const rich = {
+    Code: language !== undefined && (() => <CodeView text={text} language={language} />),
     Table: /csv|tab-separated/i.test(mimeType ?? '') && (() => <CsvTable text={text} />),
     Tree: isJson && (() => <ParsedJson text={text} />),
     Markdown:
@@ -80,6 +90,7 @@ export function BinaryBlock({ base64, name = 'result', mimeType = '', ...frame }
   const isMedia = /^(image|audio|video)\//.test(mimeType);
   const views = {
     Preview: isMedia && (() => <MediaView base64={base64} mimeType={mimeType} />),
+    Pages: /^application\/pdf/i.test(mimeType) && (() => <PdfView key={base64} base64={base64} />),
     Hex: () => <HexView base64={base64} />,
     Raw: () => <TextView text={base64} />,
   };

@@ -15,6 +15,8 @@ export interface Call {
   arguments: string;
 }
 
+export type SamplingTerms = Required<Pick<Approval, 'serverName' | 'fingerprint' | 'sampling'>>;
+
 /** Decides which tool calls need the user's word, and remembers what they allowed. */
 export class Approvals {
   private readonly untilQuit = new Map<string, Approval>();
@@ -39,6 +41,7 @@ export class Approvals {
   async confirm(call: Call, signal?: AbortSignal): Promise<string> {
     const { serverName, fingerprint, workspace, tools, toolName } = call;
     const covers = (approval: Approval) =>
+      !approval.sampling &&
       approval.fingerprint === fingerprint &&
       (approval.tool ?? toolName) === toolName &&
       (approval.scope !== 'workspace' || approval.workspace === workspace);
@@ -52,6 +55,13 @@ export class Approvals {
       this.grant({ fingerprint, serverName, tool, scope, workspace: scope === 'workspace' ? workspace : undefined });
     }
     return approved;
+  }
+
+  samplingConsent({ fingerprint, sampling }: SamplingTerms): Approval | undefined {
+    const given = this.list().filter(
+      (approval) => approval.fingerprint === fingerprint && approval.sampling === sampling,
+    );
+    return given.find(({ isRefusal }) => isRefusal) ?? given[0];
   }
 
   /** Without an id, revokes all. */
@@ -69,7 +79,7 @@ export class Approvals {
     this.services.publish({ approvals: this.list() });
   }
 
-  private grant(terms: Omit<Approval, 'id'>): void {
+  grant(terms: Omit<Approval, 'id'>): void {
     const approval = { id: shortHash(terms), ...terms };
     if (approval.scope === 'session') this.untilQuit.set(approval.id, approval);
     else this.stored.set(approval.id, approval);

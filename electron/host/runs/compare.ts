@@ -32,8 +32,10 @@ function readable(response: string): string {
 
 /** The lines that differ between two responses, with some around them. */
 export function compareResponses(older: string, newer: string): Difference {
-  if (older.length + newer.length > LONGEST_TEXT) return { tooLarge: true };
-  const patch = structuredPatch('', '', readable(older), readable(newer), '', '', { context: 3, timeout: DEADLINE_MS });
+  const [before, after] = [readable(older), readable(newer)];
+  if (before === after) return { lines: [] };
+  if (before.length + after.length > LONGEST_TEXT) return { tooLarge: true };
+  const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: DEADLINE_MS });
   const lines = patch?.hunks.flatMap(({ newStart, lines }) => [`@ line ${newStart}`, ...lines]);
   return lines && lines.length <= MOST_LINES ? { lines } : { tooLarge: true };
 }

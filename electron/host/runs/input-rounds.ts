@@ -1,6 +1,6 @@
 import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
 import { asObject, type JsonObject } from '#shared/json.ts';
-import type { Occasion } from '../servers/requests.ts';
+import type { Occasion } from '../servers/occasion.ts';
 import type { Server } from '../servers/server.ts';
 
 /** Answers the `inputRequests` of a result or a task, one after another. */

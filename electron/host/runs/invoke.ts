@@ -2,9 +2,10 @@ import { Fault, messageOf } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
 import { asArray, asObject, compactJson, isObject, type JsonObject, parseJson, RawJson } from '#shared/json.ts';
 import { LISTS, type ListKind, RPC_ERRORS } from '#shared/mcp.ts';
+import type { ServerEntry } from '../config/entry.ts';
 import { paramHeaders } from '../protocol/param-headers.ts';
 import type { Reply, RequestOptions } from '../protocol/wire.ts';
-import type { Occasion } from '../servers/requests.ts';
+import type { Occasion } from '../servers/occasion.ts';
 import type { Server } from '../servers/server.ts';
 import { answerInputRequests } from './input-rounds.ts';
 import { followTask, taskIn } from './tasks.ts';
@@ -33,14 +34,15 @@ export function parseArguments(text: string): JsonObject {
 }
 
 /** Some hosts' files say which of a server's tools may be used. */
-export function refuseExcludedTool({ server: { entry }, kind, item }: Invocation): void {
-  const { tools = ['*'], disabledTools = [] } = entry.definition;
-  const name = String(item.name);
-  if (kind !== 'tools' || (!disabledTools.includes(name) && (tools.includes('*') || tools.includes(name)))) return;
-  throw new Fault(
-    'configuration',
-    `${name} is excluded by "${disabledTools.includes(name) ? 'disabledTools' : 'tools'}" in ${entry.source.path}.`,
-  );
+export function exclusionOf({ definition, source }: ServerEntry, name: string): string | undefined {
+  const { tools = ['*'], disabledTools = [] } = definition;
+  if (!disabledTools.includes(name) && (tools.includes('*') || tools.includes(name))) return undefined;
+  return `${name} is excluded by "${disabledTools.includes(name) ? 'disabledTools' : 'tools'}" in ${source.path}.`;
+}
+
+export function refuseExcludedTool({ server, kind, item }: Invocation): void {
+  const exclusion = kind === 'tools' && exclusionOf(server.entry, String(item.name));
+  if (exclusion) throw new Fault('configuration', exclusion);
 }
 
 function paramsOf({ kind, item, arguments: text }: Invocation, values: JsonObject): JsonObject {

@@ -8,6 +8,7 @@ import { LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { Host } from '../host.ts';
 import type { Reply } from '../protocol/wire.ts';
+import { unlessAborted } from '../waiting.ts';
 import { beginningOf, hasMedia } from './beginning.ts';
 import { MASK_IN_TEXT } from './compose.ts';
 import { confirmCall } from './confirm.ts';
@@ -23,7 +24,19 @@ export interface RunStore {
   runResponse(id: number): Promise<string | undefined>;
 }
 
-export type RunOutcome = { arguments: string } | { issues: Issue[] };
+export interface EndedRun {
+  run: Run;
+  /** As it came, with no secret masked. */
+  reply?: Reply;
+}
+
+export type RunOutcome = { arguments: string; runId: number; ended: Promise<EndedRun> } | { issues: Issue[] };
+
+interface RunOptions {
+  /** Sends arguments that break the schema. */
+  force?: boolean;
+  signal?: AbortSignal;
+}
 
 /** The runs of the window: checked, approved, sent once, judged and stored. */
 export class Runs {
@@ -37,14 +50,16 @@ export class Runs {
     private readonly store: RunStore,
   ) {}
 
-  /** Resolves once the request is on its way. Arguments that break the schema go only when forced. */
-  async start(ref: ItemRef, text: string, force: boolean): Promise<RunOutcome> {
+  /** Resolves once the request is on its way. */
+  async start(ref: ItemRef, text: string, { force = false, signal }: RunOptions = {}): Promise<RunOutcome> {
     const { host } = this;
     const { kind, key } = ref;
     parseArguments(text);
     const server = host.servers.get(ref.serverId);
-    await server.start();
-    await server.catalog[kind].current();
+    await unlessAborted(
+      server.start().then(() => server.catalog[kind].current()),
+      signal,
+    );
     const item = await server.catalog[kind].find(key);
     // A resource may be read without being listed, as when a result links to it.
     if (!item && kind !== 'resources')
@@ -60,9 +75,10 @@ export class Runs {
       if (issues.length > 0) return { issues };
     }
     if (kind === 'tools')
-      invocation.arguments = await confirmCall(host, server, asString(invocation.item.name) ?? key, text);
-    void this.perform(this.store.nextRunId(), ref, invocation, force);
-    return { arguments: invocation.arguments };
+      invocation.arguments = await confirmCall(host, server, asString(invocation.item.name) ?? key, text, signal);
+    signal?.throwIfAborted();
+    const runId = this.store.nextRunId();
+    return { arguments: invocation.arguments, runId, ended: this.perform(runId, ref, invocation, { force, signal }) };
   }
 
   cancel(id: number): void {
@@ -78,7 +94,12 @@ export class Runs {
     return hasMedia(text) ? undefined : this.host.masker.mask(text);
   }
 
-  private async perform(id: number, ref: ItemRef, invocation: Invocation, isForced: boolean): Promise<void> {
+  private async perform(
+    id: number,
+    ref: ItemRef,
+    invocation: Invocation,
+    { force, signal }: RunOptions,
+  ): Promise<EndedRun> {
     const { masker, services } = this.host;
     masker.addSchema(invocation.item.inputSchema);
     masker.addArguments(invocation.arguments);
@@ -99,14 +120,15 @@ export class Runs {
     const started = performance.now();
     const sending = invoke(invocation, {
       runId: id,
-      signal: abort.signal,
+      signal: signal ? AbortSignal.any([abort.signal, signal]) : abort.signal,
       onProgress: (progress) => update({ progress: masker.maskAll(progress) }),
     });
     update({});
     this.store.saveRun(run);
     let response: string | undefined;
+    let reply: Reply | undefined;
     try {
-      const reply = await sending;
+      reply = await sending;
       const durationMs = performance.now() - started;
       response = masker.mask(reply.text);
       const isSmall = response.length <= INLINE_RESPONSE_LENGTH;
@@ -121,7 +143,7 @@ export class Runs {
       });
       if (!isSmall) await setImmediate();
       const { failure, ...findings } = masker.maskAll(await judge(invocation, reply, services.checkSchema));
-      const isProvoked = isForced && failure && !findings.issues?.length;
+      const isProvoked = force && failure && !findings.issues?.length;
       const blamed = isProvoked
         ? { ...failure, side: 'arguments' as const, hint: 'The arguments broke the schema.' }
         : failure;
@@ -142,5 +164,6 @@ export class Runs {
     );
     if (this.published.push(id) > FINISHED_RUNS_PUBLISHED)
       services.publish({ runs: { [this.published.shift() ?? 0]: null } });
+    return { run, reply };
   }
 }

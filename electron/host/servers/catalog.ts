@@ -101,7 +101,8 @@ export class ItemList {
     this.items = undefined;
   }
 
-  private async known(): Promise<Map<string, Json>> {
+  /** By key, from this connection or an earlier one. */
+  async known(): Promise<Map<string, Json>> {
     if (!this.items && this.state) {
       const kept = await this.owner.cache?.get(this.owner.serverId, this.kind);
       this.items ??= byKey(this.kind, asArray(tryParseJson(kept ?? '')));

@@ -9,6 +9,8 @@ import { hash } from '../hash.ts';
 import { expandHome } from '../paths.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { Ask } from '../services.ts';
+import { type Occasion, rpcError } from './occasion.ts';
+import type { Sampling } from './sampling.ts';
 import type { Server } from './server.ts';
 
 const FEATURES = new Map<string, ClientFeature>([
@@ -16,15 +18,6 @@ const FEATURES = new Map<string, ClientFeature>([
   ['elicitation/create', 'elicitation'],
   ['sampling/createMessage', 'sampling'],
 ]);
-const USER_REJECTED = -1;
-
-/** What a request belongs to. The signal withdraws the question. */
-export interface Occasion {
-  runId?: number;
-  signal?: AbortSignal;
-}
-
-const rpcError = (code: number, message: string) => Object.assign(new Error(message), { code });
 
 /** Answers what a server asks of its host: as a legacy request, in an `input_required` round, or for a task. */
 export class ServerRequests {
@@ -35,6 +28,7 @@ export class ServerRequests {
     private readonly configuration: Configuration,
     private readonly masker: Masker,
     private readonly ask: Ask,
+    private readonly sampling: Sampling,
   ) {}
 
   async answer(server: Server, method: string, params: JsonObject, occasion: Occasion): Promise<JsonObject> {
@@ -49,7 +43,9 @@ export class ServerRequests {
     );
     const whileAlive = { runId: occasion.runId, signal: AbortSignal.any(signals) };
     const asking =
-      feature === 'sampling' ? this.sample(server, params, whileAlive) : this.elicit(server, params, whileAlive);
+      feature === 'sampling'
+        ? this.sampling.answer(server, params, whileAlive)
+        : this.elicit(server, params, whileAlive);
     return wire?.withClocksStopped(asking) ?? asking;
   }
 
@@ -86,27 +82,5 @@ export class ServerRequests {
       if (error instanceof Cancelled && !signal?.aborted) return { action: 'cancel' };
       throw error;
     }
-  }
-
-  /** The user writes the model's reply, so each request is seen before anything is sent back. */
-  private async sample({ entry }: Server, params: JsonObject, { runId, signal }: Occasion): Promise<JsonObject> {
-    const question = {
-      kind: 'sampling',
-      serverName: entry.name,
-      runId,
-      request: this.masker.mask(stringifyJson(params)),
-    } as const;
-    const { reply, toolName } = await this.ask(question, signal).catch((error) => {
-      throw error instanceof Cancelled && !signal?.aborted
-        ? rpcError(USER_REJECTED, 'The user declined the sampling request.')
-        : error;
-    });
-    const common = { role: 'assistant', model: 'human' };
-    if (toolName === undefined) return { ...common, stopReason: 'endTurn', content: { type: 'text', text: reply } };
-    return {
-      ...common,
-      stopReason: 'toolUse',
-      content: [{ type: 'tool_use', id: crypto.randomUUID(), name: toolName, input: parseJson(reply) }],
-    };
   }
 }

@@ -1,5 +1,6 @@
 import type { HostEvent } from '#shared/contract.ts';
 import type { PendingQuestions } from '../../host/approvals/pending-questions.ts';
+import type { Chat } from '../../host/chat/chat.ts';
 import type { Host } from '../../host/host.ts';
 import type { Runs } from '../../host/runs/runs.ts';
 import type { Remote } from '../threads.ts';
@@ -20,6 +21,7 @@ export interface Desktop {
 export interface WindowContext {
   host: Host;
   runs: Runs;
+  chat: Chat;
   questions: PendingQuestions;
   store: StoreClient;
   state: StatePublisher;

@@ -6,12 +6,14 @@ import { Cancelled, failureOf } from '#shared/failure.ts';
 import { own } from '#shared/json.ts';
 import type { OpenRequest } from '../../cli/window-arguments.ts';
 import { PendingQuestions } from '../../host/approvals/pending-questions.ts';
+import { Chat } from '../../host/chat/chat.ts';
 import { Host } from '../../host/host.ts';
 import { loginShellEnvironment } from '../../host/launch/login-shell.ts';
 import { Runs } from '../../host/runs/runs.ts';
 import type { SchemaThread } from '../schema-thread.ts';
 import type { StoreThread } from '../store-thread/index.ts';
 import { type Remote, serveParent, startThread } from '../threads.ts';
+import { chatHandlers } from './chat-handlers.ts';
 import type { Desktop, WindowContext } from './context.ts';
 import { entryHandlers } from './entry-handlers.ts';
 import { fileHandlers } from './file-handlers.ts';
@@ -75,6 +77,7 @@ const hostThread = {
   open: (request: OpenRequest) => ready.then(() => open(context, request)).catch(showNotice),
   async shutDown(): Promise<void> {
     await ready;
+    await chat.stop();
     await host.servers.stopAll();
     await store.close();
   },
@@ -82,13 +85,16 @@ const hostThread = {
 export type HostThread = typeof hostThread;
 
 const desktop: Remote<Desktop> = serveParent<Desktop>(hostThread);
-const context: WindowContext = { host, runs: new Runs(host, store), questions, store, state, desktop };
+const runs = new Runs(host, store);
+const chat = new Chat(host, runs, store);
+const context: WindowContext = { host, runs, chat, questions, store, state, desktop };
 const handlers: Handlers = {
   ...windowHandlers(context),
   ...serverHandlers(context),
   ...runHandlers(context),
   ...entryHandlers(context),
   ...resourceHandlers(context),
+  ...chatHandlers(context),
   ...fileHandlers(context),
   ...profileHandlers(context),
 };
@@ -99,7 +105,8 @@ process.on('uncaughtException', showNotice).on('unhandledRejection', showNotice)
 const ready: Promise<void> = store
   .open()
   .then(async () => {
-    await restore(context, firstRequest);
+    await Promise.all([restore(context, firstRequest), chat.restore().catch(showNotice)]);
+    host.models.publish();
     host.approvals.publish();
     host.answers.publish();
     // Not awaited: a link is reviewed in the window, which needs its requests answered.

@@ -1,12 +1,14 @@
+import { homedir } from 'node:os';
 import type { Handlers } from '#shared/contract.ts';
 import { asArray, asObject, asString } from '#shared/json.ts';
+import { commandOutput } from '../../host/launch/command-output.ts';
 import { resultOf } from '../../host/protocol/reply.ts';
 import { watchResource } from '../../host/protocol/resource-watch.ts';
 import type { WindowContext } from './context.ts';
 
 const MOST_COMPLETIONS = 100;
 
-/** Both follow the user's looking and typing, so neither starts a server. */
+/** These follow the user's looking and typing, so none starts a server. */
 export function resourceHandlers({ host }: WindowContext) {
   /** The window shows one resource at a time. */
   let watching: ReturnType<typeof watchResource> = Promise.resolve(undefined);
@@ -21,6 +23,10 @@ export function resourceHandlers({ host }: WindowContext) {
       const released = watching.then((stop) => stop?.()).catch(() => {});
       watching = released.then(() => (connection && resource ? watchResource(connection, resource.uri) : undefined));
       return (await watching) !== undefined;
+    },
+    async 'items.commandOutput'({ commandLine }) {
+      await host.services.prepareEnvironment?.(undefined);
+      return commandOutput(commandLine, host.configuration.workspace?.folders[0]?.path ?? homedir());
     },
     async 'items.complete'({ serverId, kind, key, name, value, others }) {
       if (!connected(serverId)?.capabilities.completions) return [];

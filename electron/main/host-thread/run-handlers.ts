@@ -24,7 +24,10 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
     'items.saveDraft': ({ draft, ...ref }) => store.putValue(draftKey(ref), host.masker.maskForKeeping(draft)),
     'schemas.check': ({ schema, value }) => host.services.checkSchema(schema, value),
 
-    'runs.start': ({ arguments: text, force, ...ref }) => runs.start(ref, text, force),
+    async 'runs.start'({ arguments: text, force, ...ref }) {
+      const outcome = await runs.start(ref, text, { force });
+      return 'issues' in outcome ? outcome : { arguments: outcome.arguments };
+    },
     'runs.cancel': ({ id }) => runs.cancel(id),
     'runs.get': ({ id }) => remote.run(id),
     'runs.response': ({ id }) => runs.response(id),

@@ -3,6 +3,7 @@ import { messageOf } from '#shared/failure.ts';
 import type { ListKind } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
+import type { ChatStore } from '../../host/chat/chat.ts';
 import type { RunStore } from '../../host/runs/runs.ts';
 import type { ListCache, TrafficSink } from '../../host/services.ts';
 import { type Deferred, deferred } from '../../host/waiting.ts';
@@ -18,7 +19,7 @@ const BYTES_PER_ENTRY = 500;
 export const storeFile = (dataFolder: string) => path.join(dataFolder, 'workbench.db');
 
 /** The host's side of the store thread: it numbers, batches and reports. */
-export class StoreClient implements TrafficSink, ListCache, RunStore {
+export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore {
   private lastTrafficId = 0;
   private lastRunId = 0;
   private lists: ListCount[] = [];
@@ -79,6 +80,12 @@ export class StoreClient implements TrafficSink, ListCache, RunStore {
 
   counts: ListCache['counts'] = (serverId) =>
     Object.fromEntries(this.lists.filter((list) => list.serverId === serverId).map(({ kind, count }) => [kind, count]));
+
+  saveMessage: ChatStore['saveMessage'] = (...saved) => void this.guarded(this.remote.saveMessage(...saved));
+  messages = (conversationId: string) => this.remote.messages(conversationId);
+  deleteConversation = (id: string) => this.remote.deleteConversation(id);
+
+  value = (key: string) => this.remote.value(key);
 
   async putValue(key: string, value: string): Promise<void> {
     await this.guarded(this.remote.putValue(key, value));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 
 /** Step N takes a store from version N to N + 1. Released steps never change. */
-const MIGRATIONS = [
+export const MIGRATIONS = [
   `CREATE TABLE traffic (
      id INTEGER PRIMARY KEY, time INTEGER NOT NULL, serverId TEXT NOT NULL, kind TEXT NOT NULL, direction TEXT,
      method TEXT, size INTEGER NOT NULL, failed INTEGER NOT NULL, pairId INTEGER, durationMs REAL, runId INTEGER,
@@ -21,6 +21,10 @@ const MIGRATIONS = [
      serverId TEXT NOT NULL, kind TEXT NOT NULL, count INTEGER NOT NULL, items TEXT NOT NULL, PRIMARY KEY (serverId, kind)
    );
    CREATE TABLE ui (key TEXT PRIMARY KEY, value TEXT NOT NULL);`,
+  `CREATE TABLE conversations (id TEXT PRIMARY KEY, title TEXT NOT NULL, updatedAt INTEGER NOT NULL);
+   CREATE TABLE messages (
+     conversationId TEXT NOT NULL, id INTEGER NOT NULL, message TEXT NOT NULL, PRIMARY KEY (conversationId, id)
+   );`,
 ];
 
 export function inTransaction(database: DatabaseSync, work: () => void): void {

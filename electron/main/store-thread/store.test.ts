@@ -4,6 +4,7 @@ import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
 import { SHARED_RUN } from '#shared/traffic.ts';
+import { MIGRATIONS } from './database.ts';
 import { openStore } from './store.ts';
 
 const line = (id, more = {}) => ({
@@ -66,4 +67,14 @@ test('a store from a newer version is refused and left as it is', () => {
   const before = fs.readFileSync(file);
   expect(() => openStore(file)).toThrow('newer version');
   expect(fs.readFileSync(file)).toEqual(before);
+});
+
+test('a store of version 1 opens whole, and gains conversations', () => {
+  const file = scratchFile();
+  const old = new DatabaseSync(file);
+  old.exec(`${MIGRATIONS[0]} PRAGMA user_version = 1; INSERT INTO ui VALUES ('draft', 'kept')`);
+  old.close();
+  const store = openStore(file);
+  store.saveMessage({ id: 'c', title: 'Hello', updatedAt: 1 }, 0, '{}');
+  expect([store.value('draft'), store.messages('c')]).toEqual(['kept', ['{}']]);
 });

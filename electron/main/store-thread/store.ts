@@ -1,6 +1,7 @@
 import type { ListKind } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { TrafficEntry, TrafficFilter } from '#shared/traffic.ts';
+import { chatTable } from './chat-table.ts';
 import { openDatabase, statements } from './database.ts';
 import { RunTable } from './run-table.ts';
 import { TrafficTable } from './traffic-table.ts';
@@ -46,6 +47,8 @@ export function openStore(file: string) {
       if (list) sql('REPLACE INTO lists VALUES (?, ?, ?, ?)').run(serverId, kind, list.count, list.text);
       else sql('DELETE FROM lists WHERE serverId = ? AND kind = ?').run(serverId, kind);
     },
+
+    ...chatTable(database),
 
     value: (key: string) => sql('SELECT value FROM ui WHERE key = ?').get(key)?.value as string | undefined,
     putValue: (key: string, value: string) => void sql('REPLACE INTO ui VALUES (?, ?)').run(key, value),

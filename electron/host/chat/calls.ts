@@ -1,0 +1,86 @@
+import type { ChatCall, Part } from '#shared/chat.ts';
+import { Cancelled, describeIssue, Fault, failureOf } from '#shared/failure.ts';
+import { truncate } from '#shared/format.ts';
+import { asObject, compactJson, isObject, type JsonObject } from '#shared/json.ts';
+import type { Host } from '../host.ts';
+import { resultParts, textOf, textPart } from '../models/parts.ts';
+import type { Runs } from '../runs/runs.ts';
+
+const QUOTED_LENGTH = 2000;
+
+export interface CallContext {
+  host: Host;
+  runs: Runs;
+  signal: AbortSignal;
+  changed(): void;
+}
+
+/** What comes from the open world may be written to mislead a model, so the user reads it first. */
+async function isShared({ host, signal }: CallContext, call: ChatCall, parts: Part[]): Promise<boolean> {
+  const question = {
+    kind: 'review',
+    serverName: call.serverName ?? '',
+    toolName: call.tool?.key ?? '',
+    parts: parts.map((part) => (part.type === 'text' ? textPart(host.masker.mask(part.text)) : part)),
+  } as const;
+  return host.services.ask(question, signal).then(
+    () => true,
+    () => signal.throwIfAborted() ?? false,
+  );
+}
+
+async function perform(context: CallContext, call: ChatCall, definition: JsonObject): Promise<Partial<ChatCall>> {
+  const { runs, signal } = context;
+  if (!call.tool) throw new Fault('model', `No tool that is offered has the name "${truncate(call.name, 200)}".`);
+  const outcome = await runs.start(call.tool, call.arguments, { signal });
+  if ('issues' in outcome)
+    throw new Fault('arguments', `The arguments break the schema: ${outcome.issues.map(describeIssue).join('; ')}.`);
+  const sent = compactJson(outcome.arguments);
+  Object.assign(call, {
+    status: 'running',
+    runId: outcome.runId,
+    editedArguments: sent === compactJson(call.arguments) ? undefined : sent,
+  });
+  context.changed();
+
+  const { run, reply } = await outcome.ended;
+  if (run.status === 'cancelled') return { status: 'cancelled', parts: [textPart('The user cancelled this call.')] };
+  const { result } = reply?.message ?? {};
+  const parts = isObject(result) ? resultParts(result) : [textPart(run.failure?.message ?? '')];
+  const needsReview = reply && asObject(definition.annotations).openWorldHint === true;
+  if (needsReview && !(await isShared(context, call, parts)))
+    return { status: 'withheld', parts: [textPart('The tool ran, but the user chose not to share its result.')] };
+  return { status: run.failure ? 'error' : 'ok', failure: run.failure, parts };
+}
+
+function refusal(error: unknown, call: ChatCall, isStopped: boolean, isByModel: boolean): Partial<ChatCall> {
+  if (isStopped) return { status: 'cancelled' };
+  if (error instanceof Cancelled)
+    return { status: 'denied', parts: [textPart('The user denied this call. It was not made.')] };
+  const failure = failureOf(error);
+  const isMalformed = failure.side === 'arguments';
+  const quote = isMalformed ? ` They were: ${truncate(call.arguments, QUOTED_LENGTH)}` : '';
+  return {
+    status: 'error',
+    failure: isMalformed && isByModel ? { ...failure, side: 'model' } : failure,
+    parts: [textPart(`The call was not made. ${failure.message}${quote}`)],
+  };
+}
+
+/** Makes one call as a run, through the approval gate, and writes down what the model is to be told of it. */
+export async function makeCall(
+  context: CallContext,
+  call: ChatCall,
+  definition: JsonObject,
+  isByModel: boolean,
+): Promise<void> {
+  Object.assign(
+    call,
+    await perform(context, call, definition).catch((error) => refusal(error, call, context.signal.aborted, isByModel)),
+  );
+  if (call.editedArguments && call.parts) {
+    const note = `The user changed the arguments before the call, to: ${call.editedArguments}`;
+    call.parts = [textPart(`${note}\n\n${textOf(call.parts)}`), ...call.parts.filter(({ type }) => type === 'file')];
+  }
+  context.changed();
+}

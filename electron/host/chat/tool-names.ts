@@ -1,0 +1,30 @@
+const LONGEST_NAME = 64;
+const LONGEST_SERVER_PART = 13;
+
+const plain = (name: string) => name.replace(/[^\w-]/g, '_');
+
+/** Cuts each name that it is given to a length, and numbers one that it has handed out before. */
+function uniqueNames(length: number): (wanted: string) => string {
+  const taken = new Set<string>();
+  const lastNumbers = new Map<string, number>();
+  return (wanted) => {
+    const cut = wanted.slice(0, length);
+    let name = cut;
+    while (taken.has(name)) {
+      const number = (lastNumbers.get(cut) ?? 1) + 1;
+      lastNumbers.set(cut, number);
+      name = cut.slice(0, length - String(number).length) + number;
+    }
+    taken.add(name);
+    return name;
+  };
+}
+
+/** Names tools for a model as VS Code does: `mcp_<server>_<tool>`. Call it once for each server, in order. */
+export function toolNamer(): (serverName: string) => (toolName: string) => string {
+  const [serverPart, whole] = [uniqueNames(LONGEST_SERVER_PART), uniqueNames(LONGEST_NAME)];
+  return (serverName) => {
+    const prefix = `mcp_${serverPart(plain(serverName.toLowerCase()))}_`;
+    return (toolName) => whole(prefix + plain(toolName));
+  };
+}

@@ -1,0 +1,117 @@
+import { CHAT_TRAFFIC_ID, type ChatCall, type ChatMessage, type ChatState } from '#shared/chat.ts';
+import { failureOf } from '#shared/failure.ts';
+import { plural } from '#shared/format.ts';
+import type { ItemRef } from '#shared/items.ts';
+import type { ModelChoice } from '#shared/models.ts';
+import type { Host } from '../host.ts';
+import type { ModelRequest } from '../models/generate.ts';
+import { modelMessages, type Turn as Said } from '../models/messages.ts';
+import type { Runs } from '../runs/runs.ts';
+import { Recorder } from '../traffic/recorder.ts';
+import { unlessAborted } from '../waiting.ts';
+import { makeCall } from './calls.ts';
+import { type Conversation, settle } from './conversation.ts';
+import { isTicked, type ListedServer, listTools, offerOf } from './toolset.ts';
+
+const ENDINGS: Record<string, string> = {
+  length: 'The model reached its limit of output tokens.',
+  'content-filter': "The provider's content filter ended the answer.",
+};
+
+/** No secret that the workbench knows of goes to a model. */
+export const modelRequest = ({ masker }: Host, said: Said[], servers: ListedServer[]): ModelRequest =>
+  masker.maskAll({ ...offerOf(servers), messages: modelMessages(said) });
+
+/** All that follows from one action of the user, until the model has no more to do or is stopped. */
+export class Turn {
+  constructor(
+    private readonly host: Host,
+    private readonly runs: Runs,
+    private readonly conversation: Conversation,
+    private readonly picks: () => ChatState['picks'],
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async askModel(model: ModelChoice): Promise<void> {
+    const limit = this.host.configuration.settings.chatStepLimit;
+    for (let step = 1; !this.signal.aborted; step++) {
+      const message = await this.step(model, step === 1);
+      if (message.status || !message.calls?.length) return;
+      if (step < limit) continue;
+      message.note = `Stopped at the limit of ${plural(step, 'step')}.`;
+      return this.conversation.changed(message);
+    }
+  }
+
+  /** The user speaks in the model's place, and may call any tool. */
+  async answer(text: string, given?: { tool: ItemRef; arguments: string }): Promise<void> {
+    const { servers } = this.host;
+    const listed = await listTools(servers.all, this.picks(), ({ entry }) => entry.id === given?.tool.serverId);
+    const name = listed[0]?.tools.find(({ key }) => key === given?.tool.key)?.modelName ?? given?.tool.key ?? '';
+    const id = `call_${crypto.randomUUID().replaceAll('-', '')}`;
+    const calls: ChatCall[] = given ? [{ id, name, arguments: given.arguments, status: 'waiting' }] : [];
+    await this.makeCalls(this.conversation.add({ role: 'assistant', text, calls }), listed, false);
+  }
+
+  /** A server that fails to start is left out, and the chat shows that. */
+  private async offered(mayStart: boolean): Promise<ListedServer[]> {
+    const { all } = this.host.servers;
+    const wanted = all.filter((server) => isTicked(server, this.picks()));
+    const reachable = wanted.filter(({ isUp, status }) => isUp || (mayStart && status.state === 'stopped'));
+    const listing = reachable.map((server) =>
+      server.start().then(() => (server.offers('tools') ? server.catalog.tools.current() : [])),
+    );
+    await unlessAborted(Promise.allSettled(listing), this.signal);
+    return listTools(all, this.picks(), (server) => wanted.includes(server) && server.status.state === 'running');
+  }
+
+  private async step(model: ModelChoice, isFirst: boolean): Promise<ChatMessage> {
+    const { host, conversation, signal } = this;
+    const earlier = [...conversation.messages];
+    const message = conversation.add({ role: 'assistant', author: model.name, text: '', status: 'streaming' });
+    try {
+      const [servers, access, { generate }] = await Promise.all([
+        this.offered(isFirst),
+        host.models.access(model),
+        import('../models/generate.ts'),
+      ]);
+      const { finishReason = '' } = await generate(access, modelRequest(host, earlier, servers), {
+        signal,
+        recorder: new Recorder(CHAT_TRAFFIC_ID, host.masker, host.services.traffic),
+        onChange: ({ finishReason: _, ...reply }) => {
+          for (const call of reply.calls) this.identify(call, servers, true);
+          conversation.grew(Object.assign(message, reply));
+        },
+      });
+      Object.assign(message, { status: undefined, note: ENDINGS[finishReason] });
+      await this.makeCalls(message, servers, true);
+    } catch (error) {
+      if (!signal.aborted) Object.assign(message, { status: 'failed', failure: failureOf(error, 'model') });
+      conversation.changed(settle(message));
+    }
+    return message;
+  }
+
+  /** Finds the tool that a call names. A model may call only what it was offered. */
+  private identify(call: ChatCall, servers: ListedServer[], isByModel: boolean) {
+    for (const { serverId, name, tools } of servers) {
+      const tool = tools.find(({ modelName, isOn }) => modelName === call.name && (isOn || !isByModel));
+      if (!tool) continue;
+      Object.assign(call, { serverName: name, tool: { serverId, kind: 'tools', key: tool.key } });
+      return tool.definition;
+    }
+    return {};
+  }
+
+  private async makeCalls(message: ChatMessage, servers: ListedServer[], isByModel: boolean): Promise<void> {
+    const { host, runs, conversation, signal } = this;
+    const changed = () => conversation.changed(message);
+    for (const call of message.calls ?? []) {
+      if (signal.aborted) break;
+      const definition = this.identify(call, servers, isByModel);
+      changed();
+      await makeCall({ host, runs, signal, changed }, call, definition, isByModel);
+    }
+    conversation.changed(settle(message));
+  }
+}

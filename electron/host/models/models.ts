@@ -1,0 +1,106 @@
+import { Fault } from '#shared/failure.ts';
+import { type ModelApi, type ModelChoice, type ModelEndpoint, modelChoices } from '#shared/models.ts';
+import { shortHash } from '../hash.ts';
+import type { Keychain } from '../secrets/keychain.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { HostServices } from '../services.ts';
+import type { StateFile } from '../storage/state-file.ts';
+
+export interface NewEndpoint {
+  name: string;
+  api: ModelApi;
+  baseUrl: string;
+  key: string;
+  /** For an endpoint that lists none. */
+  models: string[];
+}
+
+/** All that it takes to ask one model. */
+export interface ModelAccess extends ModelChoice {
+  key: string;
+}
+
+const keychainKey = (endpointId: string) => `model-${endpointId}`;
+
+function checkedAddress(typed: string): string {
+  const url = URL.canParse(typed.trim()) ? new URL(typed.trim()) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Fault('configuration', 'The address must start with http:// or https://.');
+  if (url.username || url.password || url.search)
+    throw new Fault('configuration', 'The address may hold no password and no query. A key goes in its own field.');
+  return `${url.origin}${url.pathname}`.replace(/\/+$/, '');
+}
+
+/** The user's model endpoints. A key belongs to one address, and is sent to no other. */
+export class Models {
+  /** The model that the chat uses, which is also the one that a server may sample by default. */
+  chosenId?: string;
+
+  constructor(
+    private readonly file: StateFile<ModelEndpoint>,
+    private readonly keychain: Keychain,
+    private readonly masker: Masker,
+    private readonly services: Pick<HostServices, 'publish'>,
+  ) {}
+
+  get choices(): ModelChoice[] {
+    return modelChoices(Object.values(this.file.read()));
+  }
+
+  get chosen(): ModelChoice | undefined {
+    return this.choices.find(({ id }) => id === this.chosenId);
+  }
+
+  /** Saves an endpoint, or replaces the one at its address. Says whether its key outlives this process. */
+  async add({ name, api, models, ...given }: NewEndpoint): Promise<{ endpoint: ModelEndpoint; isKeyKept: boolean }> {
+    const baseUrl = checkedAddress(given.baseUrl);
+    const key = given.key.trim();
+    if (/[^!-~]/.test(key)) throw new Fault('configuration', 'The key holds a space or a character that no key has.');
+    this.masker.add(key);
+    const endpoint = { id: shortHash(api, baseUrl), name, api, baseUrl, hasKey: key !== '', models };
+    if (models.length === 0) endpoint.models = await this.list(endpoint, key);
+    const hadKey = this.file.read()[endpoint.id]?.hasKey;
+    if (hadKey && !key) await this.keychain.delete(keychainKey(endpoint.id));
+    const isKeyKept = !key || (await this.keychain.set(keychainKey(endpoint.id), key));
+    this.save(endpoint.id, endpoint);
+    return { endpoint, isKeyKept };
+  }
+
+  async refresh(id: string): Promise<void> {
+    const endpoint = this.file.read()[id];
+    if (endpoint) this.save(id, { ...endpoint, models: await this.list(endpoint, await this.keyOf(endpoint)) });
+  }
+
+  async remove(id: string): Promise<void> {
+    if (this.file.read()[id]?.hasKey) await this.keychain.delete(keychainKey(id));
+    this.save(id, undefined);
+  }
+
+  async access(choice: ModelChoice): Promise<ModelAccess> {
+    return { ...choice, key: await this.keyOf(choice.endpoint) };
+  }
+
+  publish(): void {
+    this.services.publish({ modelEndpoints: Object.values(this.file.read()) });
+  }
+
+  private async list(endpoint: ModelEndpoint, key: string): Promise<string[]> {
+    return (await import('./listing.ts')).listModels(endpoint, key);
+  }
+
+  private save(id: string, endpoint: ModelEndpoint | undefined): void {
+    this.file.set(id, endpoint);
+    this.publish();
+  }
+
+  private async keyOf({ api, baseUrl, name, hasKey }: ModelEndpoint): Promise<string> {
+    const key = hasKey ? await this.keychain.get(keychainKey(shortHash(api, baseUrl))) : '';
+    if (key === undefined) {
+      throw new Fault('model', `The key for ${name} is not in the keychain.`, {
+        hint: 'Enter it again under Manage Models.',
+      });
+    }
+    this.masker.add(key);
+    return key;
+  }
+}

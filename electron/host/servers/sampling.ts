@@ -1,0 +1,115 @@
+import { Cancelled, type Failure, failureOf } from '#shared/failure.ts';
+import { asArray, asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
+import { type ModelChoice, preferredModel } from '#shared/models.ts';
+import type { Approvals, SamplingTerms } from '../approvals/approvals.ts';
+import type { Models } from '../models/models.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Ask } from '../services.ts';
+import { type Occasion, rpcError } from './occasion.ts';
+import type { Server } from './server.ts';
+
+const USER_REJECTED = -1;
+const INTERNAL_ERROR = -32603;
+
+const declined = () => rpcError(USER_REJECTED, 'The user declined the sampling request.');
+
+function writtenReply(reply: string, toolName: string | undefined): JsonObject {
+  const common = { role: 'assistant', model: 'human' };
+  if (toolName === undefined) return { ...common, stopReason: 'endTurn', content: { type: 'text', text: reply } };
+  const call = { type: 'tool_use', id: crypto.randomUUID(), name: toolName, input: parseJson(reply) };
+  return { ...common, stopReason: 'toolUse', content: [call] };
+}
+
+/** Answers `sampling/createMessage`. Short of a standing consent, the user sees the request and the reply. */
+export class Sampling {
+  constructor(private readonly parts: { models: Models; approvals: Approvals; masker: Masker; ask: Ask }) {}
+
+  async answer(server: Server, params: JsonObject, occasion: Occasion): Promise<JsonObject> {
+    const terms: SamplingTerms = {
+      serverName: server.entry.name,
+      fingerprint: server.connection?.launch.fingerprint ?? '',
+      sampling: occasion.runId === undefined ? 'outside calls' : 'during calls',
+    };
+    const consent = this.parts.approvals.samplingConsent(terms);
+    if (consent?.isRefusal) throw declined();
+    const allowed = this.allowedModels(server);
+    const hints = asArray(asObject(params.modelPreferences).hints).flatMap(
+      (hint) => asString(asObject(hint).name) || [],
+    );
+    const preferred = preferredModel(allowed, hints);
+    if (consent && preferred)
+      return this.generate(server, preferred, params, occasion).catch((error) => this.conceal(server, error));
+    return this.review(server, params, occasion, terms, allowed, preferred).catch((error) => {
+      throw error instanceof Cancelled && !occasion.signal?.aborted ? declined() : error;
+    });
+  }
+
+  /** An endpoint's error may quote a key or name an account, so the user reads it and the server does not. */
+  private conceal(server: Server, error: unknown): never {
+    if (error instanceof Cancelled) throw error;
+    server.report({
+      code: 'sampling-failed',
+      level: 'warning',
+      message: `Sampling failed. ${failureOf(error).message}`,
+    });
+    throw rpcError(INTERNAL_ERROR, 'The model gave no reply. The cause is under Problems in the workbench.');
+  }
+
+  /** Unless the user has chosen some for this server, only the chat's model. */
+  private allowedModels({ client }: Server): ModelChoice[] {
+    const { choices, chosenId } = this.parts.models;
+    return (client.models ?? [chosenId]).flatMap((allowed) => choices.find(({ id }) => id === allowed) ?? []);
+  }
+
+  private async review(
+    server: Server,
+    params: JsonObject,
+    occasion: Occasion,
+    terms: SamplingTerms,
+    allowed: ModelChoice[],
+    preferred: ModelChoice | undefined,
+  ): Promise<JsonObject> {
+    const { approvals, masker, ask } = this.parts;
+    const question = {
+      kind: 'sampling',
+      serverName: server.entry.name,
+      runId: occasion.runId,
+      request: masker.mask(stringifyJson(params)),
+      models: allowed.map(({ id, name }) => ({ id, name })),
+    } as const;
+    let modelId = preferred?.id;
+    let outcome: { proposal?: JsonObject; failure?: Failure } = {};
+    for (;;) {
+      const { proposal, failure } = outcome;
+      const answer = await ask(
+        { ...question, modelId, failure, proposal: proposal && stringifyJson(proposal) },
+        occasion.signal,
+      );
+      if ('reply' in answer) return writtenReply(answer.reply, answer.toolName);
+      if ('verdict' in answer && answer.verdict === 'send' && proposal) return proposal;
+      if ('verdict' in answer) {
+        approvals.grant({ ...terms, scope: 'always', isRefusal: true });
+        throw declined();
+      }
+      const model = allowed.find(({ id }) => id === answer.modelId);
+      if (!model) continue;
+      if (answer.scope !== 'once') approvals.grant({ ...terms, scope: answer.scope });
+      modelId = model.id;
+      outcome = await this.generate(server, model, params, occasion).then(
+        (proposal) => ({ proposal }),
+        (error) => occasion.signal?.throwIfAborted() ?? { failure: masker.maskAll(failureOf(error, 'model')) },
+      );
+    }
+  }
+
+  private async generate(
+    { recorder }: Server,
+    model: ModelChoice,
+    params: JsonObject,
+    occasion: Occasion,
+  ): Promise<JsonObject> {
+    const { models, masker } = this.parts;
+    const { sample } = await import('../models/sample.ts');
+    return sample(await models.access(model), masker.maskAll(params), { ...occasion, recorder });
+  }
+}

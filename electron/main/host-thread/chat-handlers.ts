@@ -1,0 +1,61 @@
+import { totalsOf } from '#shared/chat.ts';
+import type { Handlers } from '#shared/contract.ts';
+import { Cancelled, Fault } from '#shared/failure.ts';
+import { asObject, tryParseJson } from '#shared/json.ts';
+import { modelChoices } from '#shared/models.ts';
+import { isTicked, listTools } from '../../host/chat/toolset.ts';
+import type { WindowContext } from './context.ts';
+
+export function chatHandlers({ host, runs, chat, store }: WindowContext) {
+  const { models, servers } = host;
+  return {
+    'chat.send': ({ text }) => chat.send(text),
+    'chat.answer': ({ text, call }) => chat.answerForModel(text, call),
+    'chat.resume': () => chat.resume(),
+    'chat.stop': () => chat.stop(),
+    async 'chat.use'({ arguments: text, ...item }) {
+      if (item.kind === 'tools') return chat.callDirectly(item, text);
+      const outcome = await runs.start(item, text, { force: true });
+      const { run, reply } = 'ended' in outcome ? await outcome.ended : {};
+      if (run?.failure) throw Fault.from(run.failure);
+      if (!run || !reply) throw new Cancelled();
+      chat.takeResult(run, asObject(reply.message.result));
+    },
+    async 'chat.takeRun'({ id }) {
+      const [run, response] = await Promise.all([store.remote.run(id), runs.response(id)]);
+      if (!run || !response) throw new Fault('workbench', 'This run is no longer stored.');
+      chat.takeResult(run, asObject(asObject(tryParseJson(response)).result));
+    },
+    'chat.detach': ({ key }) => chat.detach(key),
+    'chat.preview': ({ text }) => chat.preview(text),
+    'chat.open': ({ id }) => chat.open(id),
+    'chat.delete': ({ id }) => chat.delete(id),
+    'chat.conversations': () => store.remote.conversations(),
+
+    async 'chat.tools'() {
+      const listed = await listTools(servers.all, chat.picks, ({ entry }) => !entry.isDisabled);
+      return listed.map(({ server: _, tools, ...rest }) => ({
+        ...rest,
+        tools: tools.map(({ definition: __, ...tool }) => tool),
+      }));
+    },
+    'chat.toolTotals': async () =>
+      totalsOf(
+        await listTools(
+          servers.all,
+          chat.picks,
+          (server) => isTicked(server, chat.picks) && server.status.state !== 'error',
+        ),
+      ),
+    'chat.pick': ({ serverId, ...pick }) => chat.pick(serverId, pick),
+
+    async 'models.add'(given) {
+      const { endpoint, isKeyKept } = await models.add(given);
+      if (!models.chosen) chat.chooseModel(modelChoices([endpoint])[0]?.id);
+      return { isKeyKept };
+    },
+    'models.refresh': ({ id }) => models.refresh(id),
+    'models.remove': ({ id }) => models.remove(id),
+    'models.choose': ({ id }) => chat.chooseModel(id),
+  } satisfies Partial<Handlers>;
+}

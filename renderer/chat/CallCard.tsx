@@ -1,0 +1,92 @@
+import { ChevronRight } from 'lucide-react';
+import { useState } from 'react';
+import type { ChatCall } from '#shared/chat.ts';
+import { formatBytes, formatDuration, truncate } from '#shared/format.ts';
+import { compactJson } from '#shared/json.ts';
+import { describeProgress, type Run } from '#shared/run.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { ResultView } from '../item/ResultView.tsx';
+import { RunStatus } from '../item/RunStatus.tsx';
+import { openRun, useRun, useShownRunId } from '../item/runs.ts';
+import { ServerQuestion, useQuestionOf } from '../questions/ServerQuestion.tsx';
+import { showTraffic } from '../traffic/store.ts';
+import { FailureCard } from '../ui/Callout.tsx';
+
+const SHOWN_BYTES = 300_000;
+const ARGUMENTS_LENGTH = 600;
+
+const NOTES: Partial<Record<ChatCall['status'], string>> = {
+  denied: 'You denied this call, and the model is told so.',
+  withheld: 'The model is told only that the tool ran.',
+};
+
+function Result({ run: { id, response, size, serverId } }: { run: Run }) {
+  const isSmall = size !== undefined && size <= SHOWN_BYTES;
+  const fetched = useRequest('runs.response', isSmall && response === undefined ? { id } : null).value;
+  const text = response ?? fetched;
+  if (size !== undefined && !isSmall)
+    return <p className="soft">The result is {formatBytes(size)}. Open the run to see it.</p>;
+  return (
+    text !== undefined && (
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+      <div className="stack call-result" tabIndex={0}>
+        <ResultView response={text} serverId={serverId} />
+      </div>
+    )
+  );
+}
+
+export function CallCard({ call }: { call: ChatCall }) {
+  const { name, tool, serverName, status, failure, editedArguments, runId } = call;
+  const [isOpen, setOpen] = useState(true);
+  const run = useRun(runId);
+  const question = useQuestionOf(runId);
+  const isAskedElsewhere = useShownRunId() === runId;
+  const title = truncate(tool?.key ?? name, 200);
+  const written = truncate(
+    compactJson((editedArguments ?? call.arguments).slice(0, 4 * ARGUMENTS_LENGTH)),
+    ARGUMENTS_LENGTH,
+  );
+  return (
+    <div className="block call" role="group" aria-label={`Call of ${title}`}>
+      <div className="block-head row">
+        <button type="button" className="row grow" aria-expanded={isOpen} title={name} onClick={() => setOpen(!isOpen)}>
+          <ChevronRight className={`twisty ${isOpen ? 'open' : ''}`} />
+          <span className="mono ellipsis">{title}</span>
+        </button>
+        <RunStatus status={status} />
+      </div>
+      {(isOpen || question) && (
+        <div className="stack call-body">
+          {written !== '{}' && (
+            <pre className="soft">
+              {editedArguments && <span className="badge info">edited</span>} {written}
+            </pre>
+          )}
+          {NOTES[status] && <p className="soft">{NOTES[status]}</p>}
+          {failure && <FailureCard failure={failure} />}
+          {question && !isAskedElsewhere && <ServerQuestion key={question.id} question={question} />}
+          {run?.status === 'running' && run.progress && (
+            <p className="soft">{truncate(describeProgress(run.progress), 300)}</p>
+          )}
+          {run && <Result run={run} />}
+          {run && (
+            <div className="row soft message-foot">
+              <span className="ellipsis grow">
+                {[serverName, run.durationMs !== undefined && formatDuration(run.durationMs)]
+                  .filter(Boolean)
+                  .join(' · ')}
+              </span>
+              <button type="button" className="link" onClick={() => openRun(run)}>
+                Open run
+              </button>
+              <button type="button" className="link" onClick={() => showTraffic({ runId })}>
+                Its traffic
+              </button>
+            </div>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

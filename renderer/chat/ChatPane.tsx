@@ -1,0 +1,106 @@
+import './chat.css';
+import { ChevronDown, CircleAlert, Eye, History, SquarePen, Trash2, Wrench, X } from 'lucide-react';
+import { formatCount, plural } from '#shared/format.ts';
+import { runCommand } from '../commands/registry.ts';
+import { act, useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { FailureCard } from '../ui/Callout.tsx';
+import { MessageBox } from './MessageBox.tsx';
+import { AttachmentChip } from './MessageView.tsx';
+import { useChosenModel, useToolsRevision } from './selectors.ts';
+import { useChat } from './store.ts';
+import { Transcript } from './Transcript.tsx';
+
+const FAILED_SERVERS_SHOWN = 3;
+
+function FailedServers() {
+  const servers = useHost((state) => state.servers);
+  const picks = useHost((state) => state.chat.picks);
+  const failed = Object.values(servers).flatMap(({ id, name, status }) =>
+    status.state === 'error' && picks[id]?.isOn !== false ? { id, name, failure: status.failure } : [],
+  );
+  return (
+    <>
+      {failed.slice(0, FAILED_SERVERS_SHOWN).map(({ id, name, failure }) => (
+        <div key={id} className="row failed-server" title={failure.message}>
+          <CircleAlert className="error" />
+          <span className="ellipsis grow">{name} is down</span>
+          <Button look="quiet" onClick={() => runCommand('showOutput', id)}>
+            Show Output
+          </Button>
+        </div>
+      ))}
+      {failed.length > FAILED_SERVERS_SHOWN && (
+        <p className="soft">So are {failed.length - FAILED_SERVERS_SHOWN} more.</p>
+      )}
+    </>
+  );
+}
+
+function Choices() {
+  const model = useChosenModel();
+  const { latest: totals } = useRequest('chat.toolTotals', {}, useToolsRevision());
+  const { tools = 0, tokens = 0 } = totals ?? {};
+  return (
+    <>
+      <Button
+        look="quiet"
+        className="shrinks"
+        aria-label={`Model: ${model?.name ?? 'none'}`}
+        onClick={() => runCommand('chooseModel')}
+      >
+        <span className="ellipsis">{model?.name ?? 'No model'}</span>
+        <ChevronDown />
+      </Button>
+      <Button
+        look="quiet"
+        icon={Wrench}
+        aria-label={`Pick tools: ${formatCount(tools)} ticked`}
+        title={`${plural(tools, 'tool')}, an estimated ${plural(tokens, 'token')}`}
+        onClick={() => runCommand('pickTools')}
+      >
+        {formatCount(tools)}
+      </Button>
+      <span className="grow" />
+    </>
+  );
+}
+
+export function ChatPane() {
+  const { conversationId, attachments } = useHost((state) => state.chat);
+  const hasMessages = useHost((state) => 0 in state.messages);
+  const failure = useChat((chat) => chat.failure);
+  return (
+    <section className="pane chat" aria-label="Chat">
+      <div className="bar">
+        <h2 className="grow">Chat</h2>
+        <IconButton label="What the model sees" icon={Eye} onClick={() => runCommand('showModelRequest')} />
+        <IconButton label="Conversations" icon={History} onClick={() => runCommand('showConversations')} />
+        <IconButton
+          label="Delete conversation"
+          icon={Trash2}
+          disabled={!hasMessages}
+          onClick={() => runCommand('deleteConversation')}
+        />
+        <IconButton label="New conversation" icon={SquarePen} onClick={() => runCommand('newConversation')} />
+        <IconButton label="Close chat" icon={X} onClick={() => runCommand('toggleChat')} />
+      </div>
+      <Transcript key={conversationId} />
+      <div className="stack chat-foot">
+        <FailedServers />
+        {failure && <FailureCard failure={failure} />}
+        {attachments.map((attachment) => (
+          <AttachmentChip
+            key={attachment.key}
+            attachment={attachment}
+            onRemove={() => act('chat.detach', { key: attachment.key })}
+          />
+        ))}
+        <MessageBox>
+          <Choices />
+        </MessageBox>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,181 @@
+import { ArrowUp, AtSign, Square } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
+import { Fault } from '#shared/failure.ts';
+import { useItemLists } from '../host/lists.ts';
+import { request } from '../host/request.ts';
+import { act, useHost } from '../host/state.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { indexAfterKey } from '../ui/hooks.ts';
+import { VirtualList } from '../ui/VirtualList.tsx';
+import { type Mention, mentionsFor, startsMention } from './mentions.ts';
+import { bringIntoChat, focusChat, inChat, setChatText, useChat } from './store.ts';
+
+const OPTION_HEIGHT = 42;
+const OPTIONS_SHOWN = 6;
+
+function Options({
+  mentions,
+  cursor,
+  onPick,
+}: {
+  mentions: Mention[];
+  cursor: number;
+  onPick(mention: Mention): void;
+}) {
+  return (
+    <VirtualList
+      id="chat-options"
+      role="listbox"
+      aria-label="Suggestions"
+      className="chat-options"
+      style={{ height: Math.min(mentions.length, OPTIONS_SHOWN) * OPTION_HEIGHT }}
+      count={mentions.length}
+      rowHeight={OPTION_HEIGHT}
+      activeIndex={cursor}
+      onMouseDown={(event) => event.preventDefault()}
+    >
+      {(index) => {
+        const mention = mentions[index] as Mention;
+        return (
+          // biome-ignore lint/a11y/useKeyWithClickEvents: the text box handles the keys
+          // biome-ignore lint/a11y/useFocusableInteractive: the text box holds the focus, and names the active option
+          <div
+            key={index}
+            id={`chat-option-${index}`}
+            role="option"
+            aria-selected={index === cursor}
+            onClick={() => onPick(mention)}
+          >
+            <div className="mono ellipsis">{mention.word}</div>
+            <div className="soft ellipsis">{mention.detail}</div>
+          </div>
+        );
+      }}
+    </VirtualList>
+  );
+}
+
+/** The word at the start of the box, or a `@` word at its end. */
+function mentionIn(text: string): { word: string; rest: string; isBeingTyped: boolean } {
+  const [, before, last] = /^(.*\s)(@\S*)$/s.exec(text.slice(-500)) ?? [];
+  if (before !== undefined && last) return { word: last, rest: text.slice(0, -last.length), isBeingTyped: true };
+  const word = startsMention(text) ? (/^\S+/.exec(text)?.[0] ?? '') : '';
+  return { word, rest: text.slice(word.length).trimStart(), isBeingTyped: word === text };
+}
+
+export function MessageBox({ children: choices }: { children: ReactNode }) {
+  const text = useChat((chat) => chat.text);
+  const { isBusy, attachments } = useHost((state) => state.chat);
+  const servers = useHost((state) => state.servers);
+  const [cursor, setCursor] = useState(0);
+  const [dismissedAt, setDismissedAt] = useState<string>();
+  const { word, rest, isBeingTyped } = mentionIn(text);
+  const lists = useItemLists(() => word !== '');
+  const mentions = useMemo(() => mentionsFor(word, Object.values(servers), lists), [word, servers, lists]);
+  const isOffering = isBeingTyped && mentions.length > 0 && dismissedAt !== text;
+  const canSend = !isBusy && (text.trim() !== '' || attachments.length > 0);
+
+  const pick = ({ item }: Mention) =>
+    inChat(async () => {
+      const hasArguments = item.kind === 'tools' && rest.startsWith('{');
+      await (hasArguments ? request('chat.use', { ...item, arguments: rest }) : bringIntoChat(item));
+      if (useChat.getState().text === text) setChatText(hasArguments ? '' : rest);
+    });
+
+  function send() {
+    if (!canSend) return;
+    const named = mentions.filter((mention) => mention.word === word && !word.startsWith('@'));
+    if (named.length === 1 && named[0]) return pick(named[0]);
+    return inChat(async () => {
+      if (named.length > 1) throw new Fault('arguments', `Several servers have ${word}. Type it alone, and pick one.`);
+      if (word.startsWith('/mcp.'))
+        throw new Fault('arguments', `No server lists a prompt for ${word}.`, {
+          hint: 'Start its server, then type / to see the prompts.',
+        });
+      await request('chat.send', { text });
+      setChatText(useChat.getState().text.replace(text, ''));
+    });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const moved =
+      isOffering && /^(Arrow|Page)/.test(event.key) ? indexAfterKey(event.key, cursor, mentions.length) : undefined;
+    const offered = isOffering ? (mentions[cursor] ?? mentions[0]) : undefined;
+    if (event.nativeEvent.isComposing || event.shiftKey) return;
+    if (moved !== undefined) setCursor(moved);
+    else if (event.key === 'Enter') void (offered ? pick(offered) : send());
+    else if (event.key === 'Tab' && offered) setChatText(word === text ? `${offered.word} ` : rest + offered.word);
+    else if (event.key === 'Escape' && isOffering) setDismissedAt(text);
+    else if (event.key === 'Escape' && isBusy) act('chat.stop', {});
+    else if (event.key === 'ArrowUp' && text === '')
+      setChatText(
+        Object.values(useHost.getState().messages).findLast(({ role, author }) => role === 'user' && !author)?.text ??
+          '',
+      );
+    else return;
+    event.preventDefault();
+  }
+
+  const offerResources = () => {
+    setChatText(`${text}${/\S$/.test(text) ? ' ' : ''}@`);
+    focusChat();
+  };
+
+  return (
+    <form
+      className="message-box"
+      data-runs
+      onSubmit={(event) => {
+        event.preventDefault();
+        void send();
+      }}
+    >
+      {isOffering && <Options mentions={mentions} cursor={cursor} onPick={pick} />}
+      {isBeingTyped && word.length === 1 && mentions.length === 0 && (
+        <p className="chat-options soft">No server lists any yet. Start one that has some.</p>
+      )}
+      <textarea
+        id="chat-message"
+        aria-label="Message"
+        aria-autocomplete="list"
+        aria-controls={isOffering ? 'chat-options' : undefined}
+        aria-activedescendant={isOffering ? `chat-option-${cursor}` : undefined}
+        placeholder="Ask, or type / # or @"
+        value={text}
+        onKeyDown={onKeyDown}
+        onChange={({ target }) => {
+          setChatText(target.value);
+          setCursor(0);
+        }}
+      />
+      <div className="row">
+        {choices}
+        <IconButton label="Attach a resource" icon={AtSign} onClick={offerResources} />
+        {isBusy ? (
+          <IconButton
+            key="stop"
+            label="Stop answering"
+            icon={Square}
+            look="primary"
+            onClick={() => {
+              act('chat.stop', {});
+              focusChat();
+            }}
+          />
+        ) : (
+          <IconButton
+            key="send"
+            label="Send"
+            icon={ArrowUp}
+            look="primary"
+            disabled={!canSend}
+            onClick={() => {
+              void send();
+              focusChat();
+            }}
+          />
+        )}
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,91 @@
+import { LoaderCircle, Paperclip, X } from 'lucide-react';
+import { memo, useDeferredValue } from 'react';
+import type { Attachment, ChatMessage } from '#shared/chat.ts';
+import { formatCount, truncate } from '#shared/format.ts';
+import { showMessage } from '../traffic/store.ts';
+import { CopyButton, IconButton } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { canRenderMarkdown, Markdown } from '../viewers/Markdown.tsx';
+import { TextView } from '../viewers/TextView.tsx';
+import { CallCard } from './CallCard.tsx';
+
+const PLAIN_LENGTH = 20_000;
+
+export function AttachmentChip({
+  attachment: { label, tokens },
+  onRemove,
+}: {
+  attachment: Attachment;
+  onRemove?(): void;
+}) {
+  return (
+    <div className="row attachment" title={label}>
+      <Paperclip className="soft" />
+      <span className="mono ellipsis grow">{label}</span>
+      <span className="soft">≈{formatCount(tokens)} tokens</span>
+      {onRemove && <IconButton label={`Remove ${label}`} icon={X} onClick={onRemove} />}
+    </div>
+  );
+}
+
+const Words = memo(({ text, isMarkdown }: { text: string; isMarkdown: boolean }) => {
+  if (isMarkdown && canRenderMarkdown(text)) return <Markdown text={text} />;
+  return text.length > PLAIN_LENGTH ? <TextView text={text} /> : <p className="plain-text">{text}</p>;
+});
+
+function Footer({ message: { usage, requestId, text, status } }: { message: ChatMessage }) {
+  const counted =
+    usage?.input !== undefined && `${formatCount(usage.input)} tokens in, ${formatCount(usage.output ?? 0)} out`;
+  return (
+    <div className="row soft message-foot">
+      <span className="ellipsis grow">{status === 'stopped' ? 'Stopped' : counted}</span>
+      {requestId !== undefined && (
+        <button
+          type="button"
+          className="link"
+          title="The exact request, in the traffic"
+          onClick={() => showMessage(requestId)}
+        >
+          Request
+        </button>
+      )}
+      {text && <CopyButton text={() => text} />}
+    </div>
+  );
+}
+
+export const MessageView = memo(({ message }: { message: ChatMessage }) => {
+  const { role, author, attachments = [], calls = [], reasoning = [], status, failure, note, requestId } = message;
+  const text = useDeferredValue(message.text);
+  const thoughts = reasoning.map((thought) => thought.text).join('\n');
+  const speaker = author ?? (role === 'user' ? 'You' : 'You, as the model');
+  return (
+    <article className={`stack message ${role}`} aria-label={speaker}>
+      <div className="row soft message-author">
+        <span className="ellipsis">{author?.startsWith('/') ? `${author} · ${role}` : speaker}</span>
+        {status === 'streaming' && <LoaderCircle className="spin" />}
+      </div>
+      {thoughts.trim() && (
+        <details>
+          <summary className="soft">Reasoning</summary>
+          <p className="soft plain-text">{truncate(thoughts, PLAIN_LENGTH)}</p>
+        </details>
+      )}
+      {text && <Words text={text} isMarkdown={role === 'assistant' || author !== undefined} />}
+      {attachments.map((attachment) => (
+        <AttachmentChip key={attachment.key} attachment={attachment} />
+      ))}
+      {calls.map((call, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: some endpoints repeat a call's id
+        <CallCard key={index} call={call} />
+      ))}
+      {failure && <FailureCard failure={failure} />}
+      {note && (
+        <Callout level="info">
+          <p>{note}</p>
+        </Callout>
+      )}
+      {status !== 'streaming' && (requestId !== undefined || status === 'stopped') && <Footer message={message} />}
+    </article>
+  );
+});

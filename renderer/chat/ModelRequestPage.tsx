@@ -1,0 +1,26 @@
+import { estimateTokens, plural } from '#shared/format.ts';
+import { useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { FailureCard } from '../ui/Callout.tsx';
+import { TextBlock } from '../viewers/blocks.tsx';
+import { useChosenModel, useToolsRevision } from './selectors.ts';
+import { useChat } from './store.ts';
+
+export function ModelRequestPage() {
+  const model = useChosenModel();
+  const text = useChat((chat) => chat.text);
+  const chatRevision = useHost(({ chat }) => JSON.stringify(chat));
+  const { latest: body, failure } = useRequest('chat.preview', { text }, useToolsRevision() + chatRevision);
+  return (
+    <div className="blocks">
+      <p className="soft">
+        {model
+          ? `The exact request that your next message would send to ${model.endpoint.baseUrl}.`
+          : 'What a model would be given. Choose one to see the request as its API takes it.'}
+        {body && ` An estimated ${plural(estimateTokens(body.length), 'token')}.`}
+      </p>
+      {failure && <FailureCard failure={failure} />}
+      {body && <TextBlock title="Request" detail={model?.name} name="request" text={body} />}
+    </div>
+  );
+}

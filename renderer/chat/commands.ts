@@ -1,0 +1,65 @@
+import type { CommandId } from '#shared/commands.ts';
+import { modelChoices } from '#shared/models.ts';
+import { openPalette } from '../commands/palette-store.ts';
+import type { WindowCommand } from '../commands/window-commands.ts';
+import { request } from '../host/request.ts';
+import { act, useHost } from '../host/state.ts';
+import { useLayout } from '../shell/layout.ts';
+import { openPage } from '../tabs/store.ts';
+import { confirmFirst } from '../ui/confirm.tsx';
+import { focusChat, inChat, useChat } from './store.ts';
+
+const host = useHost.getState;
+const hasMessages = () => Object.keys(host().messages).length > 0;
+const manageModels = () => openPage({ type: 'models' });
+
+const open = (id?: string) => inChat(() => request('chat.open', { id }).then(focusChat));
+
+function chooseModel(): void {
+  const { modelEndpoints, chat } = host();
+  if (modelEndpoints.length === 0) {
+    manageModels();
+    return;
+  }
+  const choice = (id: string | undefined, title: string, detail: string) => ({
+    title,
+    detail: id === chat.modelId ? `${detail}, in use` : detail,
+    run: () => act('models.choose', { id }),
+  });
+  openPalette('Pick a model', [
+    ...modelChoices(modelEndpoints).map(({ id, name, endpoint }) => choice(id, name, endpoint.name)),
+    choice(undefined, 'No model', 'you answer for it'),
+    { title: 'Manage Models', run: manageModels },
+  ]);
+}
+
+async function showConversations(): Promise<void> {
+  const stored = await request('chat.conversations', {});
+  const choices = stored.map(({ id, title, updatedAt }) => ({
+    title: title || 'Untitled',
+    detail: new Date(updatedAt).toLocaleString(),
+    run: () => open(id),
+  }));
+  openPalette(stored.length > 0 ? 'Pick a conversation' : 'No conversation is stored yet', choices);
+}
+
+export const CHAT_COMMANDS = {
+  focusChat: { run: focusChat },
+  toggleChat: { run: () => useLayout.setState(({ isChatOpen }) => ({ isChatOpen: !isChatOpen })) },
+  newConversation: { run: () => open() },
+  showConversations: { run: showConversations },
+  deleteConversation: {
+    applies: hasMessages,
+    run: () =>
+      confirmFirst({
+        title: 'Delete this conversation?',
+        text: 'Its runs stay in History, and its requests in Traffic, until you clear those.',
+        action: 'Delete',
+        onConfirm: () => act('chat.delete', { id: host().chat.conversationId }),
+      }),
+  },
+  pickTools: { run: () => useChat.setState({ isPickingTools: true }) },
+  showModelRequest: { run: () => openPage({ type: 'model-request' }) },
+  chooseModel: { run: chooseModel },
+  manageModels: { run: manageModels },
+} satisfies Partial<Record<CommandId, WindowCommand>>;
