@@ -37,7 +37,7 @@ test('a denial sends nothing, and edits in the dialog are what is sent', async (
   // A call that is sent again from the traffic passes the same gate.
   await workbench.traffic.getByRole('row').first().click();
   await workbench.button('Edit and Resend').click();
-  await workbench.button('Send').click();
+  await workbench.button('Send', workbench.main).click();
   await workbench.field('attachment_id', workbench.dialog).fill('resent');
   await workbench.button('Allow once').click();
   await expect(workbench.result).toContainText('resent');

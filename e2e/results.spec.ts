@@ -76,15 +76,15 @@ test('traffic pairs, filters, searches and resends', async ({ launch }) => {
   await rows.last().click();
   await expect(traffic.getByRole('group', { name: 'Detail' })).toContainText(/response.*request/);
   await workbench.button('Edit and Resend').click();
-  await workbench.button('Send').click();
+  await workbench.button('Send', workbench.main).click();
   await expect(workbench.result).toContainText('100% sure_');
   await expect(rows).toHaveCount(4);
 
   await workbench.replaceEditorText('{"jsonrpc":"2.0","id":"x","method":"no/such"}');
-  await workbench.button('Send').click();
+  await workbench.button('Send', workbench.main).click();
   await expect(workbench.result).toContainText('Method not found: no/such');
   await workbench.replaceEditorText('not json');
-  await workbench.button('Send').click();
+  await workbench.button('Send', workbench.main).click();
   await traffic.getByRole('searchbox').clear();
   await workbench.button('Errors').click();
   await expect(rows.last()).toContainText('-32700 Parse error');

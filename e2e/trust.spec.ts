@@ -46,7 +46,7 @@ test('an untrusted server starts by no route', async ({ launch, sandbox, cli }) 
   }
   await workbench.menu('shady', 'Compose JSON-RPC Message');
   await workbench.page.locator('.view-lines').waitFor();
-  await workbench.button('Send').click();
+  await workbench.button('Send', workbench.main).click();
   await deny();
   await workbench.menu('shady', 'Show Configuration');
   await workbench.button('Start', workbench.main).click();

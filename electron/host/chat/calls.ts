@@ -16,7 +16,9 @@ export interface CallContext {
 }
 
 /** What comes from the open world may be written to mislead a model, so the user reads it first. */
-async function isShared({ host, signal }: CallContext, call: ChatCall, parts: Part[]): Promise<boolean> {
+async function isShared({ host, signal, changed }: CallContext, call: ChatCall, parts: Part[]): Promise<boolean> {
+  call.status = 'waiting';
+  changed();
   const question = {
     kind: 'review',
     serverName: call.serverName ?? '',
