@@ -1,4 +1,4 @@
-// Installs what is missing, then does one task: node build/run.mjs start|dev|build|test|script [ARGUMENT]...
+// Installs what is missing, then does one task: node build/run.mjs start|dev|build|test|conformance|script [ARGUMENT]...
 // It runs before `npm ci` has, so it uses nothing but Node.
 
 import { spawnSync } from 'node:child_process';
@@ -18,6 +18,7 @@ const TEST_PACKAGES = [
   'xvfb',
   'xauth',
   'procps',
+  'openssl',
   'libsecret-1-0',
   'gnome-keyring',
   'dbus-x11',
@@ -179,6 +180,10 @@ const tasks = {
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     });
     playwright('--project=tests', ...args);
+  },
+  conformance(args) {
+    install(WINDOW_PACKAGES);
+    playwright('--project=tests', 'conformance.spec', ...args);
   },
   script(args) {
     install([...WINDOW_PACKAGES, ...TEST_PACKAGES]);

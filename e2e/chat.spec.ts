@@ -250,7 +250,11 @@ test('a 2026-07-28 server asks its question in the call that a model made', asyn
   expect(model.requests[1]).toMatch(/tick 0.*Who am I.*Ada/);
 });
 
-test('conversations survive a restart and can be deleted; Markdown loads nothing', async ({ launch, model }) => {
+test('conversations survive a restart and can be deleted; Markdown loads nothing', async ({
+  launch,
+  model,
+  sandbox,
+}) => {
   const first = await launch();
   await model.addTo(first);
   const picture = `${model.addressOf('openai')}/spy.png`;
@@ -281,7 +285,49 @@ test('conversations survive a restart and can be deleted; Markdown loads nothing
   await second.dialog.getByRole('option').click();
   await expect(second.chat).toContainText('Image: spy');
   model.willAnswer({ text: 'Still here.' });
-  await second.say('Again');
+  await second.say(`Again, with ${MODEL_KEY}`);
   await expect(second.chat).toContainText('Still here.');
-  expect(model.requests.at(-1)).toContain('First question');
+  expect(model.requests.at(-1)).toMatch(/First question.*Again, with ••••/);
+  await second.app.close();
+  expect(sandbox.filesHolding(MODEL_KEY)).toEqual([]);
+});
+
+test('odd answers are named and recorded, and a call that was cut short is not made', async ({ launch, model }) => {
+  const workbench = await launch(lab);
+  const { chat } = workbench;
+  await model.addTo(workbench);
+  model.willAnswer(
+    { page: '<p>Welcome to nginx</p>' },
+    { ...call('die', ''), reason: 'length' },
+    { text: 'No reason given.', reason: null },
+  );
+  await workbench.say('Go');
+  await expect(chat.getByRole('alert')).toContainText('answered with text/html');
+  await workbench.button('Try Again').click();
+  await expect(chat).toContainText('No reason given.');
+  await expect(chat.getByText('120 tokens in')).toHaveCount(2);
+  await expect(chat.getByRole('alert')).toHaveCount(1);
+  expect(model.requests[2]).toContain('the answer was cut short');
+  await workbench.traffic.getByRole('searchbox').fill('Welcome to nginx');
+  await expect(workbench.traffic.getByRole('row')).toHaveCount(1);
+});
+
+test('a question waits for a pause in typing, so that no key answers it', async ({ launch, model }) => {
+  const workbench = await launch(lab);
+  await model.addTo(workbench);
+  let isTyping = false;
+  model.willAnswer({ ...call('write_file'), after: () => expect.poll(() => isTyping).toBe(true) });
+  await workbench.message.fill('Go');
+  await workbench.page.keyboard.press('Enter');
+  await expect(workbench.message).toHaveValue('');
+  let typed = '';
+  while (!typed.endsWith('!')) {
+    const next = (await workbench.chat.innerText()).includes('waiting') && typed.length > 20 ? 'a !' : 'a ';
+    await workbench.page.keyboard.type(next);
+    typed += next;
+    isTyping = true;
+  }
+  await expect(workbench.dialog).toContainText('write.file');
+  await workbench.button('Deny').click();
+  await expect(workbench.message).toHaveValue(typed);
 });

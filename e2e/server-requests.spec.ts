@@ -11,15 +11,6 @@ async function callAllowed(workbench, tool: string, fields = {}) {
   if (await workbench.dialog.isVisible()) await workbench.button('Allow once').click();
 }
 
-/** The system's browser is not opened in a test. Returns a function that lists what would have been. */
-async function catchLinks({ app }) {
-  await app.evaluate(({ shell }) => {
-    globalThis.opened = [];
-    shell.openExternal = async (url) => void globalThis.opened.push(url);
-  });
-  return () => app.evaluate(() => globalThis.opened);
-}
-
 test('a legacy server elicits in its pending call, which does not time out meanwhile', async ({ launch, sandbox }) => {
   const workbench = await launch(everything);
   const { result } = workbench;
@@ -60,7 +51,7 @@ test('a legacy server samples, and runs a task that asks for input', async ({ la
 
 test('a call that needs a visit first is sent once more after it', async ({ launch }) => {
   const workbench = await launch(everything);
-  const opened = await catchLinks(workbench);
+  await workbench.catchLinks();
   await workbench.open('trigger-url-elicitation');
   await workbench.field('errorPath').check();
   await callAllowed(workbench, 'trigger-url-elicitation', { url: 'https://form.invalid/a' });
@@ -69,7 +60,7 @@ test('a call that needs a visit first is sent once more after it', async ({ laun
   await expect(workbench.result).toContainText('https://form.invalid/a');
   await workbench.button('Decline').click();
   await expect(workbench.result).toContainText(/declined/i);
-  expect(await opened()).toHaveLength(1);
+  expect(await workbench.openedLinks()).toHaveLength(1);
 });
 
 test('capabilities, roots and the log level are set for each server', async ({ launch, sandbox }) => {
@@ -98,7 +89,7 @@ for (const transport of ['stdio', 'http']) {
       ...(remote ? ['--url', `http://127.0.0.1:${port}/mcp`] : target('modern-server.mjs')),
     ]);
     const { result } = workbench;
-    const opened = await catchLinks(workbench);
+    await workbench.catchLinks();
     await workbench.call('ask_roots');
     await expect(result).toContainText(`file://${sandbox.project}`);
 
@@ -117,11 +108,11 @@ for (const transport of ['stdio', 'http']) {
 
     await workbench.call('ask_visit');
     await expect(result).toContainText('https://book.invalid/sign');
-    expect(await opened()).toEqual([]);
+    expect(await workbench.openedLinks()).toEqual([]);
     await workbench.button('Open in Browser').click();
     await workbench.button('Continue').click();
     await expect(result).toContainText('answer {"action":"accept"}');
-    expect(await opened()).toEqual(['https://book.invalid/sign']);
+    expect(await workbench.openedLinks()).toEqual(['https://book.invalid/sign']);
 
     await workbench.call('ask_model');
     await result.getByLabel('Kind of reply').selectOption('look_up');

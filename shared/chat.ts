@@ -19,6 +19,8 @@ export interface Attachment extends Unshown {
   key: string;
   label: string;
   tokens: number;
+  /** It holds a file of which a model is told only the type and size. */
+  isPartial?: boolean;
 }
 
 export interface ChatCall extends Unshown {
@@ -29,6 +31,8 @@ export interface ChatCall extends Unshown {
   status: 'writing' | 'waiting' | 'running' | 'ok' | 'error' | 'denied' | 'withheld' | 'cancelled';
   tool?: ItemRef;
   serverName?: string;
+  /** The server's part of `name`. */
+  serverPart?: string;
   /** What was sent, when the user changed the arguments. */
   editedArguments?: string;
   runId?: number;

@@ -66,6 +66,7 @@ const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ action: z.enum(['accept', 'decline', 'cancel']), content: z.optional(text) }),
   z.strictObject({ reply: text, toolName: z.optional(text) }),
   z.strictObject({ modelId: text, scope: z.enum(SAMPLING_SCOPES) }),
+  z.strictObject({ clientId: text, clientSecret: text }),
   z.strictObject({ verdict: z.enum(['send', 'never']) }),
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
@@ -171,8 +172,22 @@ export const REQUESTS = {
   'traffic.page': returning<Page<TrafficRow>>()({ filter: trafficFilter, ...window }),
   'traffic.get': returning<TrafficEntry | undefined>()({ id }),
   'traffic.clear': action({}),
+  'signIn.begin': action({ ...server, isStepwise: z.boolean() }),
+  'signIn.advance': action({ ...server, isStepwise: z.boolean() }),
+  'signIn.cancel': action(server),
+  /** The command line may have signed in or out. */
+  'accounts.reload': action({}),
+  'accounts.signOut': action({ id: text }),
+  'accounts.refresh': action({ id: text }),
+  'accounts.expire': action({ id: text }),
+  'accounts.claims': returning<string>()({ id: text }),
+  'accounts.allow': action({ id: text, ...server, isAllowed: z.boolean() }),
+  'registrations.remove': action({ id: text }),
+
   'chat.send': action({ text }),
   'chat.answer': action({ text, call: z.optional(z.strictObject({ tool: z.strictObject(item), arguments: text })) }),
+  'chat.draft': returning<string | undefined>()({}),
+  'chat.keepDraft': action({ text }),
   'chat.resume': action({}),
   'chat.stop': action({}),
   /** Calls a tool, sends a prompt, or attaches a resource. */

@@ -13,6 +13,7 @@ export function formatDuration(ms: number): string {
   if (ms < 1) return '<1 ms';
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))} s`;
+  if (ms >= 3_600_000) return `${Math.floor(ms / 3_600_000)} h ${Math.floor(ms / 60_000) % 60} min`;
   return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 }
 
@@ -28,3 +29,6 @@ const CHARACTERS_PER_TOKEN = 4;
 
 /** Each model counts differently, so this is shown as an estimate. */
 export const estimateTokens = (characters: number) => Math.ceil(characters / CHARACTERS_PER_TOKEN);
+
+export const isTextType = (mimeType = '') =>
+  /^text\/|^application\/(.*\+)?(json|xml|yaml|javascript)\b/i.test(mimeType);

@@ -1,6 +1,6 @@
 import type { Part } from './chat.ts';
 import type { Destination, InputDefinition, LaunchPreview, Source } from './config/definition.ts';
-import type { Failure } from './failure.ts';
+import type { Failure, Issue } from './failure.ts';
 
 export const APPROVAL_SCOPES = ['once', 'session', 'workspace', 'always'] as const;
 export type ApprovalScope = (typeof APPROVAL_SCOPES)[number];
@@ -13,6 +13,13 @@ export const APPROVAL_SCOPE_LABELS: Record<ApprovalScope, string> = {
   workspace: 'in this workspace',
   always: 'always',
 };
+
+interface SignInTerms {
+  address: string;
+  issuer: string;
+  scope?: string;
+  tool?: 'gh' | 'az';
+}
 
 /** Everything that the host may ask a person, with the answer that lets it go on. */
 export interface Dialogues {
@@ -37,7 +44,9 @@ export interface Dialogues {
       runId?: number;
       request: string;
       models: readonly { id: string; name: string }[];
+      issues: Issue[];
       modelId?: string;
+      scope: (typeof SAMPLING_SCOPES)[number];
       proposal?: string;
       failure?: Failure;
     };
@@ -46,6 +55,16 @@ export interface Dialogues {
       | { reply: string; toolName?: string }
       | { modelId: string; scope: (typeof SAMPLING_SCOPES)[number] }
       | { verdict: 'send' | 'never' };
+  };
+  'sign-in': {
+    /** With a tool, it is that program's token which would go to the address. */
+    question: SignInTerms;
+    answer: { verdict: 'send' };
+  };
+  client: {
+    question: SignInTerms & { redirectUri: string };
+    /** The verdict takes the tool's token instead. */
+    answer: { clientId: string; clientSecret: string } | { verdict: 'send' };
   };
   review: {
     question: { toolName: string; parts: Part[] };

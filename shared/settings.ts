@@ -27,6 +27,10 @@ export interface Settings {
   autostart: (typeof AUTOSTART_MODES)[number];
   collisionBehavior: (typeof COLLISION_BEHAVIORS)[number];
   discovery: Partial<Record<DiscoveryKey, boolean>>;
+  signInTimeoutSeconds: number;
+  clientMetadataUrl: string;
+  proxy: string;
+  caFile: string;
   galleryUrl: string;
   providers: string[];
 }
@@ -51,6 +55,13 @@ const atLeast = (minimum: number) => ({
   schema: { type: 'number', minimum },
   expected: `a number from ${minimum}`,
   accepts: (value: unknown) => typeof value === 'number' && value >= minimum,
+});
+
+const emptyOr = (pattern: RegExp, expected: string) => ({
+  default: '',
+  schema: { type: 'string' },
+  expected,
+  accepts: (value: unknown) => value === '' || (typeof value === 'string' && pattern.test(value)),
 });
 
 export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } = {
@@ -102,6 +113,27 @@ export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } 
     },
     expected: 'an object of true or false by source',
     accepts: (value) => isObject(value) && Object.values(value).every((isOn) => typeof isOn === 'boolean'),
+  },
+  signInTimeoutSeconds: {
+    default: 300,
+    label: 'Sign-in timeout',
+    about: 'Seconds to wait for the browser to come back.',
+    ...atLeast(1),
+  },
+  clientMetadataUrl: {
+    label: 'Client metadata address',
+    about: 'A client ID metadata document that you host. It is the client ID wherever a provider takes one.',
+    ...emptyOr(/^https:\/\/[^\s/]+\/\S+$/, 'an https address with a path'),
+  },
+  proxy: {
+    label: 'Proxy',
+    about: 'In place of HTTP_PROXY and HTTPS_PROXY. NO_PROXY still applies.',
+    ...emptyOr(/^https?:\/\/[^\s/@]+\/?$/, 'an http or https address without a password, which belongs in HTTPS_PROXY'),
+  },
+  caFile: {
+    label: 'Certificate authorities',
+    about: "A PEM file of authorities to trust besides the system's.",
+    ...emptyOr(/^([~/\\]|[a-z]:)/i, 'a whole path'),
   },
   galleryUrl: {
     default: OFFICIAL_REGISTRY,

@@ -8,6 +8,7 @@ import type { Approval, PendingQuestion } from './questions.ts';
 import type { Run } from './run.ts';
 import type { SandboxDenial } from './sandbox.ts';
 import { DEFAULT_PROFILE, type DiscoveryKey, type Settings } from './settings.ts';
+import type { Account, Registration, SignInView } from './sign-in.ts';
 
 export type ServerStatus =
   { state: 'stopped' | 'starting' | 'running' | 'stopping' } | { state: 'error'; failure: Failure };
@@ -81,6 +82,8 @@ export interface ServerView {
   /** What the sandbox has refused since the last start. */
   denials: SandboxDenial[];
   status: ServerStatus;
+  /** Absent for a server that cannot use OAuth. */
+  signIn?: 'possible' | 'needed' | 'under way' | 'failed';
   details?: ServerDetails;
   lists: Partial<Record<ListKind, ListState>>;
   /** What went wrong on the current or last connection. */
@@ -109,6 +112,8 @@ interface Values {
   approvals: Approval[];
   settings: Settings;
   modelEndpoints: ModelEndpoint[];
+  accounts: Account[];
+  registrations: Registration[];
   chat: ChatState;
   /** `revision` changes whenever stored traffic or runs do. */
   store: { revision: number; evicted: number };
@@ -126,6 +131,8 @@ interface Entries {
   questions: PendingQuestion;
   /** Those of the open conversation. */
   messages: ChatMessage;
+  /** By server. */
+  signIns: SignInView;
   /** Troubles of the workbench itself. */
   notices: Failure;
 }
@@ -133,7 +140,14 @@ interface Entries {
 export type HostState = Values & { [Key in keyof Entries]: Record<string, Entries[Key]> };
 export type StatePatch = Partial<Values> & { [Key in keyof Entries]?: Record<string, Entries[Key] | null> };
 
-const COLLECTIONS = ['servers', 'runs', 'questions', 'messages', 'notices'] as const satisfies (keyof Entries)[];
+const COLLECTIONS = [
+  'servers',
+  'runs',
+  'questions',
+  'messages',
+  'signIns',
+  'notices',
+] as const satisfies (keyof Entries)[];
 
 /** Adds a patch to another, or with `isState` to the state itself, in place. */
 export function addPatch(target: StatePatch, patch: StatePatch, isState: boolean): void {
@@ -168,6 +182,8 @@ export function initialState(settings: Settings): HostState {
     approvals: [],
     settings,
     modelEndpoints: [],
+    accounts: [],
+    registrations: [],
     chat: { conversationId: '', isBusy: false, attachments: [], picks: {} },
     store: { revision: 0, evicted: 0 },
     changedResource: null,
@@ -176,6 +192,7 @@ export function initialState(settings: Settings): HostState {
     runs: {},
     questions: {},
     messages: {},
+    signIns: {},
     notices: {},
   };
 }

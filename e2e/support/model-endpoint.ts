@@ -17,7 +17,7 @@ const FORMATS = {
   openai: {
     keyOf: (headers) => headers.authorization?.replace('Bearer ', ''),
     listing: { data: MODELS.map((id) => ({ id })) },
-    stream({ text = '', calls = [] }) {
+    stream({ text = '', calls = [], reason = calls.length ? 'tool_calls' : 'stop' }) {
       const chunk = (delta, finish_reason = null) => event({ choices: [{ index: 0, delta, finish_reason }] });
       const callChunks = calls.flatMap(([name, written], index) => [
         chunk({
@@ -26,7 +26,7 @@ const FORMATS = {
         ...halves(written).map((piece) => chunk({ tool_calls: [{ index, function: { arguments: piece } }] })),
       ]);
       const usage = event({ choices: [], usage: { prompt_tokens: 120, completion_tokens: 7 } });
-      const end = `${chunk({}, calls.length ? 'tool_calls' : 'stop')}${usage}data: [DONE]\n\n`;
+      const end = `${chunk({}, reason)}${usage}data: [DONE]\n\n`;
       return [...halves(text).map((content) => chunk({ content })), ...callChunks, end];
     },
   },
@@ -91,7 +91,7 @@ const FORMATS = {
   },
 };
 
-/** An answer is `{ text, calls: [[name, arguments]] }`, with `ending: 'cut' | 'dropped' | 'never'`, or is `{ status }`. */
+/** An answer is `{ text, calls: [[name, arguments]] }`, with `ending: 'cut' | 'dropped' | 'never'`, or is `{ status }` or `{ page }`. */
 export async function startModelEndpoint() {
   const answers = [];
   const requests: string[] = [];
@@ -105,7 +105,9 @@ export async function startModelEndpoint() {
     if (request.method === 'GET') return response.end(JSON.stringify(format.listing));
     requests.push(await readText(request));
     const answer = answers.shift() ?? { status: 500 };
+    await answer.after?.();
     if (answer.status) return refuse(answer.status, 'Not now.', { 'retry-after': '20' });
+    if (answer.page) return response.writeHead(200, { 'content-type': 'text/html' }).end(answer.page);
     const events = format.stream(answer);
     response
       .writeHead(200, { 'content-type': 'text/event-stream' })

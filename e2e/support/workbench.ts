@@ -144,6 +144,29 @@ export class Workbench {
     );
   }
 
+  /** The system's browser is not opened in a test. Returns a function that waits for the next address that it would get. */
+  async catchLinks() {
+    await this.app.evaluate(({ shell }) => {
+      globalThis.opened = [];
+      shell.openExternal = async (url) => void globalThis.opened.push(url);
+    });
+    return async () => {
+      await expect.poll(() => this.openedLinks()).not.toEqual([]);
+      return this.app.evaluate(() => globalThis.opened.shift());
+    };
+  }
+
+  openedLinks() {
+    return this.app.evaluate(() => globalThis.opened);
+  }
+
+  /** In place of the browser, each address is fetched, with its redirects. */
+  async followLinks() {
+    await this.app.evaluate(({ shell }) => {
+      shell.openExternal = async (url) => void (await fetch(url));
+    });
+  }
+
   /** The system's file dialogs cannot be driven, so the next one answers with this path. */
   async answerFileDialog(path: string) {
     await this.app.evaluate(({ dialog }, filePath) => {

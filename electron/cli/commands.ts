@@ -30,10 +30,11 @@ function exitStatus(error: unknown, wasConnected: boolean): number {
 }
 
 /** Connects, does one job, reports what went wrong on the way, and leaves no process behind. */
-async function withServer(
+export async function withServer(
   target: Target,
   options: TargetOptions,
   job: (server: Server, host: Host) => Promise<number>,
+  connect = (server: Server) => server.start(),
 ) {
   const host = createTerminalHost(options);
   const server = await findServer(host, target, options);
@@ -43,7 +44,7 @@ async function withServer(
   server.givenProtocol = options.protocol;
   let wasConnected = false;
   try {
-    await server.start();
+    await connect(server);
     wasConnected = true;
     return await job(server, host);
   } catch (error) {

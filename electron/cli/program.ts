@@ -90,6 +90,10 @@ function createProgram(
   taking(subcommand('call', 'call a tool; typing this is the approval').argument('<tool>')).action(use('tools'));
   subcommand('read', 'read a resource').argument('<uri>').action(use('resources'));
   taking(subcommand('prompt', 'get a prompt').argument('<name>')).action(use('prompts'));
+  const signing = (verb: 'login' | 'logout') => async (options: TargetOptions) =>
+    done(await (await import('./sign-in-commands.ts'))[verb](readTarget(options, commandLine), options));
+  subcommand('login', 'sign in with OAuth, for the window as well').action(signing('login'));
+  subcommand('logout', 'revoke and forget the tokens').action(signing('logout'));
   return program;
 }
 

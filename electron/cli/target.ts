@@ -12,6 +12,8 @@ export interface TargetOptions {
   url?: string;
   header?: Pair[];
   sse?: boolean;
+  clientId?: string;
+  scope?: string;
   protocol?: ProtocolChoice;
   timeout?: number;
   input?: Pair[];
@@ -43,6 +45,8 @@ export function withTargetOptions(command: Command): Command {
     .option('--url <url>', 'an http, https, unix or pipe address')
     .option('--header <header>', "'Name: value', sent to that address; repeatable", pairs(':', "'Name: value'"))
     .option('--sse', 'use the older HTTP+SSE transport without trying Streamable HTTP')
+    .option('--client-id <id>', 'the registered OAuth client to sign in as, at that address')
+    .option('--scope <scopes>', 'the OAuth scopes to ask for, with spaces between them')
     .option('--profile <name>', 'the profile whose servers and settings to use')
     .optionsGroup('Connection:')
     .addOption(new Option('--protocol <version>', 'the protocol revision').choices(PROTOCOL_CHOICES))
@@ -53,15 +57,17 @@ export function withTargetOptions(command: Command): Command {
 
 /** The target that the options name: a definition, a configured server's name, or none. */
 export function readTarget(options: TargetOptions, commandLine: string[] | undefined): Definition | string | undefined {
-  const { server, url, header, sse } = options;
+  const { server, url, header, sse, clientId, scope } = options;
   const usage = (message: string) => new Fault('configuration', message);
   if ([server, url, commandLine].filter((given) => given !== undefined).length > 1) {
     throw usage('Give one target only: --server, --url, or a command after --.');
   }
-  if (url === undefined && (header || sse)) throw usage(`${header ? '--header' : '--sse'} goes with --url.`);
+  const [stray] = Object.entries({ header, sse, 'client-id': clientId, scope }).find(([, given]) => given) ?? [];
+  if (url === undefined && stray) throw usage(`--${stray} goes with --url.`);
   if (url !== undefined) {
     const headers = header && Object.fromEntries(header.map(([name, value]) => [name.trim(), value.trim()]));
-    return { transport: sse ? 'sse' : 'http', url, ...(headers && { headers }) };
+    const oauth = { ...(clientId && { clientId }), ...(scope && { scopes: scope.trim().split(/\s+/) }) };
+    return { transport: sse ? 'sse' : 'http', url, ...(headers && { headers }), ...((clientId || scope) && { oauth }) };
   }
   if (!commandLine) return server;
   const [command, ...args] = commandLine;

@@ -34,6 +34,13 @@ function answerFromOptions(question: Question, options: TargetOptions): Answer {
   );
 }
 
+async function answerInTerminal(question: Question, options: TargetOptions, signal?: AbortSignal): Promise<Answer> {
+  if (question.kind === 'elicitation') return (await import('./elicitation.ts')).elicitInTerminal(question, signal);
+  if (question.kind === 'sign-in' || question.kind === 'client')
+    return (await import('./sign-in-questions.ts')).answerSignIn(question);
+  return answerFromOptions(question, options);
+}
+
 function stderrTraffic(): TrafficSink {
   let lastId = 0;
   return {
@@ -48,17 +55,22 @@ function stderrTraffic(): TrafficSink {
 }
 
 export function createTerminalHost(options: TargetOptions): Host {
+  const warned = new Set<string>();
   const host = new Host({
     dataFolder: dataFolder(),
-    ask: (async (question: Question, signal) =>
-      question.kind === 'elicitation'
-        ? (await import('./elicitation.ts')).elicitInTerminal(question, signal)
-        : answerFromOptions(question, options)) as Ask,
+    ask: ((question: Question, signal?: AbortSignal) => answerInTerminal(question, options, signal)) as Ask,
+    openBrowser: async (url) => (await import('./browser.ts')).openBrowser(url),
     withheld: ['sampling'],
     isAttended: false,
     traffic: options.verbose ? stderrTraffic() : undefined,
     checkSchema: async (schema, value) => (await import('../host/checks/schema.ts')).checkSchema(schema, value),
-    publish({ notices = {} }) {
+    publish({ notices = {}, signIns = {} }) {
+      for (const warning of Object.values(signIns).flatMap(
+        (view) => view?.steps.flatMap(({ warnings }) => warnings) ?? [],
+      )) {
+        if (!warned.has(warning)) printDiagnostic(`warning: ${warning}`);
+        warned.add(warning);
+      }
       for (const notice of Object.values(notices)) if (notice) printDiagnostic(`warning: ${notice.message}`);
     },
   });

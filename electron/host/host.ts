@@ -3,6 +3,7 @@ import { describeProblem } from '#shared/config/definition.ts';
 import { type Failure, Fault } from '#shared/failure.ts';
 import type { Approval } from '#shared/questions.ts';
 import { Approvals } from './approvals/approvals.ts';
+import { Accounts } from './auth/accounts.ts';
 import { Configuration } from './config/configuration.ts';
 import type { ServerEntry } from './config/entry.ts';
 import { Profiles } from './config/profiles.ts';
@@ -23,6 +24,7 @@ import { Sampling } from './servers/sampling.ts';
 import type { Server } from './servers/server.ts';
 import type { HostServices } from './services.ts';
 import { StateFile } from './storage/state-file.ts';
+import { Network } from './transports/network.ts';
 
 /** The MCP host that the window and the command line share. It puts the parts together, and keeps them in step with the files. */
 export class Host {
@@ -35,6 +37,8 @@ export class Host {
   readonly launcher: Launcher;
   readonly approvals: Approvals;
   readonly models: Models;
+  readonly accounts: Accounts;
+  readonly network = new Network(() => this.configuration.settings);
   readonly servers: ServerRegistry;
   /** Replaces every other timeout, as `--timeout` does. */
   timeoutMs?: number;
@@ -59,13 +63,22 @@ export class Host {
     const { configuration, trust, answers, preferences } = this;
     this.launcher = new Launcher({ configuration, trust, answers, masker, services });
     this.approvals = new Approvals(this.approvalsFile(), services);
-    this.models = new Models(this.stateFile('models.json'), this.keychain, masker, services);
+    this.models = new Models(this.stateFile('models.json'), this.keychain, masker, this.network, services);
+    this.accounts = new Accounts(
+      this.keychain,
+      { accounts: this.stateFile('accounts.json'), registrations: this.stateFile('registrations.json') },
+      masker,
+      services,
+    );
     const sampling = new Sampling({ models: this.models, approvals: this.approvals, masker, ask: services.ask });
     this.servers = new ServerRegistry({
       services,
       masker,
       preferences,
       launcher: this.launcher,
+      accounts: this.accounts,
+      network: this.network,
+      settings: () => configuration.settings,
       timeoutMs: (own) => this.timeoutMs ?? own ?? configuration.settings.requestTimeoutSeconds * 1000,
       requests: new ServerRequests(configuration, masker, services.ask, sampling),
     });

@@ -40,6 +40,7 @@ export interface HostServices {
   traffic?: TrafficSink;
   /** With one, lists load on connecting, follow changes and are kept. Without, they load when asked for. */
   listCache?: ListCache;
+  openBrowser(url: string): Promise<void>;
   publish(patch: StatePatch): void;
   /** Both arguments are JSON text. */
   checkSchema(schema: string, value: string): Promise<SchemaVerdict>;

@@ -8,7 +8,7 @@ import { request } from '../host/request.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { Button } from '../ui/Button.tsx';
 import { useToolsRevision } from './selectors.ts';
-import { focusChat, inChat } from './store.ts';
+import { focusChat, inChat, useChat } from './store.ts';
 
 interface Call {
   tool: ItemRef;
@@ -16,9 +16,11 @@ interface Call {
   draft: Draft;
 }
 
+const setText = (answer: string) => useChat.setState({ answer });
+
 /** The user writes what a model would: some text, a call of a ticked tool, or both. */
 export function AnswerForm({ onClose }: { onClose(): void }) {
-  const [text, setText] = useState('');
+  const text = useChat((chat) => chat.answer);
   const [call, setCall] = useState<Call>();
   const { latest: servers } = useRequest('chat.tools', {}, useToolsRevision());
   const offered = useMemo(
@@ -45,7 +47,10 @@ export function AnswerForm({ onClose }: { onClose(): void }) {
   const isReady = call !== undefined || text.trim() !== '';
   const send = () =>
     inChat(() =>
-      request('chat.answer', { text, call: call && { tool: call.tool, arguments: call.draft.text } }).then(focusChat),
+      request('chat.answer', { text, call: call && { tool: call.tool, arguments: call.draft.text } }).then(() => {
+        setText('');
+        focusChat();
+      }),
     );
 
   return (

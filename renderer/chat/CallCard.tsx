@@ -9,6 +9,7 @@ import { ResultView } from '../item/ResultView.tsx';
 import { RunStatus } from '../item/RunStatus.tsx';
 import { openRun, useRun, useShownRunId } from '../item/runs.ts';
 import { ServerQuestion, useQuestionOf } from '../questions/ServerQuestion.tsx';
+import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { showTraffic } from '../traffic/store.ts';
 import { FailureCard } from '../ui/Callout.tsx';
 
@@ -69,6 +70,7 @@ export function CallCard({ call }: { call: ChatCall }) {
           {run?.status === 'running' && run.progress && (
             <p className="soft">{truncate(describeProgress(run.progress), 300)}</p>
           )}
+          {run?.status === 'running' && <BrowserWait serverId={run.serverId} />}
           {run && <Result run={run} />}
           {run && (
             <div className="row soft message-foot">

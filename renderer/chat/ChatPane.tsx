@@ -17,17 +17,21 @@ const FAILED_SERVERS_SHOWN = 3;
 function FailedServers() {
   const servers = useHost((state) => state.servers);
   const picks = useHost((state) => state.chat.picks);
-  const failed = Object.values(servers).flatMap(({ id, name, status }) =>
-    status.state === 'error' && picks[id]?.isOn !== false ? { id, name, failure: status.failure } : [],
+  const failed = Object.values(servers).flatMap(({ id, name, status, signIn }) =>
+    status.state === 'error' && picks[id]?.isOn !== false
+      ? { id, name, failure: status.failure, needsSignIn: signIn === 'needed' }
+      : [],
   );
   return (
     <>
-      {failed.slice(0, FAILED_SERVERS_SHOWN).map(({ id, name, failure }) => (
+      {failed.slice(0, FAILED_SERVERS_SHOWN).map(({ id, name, failure, needsSignIn }) => (
         <div key={id} className="row failed-server" title={failure.message}>
           <CircleAlert className="error" />
-          <span className="ellipsis grow">{name} is down</span>
-          <Button look="quiet" onClick={() => runCommand('showOutput', id)}>
-            Show Output
+          <span className="ellipsis grow">
+            {name} {needsSignIn ? 'needs a sign-in' : 'is down'}
+          </span>
+          <Button look="quiet" onClick={() => runCommand(needsSignIn ? 'signIn' : 'showOutput', id)}>
+            {needsSignIn ? 'Sign In' : 'Show Output'}
           </Button>
         </div>
       ))}
@@ -68,11 +72,17 @@ function Choices() {
 }
 
 export function ChatPane() {
-  const { conversationId, attachments } = useHost((state) => state.chat);
+  const { conversationId, attachments, isBusy } = useHost((state) => state.chat);
   const hasMessages = useHost((state) => 0 in state.messages);
   const failure = useChat((chat) => chat.failure);
+  const fetching = useChat((chat) => chat.fetching);
   return (
-    <section className="pane chat" aria-label="Chat">
+    <section
+      className="pane chat"
+      aria-label="Chat"
+      data-focus-scope
+      onKeyDown={(event) => event.key === 'Escape' && isBusy && !event.defaultPrevented && act('chat.stop', {})}
+    >
       <div className="bar">
         <h2 className="grow">Chat</h2>
         <IconButton label="What the model sees" icon={Eye} onClick={() => runCommand('showModelRequest')} />
@@ -97,6 +107,11 @@ export function ChatPane() {
             onRemove={() => act('chat.detach', { key: attachment.key })}
           />
         ))}
+        {fetching && (
+          <p className="soft ellipsis" role="status">
+            Fetching {fetching}…
+          </p>
+        )}
         <MessageBox>
           <Choices />
         </MessageBox>

@@ -73,13 +73,17 @@ export function MessageBox({ children: choices }: { children: ReactNode }) {
   const lists = useItemLists(() => word !== '');
   const mentions = useMemo(() => mentionsFor(word, Object.values(servers), lists), [word, servers, lists]);
   const isOffering = isBeingTyped && mentions.length > 0 && dismissedAt !== text;
-  const canSend = !isBusy && (text.trim() !== '' || attachments.length > 0);
+  const isFetching = useChat((chat) => chat.fetching !== undefined);
+  const canSend = !isBusy && !isFetching && (text.trim() !== '' || attachments.length > 0);
 
   const pick = ({ item }: Mention) =>
     inChat(async () => {
       const hasArguments = item.kind === 'tools' && rest.startsWith('{');
-      await (hasArguments ? request('chat.use', { ...item, arguments: rest }) : bringIntoChat(item));
-      if (useChat.getState().text === text) setChatText(hasArguments ? '' : rest);
+      setChatText(hasArguments ? '' : rest);
+      await (hasArguments ? request('chat.use', { ...item, arguments: rest }) : bringIntoChat(item)).catch((error) => {
+        if (useChat.getState().text === (hasArguments ? '' : rest)) setChatText(text);
+        throw error;
+      });
     });
 
   function send() {
@@ -92,6 +96,8 @@ export function MessageBox({ children: choices }: { children: ReactNode }) {
         throw new Fault('arguments', `No server lists a prompt for ${word}.`, {
           hint: 'Start its server, then type / to see the prompts.',
         });
+      if (/^#\w/.test(word) && rest.startsWith('{'))
+        throw new Fault('arguments', `No server lists the tool ${word.slice(1)}.`);
       await request('chat.send', { text });
       setChatText(useChat.getState().text.replace(text, ''));
     });
@@ -106,7 +112,6 @@ export function MessageBox({ children: choices }: { children: ReactNode }) {
     else if (event.key === 'Enter') void (offered ? pick(offered) : send());
     else if (event.key === 'Tab' && offered) setChatText(word === text ? `${offered.word} ` : rest + offered.word);
     else if (event.key === 'Escape' && isOffering) setDismissedAt(text);
-    else if (event.key === 'Escape' && isBusy) act('chat.stop', {});
     else if (event.key === 'ArrowUp' && text === '')
       setChatText(
         Object.values(useHost.getState().messages).findLast(({ role, author }) => role === 'user' && !author)?.text ??

@@ -8,11 +8,13 @@ import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { canRenderMarkdown, Markdown } from '../viewers/Markdown.tsx';
 import { TextView } from '../viewers/TextView.tsx';
 import { CallCard } from './CallCard.tsx';
+import { markdownPieces } from './markdown-pieces.ts';
 
 const PLAIN_LENGTH = 20_000;
+const MARKDOWN_LENGTH = 60_000;
 
 export function AttachmentChip({
-  attachment: { label, tokens },
+  attachment: { label, tokens, isPartial },
   onRemove,
 }: {
   attachment: Attachment;
@@ -22,14 +24,21 @@ export function AttachmentChip({
     <div className="row attachment" title={label}>
       <Paperclip className="soft" />
       <span className="mono ellipsis grow">{label}</span>
-      <span className="soft">≈{formatCount(tokens)} tokens</span>
+      <span className={isPartial ? 'warning' : 'soft'}>
+        {isPartial ? 'no model can read this' : `≈${formatCount(tokens)} tokens`}
+      </span>
       {onRemove && <IconButton label={`Remove ${label}`} icon={X} onClick={onRemove} />}
     </div>
   );
 }
 
+const Piece = memo(({ text }: { text: string }) =>
+  canRenderMarkdown(text) ? <Markdown text={text} /> : <TextView text={text} />,
+);
+
 const Words = memo(({ text, isMarkdown }: { text: string; isMarkdown: boolean }) => {
-  if (isMarkdown && canRenderMarkdown(text)) return <Markdown text={text} />;
+  if (isMarkdown && text.length <= MARKDOWN_LENGTH)
+    return [...markdownPieces(text).entries()].map(([key, piece]) => <Piece key={key} text={piece} />);
   return text.length > PLAIN_LENGTH ? <TextView text={text} /> : <p className="plain-text">{text}</p>;
 });
 

@@ -1,7 +1,7 @@
 import { estimateTokens, plural } from '#shared/format.ts';
 import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
-import { FailureCard } from '../ui/Callout.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { TextBlock } from '../viewers/blocks.tsx';
 import { useChosenModel, useToolsRevision } from './selectors.ts';
 import { useChat } from './store.ts';
@@ -11,6 +11,12 @@ export function ModelRequestPage() {
   const text = useChat((chat) => chat.text);
   const chatRevision = useHost(({ chat }) => JSON.stringify(chat));
   const { latest: body, failure } = useRequest('chat.preview', { text }, useToolsRevision() + chatRevision);
+  const unstarted = useHost(({ servers, chat }) =>
+    Object.values(servers)
+      .filter(({ id, status }) => chat.picks[id]?.isOn && status.state === 'stopped')
+      .map(({ name }) => name)
+      .join(', '),
+  );
   return (
     <div className="blocks">
       <p className="soft">
@@ -19,6 +25,11 @@ export function ModelRequestPage() {
           : 'What a model would be given. Choose one to see the request as its API takes it.'}
         {body && ` An estimated ${plural(estimateTokens(body.length), 'token')}.`}
       </p>
+      {unstarted && (
+        <Callout level="warning">
+          <p>Start {unstarted} first. Until then its instructions are missing here, and its tools may differ.</p>
+        </Callout>
+      )}
       {failure && <FailureCard failure={failure} />}
       {body && <TextBlock title="Request" detail={model?.name} name="request" text={body} />}
     </div>

@@ -7,6 +7,7 @@ import { act, useHost } from '../host/state.ts';
 import { PageFrame, Section } from '../pages/PageFrame.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { confirmFirst } from '../ui/confirm.tsx';
 import { useAttempt } from '../ui/useAttempt.ts';
 import { useChosenModel } from './selectors.ts';
 
@@ -17,13 +18,26 @@ function EndpointRow({ endpoint: { id, name, baseUrl, models, hasKey } }: { endp
   return (
     <li className="stack">
       <div className="row">
-        <strong>{name}</strong>
-        <code className="soft ellipsis grow">{baseUrl}</code>
-        <span className="soft">{`${plural(models.length, 'model')}${hasKey ? ', with a key' : ''}`}</span>
+        <div className="grow">
+          <strong>{name}</strong>{' '}
+          <span className="soft">{`${plural(models.length, 'model')}${hasKey ? ', with a key' : ''}`}</span>
+          <p className="mono soft ellipsis">{baseUrl}</p>
+        </div>
         <Button aria-busy={isBusy} onClick={() => attempt(() => request('models.refresh', { id }))}>
           List Again
         </Button>
-        <Button onClick={() => act('models.remove', { id })}>Remove</Button>
+        <Button
+          onClick={() =>
+            confirmFirst({
+              title: `Remove ${name}?`,
+              text: hasKey ? 'Its key is deleted from the keychain.' : 'Conversations with its models stay.',
+              action: 'Remove',
+              onConfirm: () => act('models.remove', { id }),
+            })
+          }
+        >
+          Remove
+        </Button>
       </div>
       {failure && <FailureCard failure={failure} />}
     </li>

@@ -1,4 +1,4 @@
-import { useMemo, useState } from 'react';
+import { type KeyboardEvent, useMemo, useState } from 'react';
 import { type PickerServer, type PickerTool, totalsOf } from '#shared/chat.ts';
 import { formatCount, plural } from '#shared/format.ts';
 import { matcherFor } from '../host/lists.ts';
@@ -26,6 +26,14 @@ function ticked({ server, tools }: Row, isOn: boolean): PickerServer {
   const changed = new Set(tools);
   const all = server.tools.map((tool) => (changed.has(tool) && !tool.keptBack ? { ...tool, isOn } : tool));
   return { ...server, tools: all, isOn: all.length === 0 ? isOn : all.some((tool) => tool.isOn) };
+}
+
+function moveAmongBoxes(event: KeyboardEvent<HTMLElement>): void {
+  if (event.key === 'Home' || event.key === 'End') event.currentTarget.focus();
+  if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
+  const boxes = [...event.currentTarget.querySelectorAll<HTMLElement>('input:enabled')];
+  boxes[boxes.indexOf(event.target as HTMLElement) + (event.key === 'ArrowDown' ? 1 : -1)]?.focus();
+  event.preventDefault();
 }
 
 function PickerRow({ row, onTick }: { row: Row; onTick(isOn: boolean): void }) {
@@ -99,6 +107,8 @@ export function ToolPicker() {
       <SearchBox data-autofocus label="Search tools" value={query} onChange={setQuery} />
       <VirtualList
         className="picker"
+        tabIndex={-1}
+        onKeyDown={moveAmongBoxes}
         count={rows.length}
         rowHeight={ROW_HEIGHT}
         style={{ flex: `0 1 ${Math.min(rows.length, 14) * ROW_HEIGHT}px` }}

@@ -30,7 +30,7 @@ function Introduction() {
 function NextStep({ last }: { last: ChatMessage }) {
   const model = useChosenModel();
   const [isAnswering, setAnswering] = useState(false);
-  if (last.role === 'assistant' && !last.calls?.length && !last.failure && (last.text || !last.status)) return null;
+  if (last.role === 'assistant' && !last.calls?.length && !last.failure && last.text) return null;
   if (isAnswering) return <AnswerForm onClose={() => setAnswering(false)} />;
   const resume = () => inChat(() => request('chat.resume', {}).then(focusChat));
   return (

@@ -6,8 +6,6 @@ import { request } from '../host/request.ts';
 import { act } from '../host/state.ts';
 import { useLayout } from '../shell/layout.ts';
 
-const DRAFT_KEY = 'chat-draft';
-
 interface ChatView {
   /** What is typed in the message box. */
   text: string;
@@ -16,17 +14,21 @@ interface ChatView {
   /** The item whose arguments are being asked for. */
   asking?: { item: ItemRef; definition: JsonObject };
   isPickingTools?: boolean;
+  /** The resource or prompt that is being fetched, for which the next message waits. */
+  fetching?: string;
+  /** What the user is writing in the model's place. */
+  answer: string;
 }
 
-export const useChat = create<ChatView>(() => ({ text: '' }));
+export const useChat = create<ChatView>(() => ({ text: '', answer: '' }));
 
 export function setChatText(text: string): void {
   useChat.setState({ text, failure: undefined });
-  act('ui.save', { key: DRAFT_KEY, value: text });
+  act('chat.keepDraft', { text });
 }
 
 export async function restoreChatText(): Promise<void> {
-  useChat.setState({ text: (await request('ui.load', { key: DRAFT_KEY })) ?? '' });
+  useChat.setState({ text: (await request('chat.draft', {})) ?? '' });
 }
 
 export function focusChat(): void {
@@ -47,6 +49,7 @@ export async function bringIntoChat(item: ItemRef): Promise<void> {
   const { properties, ...schema } = argumentSchema(item.kind, definition);
   const takesAny =
     Object.keys(asObject(properties)).length > 0 || ['$ref', 'allOf', 'anyOf', 'oneOf'].some((key) => key in schema);
-  if (takesAny) useChat.setState({ asking: { item, definition } });
-  else await request('chat.use', { ...item, arguments: '{}' });
+  useChat.setState(takesAny ? { asking: { item, definition } } : { fetching: item.key });
+  if (!takesAny)
+    await request('chat.use', { ...item, arguments: '{}' }).finally(() => useChat.setState({ fetching: undefined }));
 }

@@ -88,6 +88,7 @@ export const CONFIG_COMMANDS = {
       document.getElementById('server-tree')?.focus();
     },
   },
+  manageAccounts: { run: () => openPage({ type: 'accounts' }) },
   manageInputs: { run: () => openPage({ type: 'inputs' }) },
   resetCachedLists: { run: () => act('servers.resetCachedLists', {}) },
   resetTrust: { run: () => act('servers.resetTrust', {}) },

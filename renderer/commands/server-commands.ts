@@ -4,7 +4,8 @@ import { showCopyAs } from '../config/CopyAsDialog.tsx';
 import { openFile } from '../config/files.ts';
 import { request } from '../host/request.ts';
 import { act, showFailure, useHost } from '../host/state.ts';
-import { closeTabs, openPage, serverIdOf } from '../tabs/store.ts';
+import { accountOf } from '../sign-in/accounts.ts';
+import { activeTab, closeTabs, openPage, serverIdOf } from '../tabs/store.ts';
 import { showTraffic } from '../traffic/store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 
@@ -18,6 +19,8 @@ const isDown = ({ status }: ServerView) => status.state === 'stopped' || status.
 const canStart = ({ isEnabled, forbidden }: ServerView) => isEnabled && !forbidden;
 const isInFile = ({ source }: ServerView) => source.path !== undefined;
 const isShareable = ({ source }: ServerView) => source.kind !== 'demo';
+
+const accountIdOf = ({ id }: ServerView) => accountOf(useHost.getState().accounts, id)?.id;
 
 const switching = (enabled: boolean, inWorkspace: boolean): ServerCommand => ({
   applies: ({ isEnabled, source }) =>
@@ -55,6 +58,24 @@ export const SERVER_COMMANDS = {
     run: ({ id }) => act('servers.debug', { serverId: id }),
   },
   restartServer: { applies: canStart, run: ({ id }) => act('servers.restart', { serverId: id }) },
+  signIn: {
+    applies: (server) => server.signIn !== undefined && server.signIn !== 'under way' && canStart(server),
+    run({ id: serverId }) {
+      // That is where the wait for the browser can be seen, and cancelled.
+      const { page } = activeTab() ?? {};
+      if (page?.type !== 'file' && page?.type !== 'sign-in')
+        openPage({ type: 'server', serverId }, { isPreview: true });
+      act('signIn.begin', { serverId, isStepwise: false });
+    },
+  },
+  signOut: {
+    applies: (server) => accountIdOf(server) !== undefined,
+    run: (server) => act('accounts.signOut', { id: accountIdOf(server) ?? '' }),
+  },
+  debugSignIn: {
+    applies: ({ signIn }) => signIn !== undefined,
+    run: ({ id }) => openPage({ type: 'sign-in', serverId: id }),
+  },
   showServer: { run: ({ id }) => openPage({ type: 'server', serverId: id }) },
   showOutput: { run: ({ id }) => showTraffic({ serverId: id, chips: ['Output'] }) },
   showSampling: { run: ({ id }) => showTraffic({ serverId: id, search: 'sampling/createMessage' }) },

@@ -10,7 +10,7 @@ import { JsonEditor, type Lens } from '../editor/JsonEditor.tsx';
 import { request } from '../host/request.ts';
 import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
-import { stateLabel } from '../tree/icons.tsx';
+import { stateLabel, wantsSignIn } from '../tree/icons.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { useStable } from '../ui/hooks.ts';
@@ -23,6 +23,8 @@ const LENS_COMMANDS = {
   stopServer: 'Stop',
   restartServer: 'Restart',
   enableServer: 'Enable',
+  signIn: 'Sign In',
+  signOut: 'Sign Out',
 } as const;
 
 function lensesFor(
@@ -34,7 +36,10 @@ function lensesFor(
   // What is on screen is what should run.
   const afterSaving = (action: () => unknown) => () => attempt(async () => (await saveFile(file)) && action());
   const commands = (Object.keys(LENS_COMMANDS) as (keyof typeof LENS_COMMANDS)[]).filter(
-    (id) => applicableTo(id, server) && (id !== 'restartServer' || server.status.state !== 'stopped'),
+    (id) =>
+      applicableTo(id, server) &&
+      (id !== 'signIn' || !applicableTo('signOut', server) || wantsSignIn(server)) &&
+      (id !== 'restartServer' || server.status.state !== 'stopped'),
   );
   return [
     { line, title: stateLabel(server), run: () => runCommand('showServer', serverId) },
@@ -65,9 +70,11 @@ export function FilePage({ file }: { file: string }) {
   useEffect(() => void sync(revision), [revision, sync]);
   const { latest: check } = useRequest('files.check', edited ? { file, text: edited.text } : null, revision);
   const schema = useMemo(() => JSON.stringify(editorSchema(edited?.format)), [edited?.format]);
+  const accounts = useHost((state) => state.accounts);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: Sign Out applies only while there is an account
   const lenses = useMemo(
     () => check?.servers.flatMap((found) => lensesFor(file, found, servers[found.serverId])),
-    [check, servers, file],
+    [check, servers, file, accounts],
   );
   const line =
     target.file === file

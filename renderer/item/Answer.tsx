@@ -8,15 +8,18 @@ import { runCommand } from '../commands/registry.ts';
 import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { Denials } from '../server/ServerAlerts.tsx';
+import { SignInButtons } from '../sign-in/SignInAlert.tsx';
+import { wantsSignIn } from '../tree/icons.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { TextBlock } from '../viewers/blocks.tsx';
 import { ResultView } from './ResultView.tsx';
 
 export function RestartButton({ serverId }: { serverId: string }) {
-  const hasFailed = useHost((state) => state.servers[serverId]?.status.state === 'error');
+  const server = useHost((state) => state.servers[serverId]);
+  if (server && wantsSignIn(server)) return <SignInButtons serverId={serverId} />;
   return (
-    hasFailed && (
+    server?.status.state === 'error' && (
       <Button icon={RotateCw} onClick={() => runCommand('restartServer', serverId)}>
         Restart
       </Button>

@@ -10,6 +10,7 @@ import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { type FromServer, ServerQuestion, useQuestionOf } from '../questions/ServerQuestion.tsx';
+import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
@@ -57,7 +58,7 @@ function Pager({ item, run }: { item: ItemRef; run: Run }) {
   );
 }
 
-function UnderWay({ run: { id, progress, startedAt }, question }: { run: Run; question?: FromServer }) {
+function UnderWay({ run: { id, serverId, progress, startedAt }, question }: { run: Run; question?: FromServer }) {
   const { progress: done, total } = progress ?? {};
   return (
     <>
@@ -73,6 +74,9 @@ function UnderWay({ run: { id, progress, startedAt }, question }: { run: Run; qu
         <Button icon={Square} movesFocus onClick={() => act('runs.cancel', { id })}>
           Cancel
         </Button>
+      </div>
+      <div className="item-held">
+        <BrowserWait serverId={serverId} />
       </div>
       {question ? (
         <ServerQuestion key={question.id} question={question} />

@@ -6,7 +6,7 @@ import { useStable } from '../ui/hooks.ts';
 import { runItem } from './store.ts';
 
 /** A resource that changes all the time is read no more often than this. */
-const READ_PAUSE_MS = 250;
+const READ_PAUSE_MS = 1000;
 
 /** Reads an open resource again whenever its server says that it changed. Says whether the server will. */
 export function useLiveResource(item: ItemRef): boolean {
@@ -17,6 +17,7 @@ export function useLiveResource(item: ItemRef): boolean {
   useEffect(() => {
     if (!isConnected) return;
     let timer: number | undefined;
+    let readAt = 0;
     request('resources.watch', { resource: { serverId, uri } }).then(setLive, () => setLive(false));
     const stopListening = useHost.subscribe(({ changedResource }, before) => {
       if (
@@ -25,10 +26,14 @@ export function useLiveResource(item: ItemRef): boolean {
         !changedResource.uri.startsWith(uri)
       )
         return;
-      timer ??= window.setTimeout(() => {
-        timer = undefined;
-        void read();
-      }, READ_PAUSE_MS);
+      timer ??= window.setTimeout(
+        () => {
+          timer = undefined;
+          readAt = Date.now();
+          void read();
+        },
+        Math.max(0, readAt + READ_PAUSE_MS - Date.now()),
+      );
     });
     return () => {
       clearTimeout(timer);

@@ -31,6 +31,7 @@ function SettingControl({ id, name }: { id: string; name: keyof Settings }) {
     return typeof value === 'number' && typed.trim() !== '' ? Number(typed) : typed.trim();
   };
   const control = {
+    placeholder: 'none',
     id,
     className: 'input mono',
     defaultValue: text,

@@ -4,10 +4,12 @@ import { act, useHost } from '../host/state.ts';
 import { useShownRunId } from '../item/runs.ts';
 import { useLayout } from '../shell/layout.ts';
 import { Modal } from '../ui/Dialog.tsx';
+import { useIsTyping } from '../ui/typing.ts';
 import { ApprovalDialog } from './ApprovalDialog.tsx';
 import { InputDialog } from './InputDialog.tsx';
 import { ReviewDialog } from './ReviewDialog.tsx';
 import { isFromServer, ServerQuestion, titleOfQuestion } from './ServerQuestion.tsx';
+import { ClientDialog, SignInDialog } from './SignInDialog.tsx';
 import { TrustDialog } from './TrustDialog.tsx';
 
 const isCallOfChat = ({ messages }: HostState, runId: number) =>
@@ -27,7 +29,8 @@ export function QuestionDialog() {
         (open.runId !== shownRunId && !(isChatOpen && isCallOfChat(state, open.runId))),
     ),
   );
-  if (!question) return null;
+  const isTyping = useIsTyping();
+  if (!question || isTyping) return null;
   const answer = (given: Answer | null) => act('questions.answer', { id: question.id, answer: given });
   switch (question.kind) {
     case 'trust':
@@ -41,6 +44,10 @@ export function QuestionDialog() {
           <ServerQuestion question={question} />
         </Modal>
       );
+    case 'sign-in':
+      return <SignInDialog key={question.id} question={question} answer={answer} />;
+    case 'client':
+      return <ClientDialog key={question.id} question={question} answer={answer} />;
     case 'review':
       return <ReviewDialog key={question.id} question={question} answer={answer} />;
     case 'approval':

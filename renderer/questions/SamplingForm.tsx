@@ -2,7 +2,7 @@ import { useMemo } from 'react';
 import { asArray, asObject, asString, isObject, type JsonObject, tryParseJson } from '#shared/json.ts';
 import { APPROVAL_SCOPE_LABELS, SAMPLING_SCOPES } from '#shared/questions.ts';
 import { Button } from '../ui/Button.tsx';
-import { FailureCard } from '../ui/Callout.tsx';
+import { Callout, FailureCard, IssueList } from '../ui/Callout.tsx';
 import { JsonBlock, TextBlock } from '../viewers/blocks.tsx';
 import { ContentBlock } from '../viewers/ContentBlock.tsx';
 import type { QuestionProps } from './props.ts';
@@ -41,7 +41,7 @@ function RequestSummary({ params }: { params: JsonObject }) {
 
 function AskModel({ question, answer }: Props) {
   const [modelId, setModelId] = useKept(question, 'modelId', () => question.modelId ?? '');
-  const [scope, setScope] = useKept<(typeof SAMPLING_SCOPES)[number]>(question, 'scope', () => 'once');
+  const [scope, setScope] = useKept(question, 'scope', () => question.scope);
   return (
     <div className="row wrap">
       <select
@@ -94,13 +94,23 @@ export function SamplingForm({ question, answer }: Props) {
   return (
     <>
       <div className="stack sampling-request">
+        {question.issues.length > 0 && (
+          <Callout level="warning">
+            <p>This request breaks the specification:</p>
+            <IssueList issues={question.issues} />
+          </Callout>
+        )}
         <RequestSummary params={params} />
-        {isAsProposed && proposedCalls.length > 0 && <JsonBlock title="The model's tool calls" value={proposedCalls} />}
+        {toolName === '' && proposedCalls.length > 0 && (
+          <JsonBlock title="The model's tool calls" value={proposedCalls} />
+        )}
       </div>
       {hasModels && <AskModel question={question} answer={answer} />}
       {question.failure && <FailureCard failure={question.failure} />}
       <textarea
         className="input mono"
+        // biome-ignore lint/a11y/noAutofocus: the button that asked the model has just gone
+        autoFocus={question.proposal !== undefined && document.activeElement === document.body}
         aria-label="Reply"
         placeholder={
           toolName

@@ -3,6 +3,8 @@ import type { Debugging, ServerView } from '#shared/state.ts';
 import { runCommand } from '../commands/registry.ts';
 import { act, useHost } from '../host/state.ts';
 import { connectionProblems } from '../panel/ProblemsPane.tsx';
+import { SignInAlert } from '../sign-in/SignInAlert.tsx';
+import { wantsSignIn } from '../tree/icons.tsx';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 
@@ -68,7 +70,8 @@ export function ServerAlerts({ server }: { server: ServerView }) {
   return (
     <>
       {forbidden && <FailureCard failure={{ side: 'configuration', message: forbidden }} />}
-      {failure && failure.message !== forbidden && (
+      <SignInAlert server={server} />
+      {failure && failure.message !== forbidden && !(failure.side === 'sign-in' && wantsSignIn(server)) && (
         <FailureCard
           failure={failure}
           actions={<Button onClick={() => runCommand('showOutput', serverId)}>Show Output</Button>}

@@ -9,7 +9,9 @@ import { applicableTo, runCommand, showServerMenu } from '../commands/registry.t
 import { SavedInputList } from '../config/SavedInputs.tsx';
 import { act, useHost } from '../host/state.ts';
 import { PageFrame, Section } from '../pages/PageFrame.tsx';
-import { OfferedIcon, StatusDot, stateLabel } from '../tree/icons.tsx';
+import { AccountCard } from '../sign-in/AccountCard.tsx';
+import { accountOf } from '../sign-in/accounts.ts';
+import { OfferedIcon, StatusDot, stateLabel, wantsSignIn } from '../tree/icons.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Facts } from '../ui/Facts.tsx';
@@ -81,6 +83,7 @@ function ProtocolPicker({ server: { id: serverId, protocol, details } }: { serve
 export function ServerPage({ serverId }: { serverId: string }) {
   const server = useHost((state) => state.servers[serverId]);
   const inputs = useHost((state) => state.savedInputs).filter((saved) => saved.serverId === serverId);
+  const account = useHost((state) => accountOf(state.accounts, serverId));
   if (!server) return <Empty>This server is no longer configured. Its runs are still in History.</Empty>;
   const { name, status, details, source, launch } = server;
   const title = (
@@ -88,7 +91,7 @@ export function ServerPage({ serverId }: { serverId: string }) {
       {details?.hasIcon && <OfferedIcon of={{ serverId }} />}
       <span className="ellipsis">{name}</span>
       <span className="row page-status soft" role="status">
-        <StatusDot state={status.state} />
+        <StatusDot server={server} />
         {stateLabel(server)}
       </span>
     </>
@@ -104,7 +107,12 @@ export function ServerPage({ serverId }: { serverId: string }) {
       {command('enableServer', 'Enable', Power, 'primary')}
       {status.state === 'stopped'
         ? command('startServer', 'Start', Play, 'primary')
-        : command('restartServer', 'Restart', RotateCw, status.state === 'error' ? 'primary' : undefined)}
+        : command(
+            'restartServer',
+            'Restart',
+            RotateCw,
+            status.state === 'error' && !wantsSignIn(server) ? 'primary' : undefined,
+          )}
       {command('debugServer', 'Debug', Bug)}
       {command('stopServer', status.state === 'stopping' ? 'Kill' : 'Stop', Square)}
       {command('editServer', 'Edit', Pencil)}
@@ -116,6 +124,11 @@ export function ServerPage({ serverId }: { serverId: string }) {
       <ServerAlerts server={server} />
       {status.state === 'running' && <p className="soft">Pick a tool in the sidebar to try it.</p>}
       {details && <About server={server} details={details} />}
+      {account && (
+        <Section title="Account">
+          <AccountCard account={account} />
+        </Section>
+      )}
       <Section title="Connection">
         <LaunchFacts source={source} launch={launch} />
         <ProtocolPicker server={server} />

@@ -1,4 +1,4 @@
-import { Folder, PanelBottom, PanelRight, Settings, SunMoon, UserRound } from 'lucide-react';
+import { Folder, KeyRound, PanelBottom, PanelRight, Settings, SunMoon, UserRound } from 'lucide-react';
 import { plural } from '#shared/format.ts';
 import { runCommand, showCommandMenu } from '../commands/registry.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
@@ -43,6 +43,7 @@ export function StatusBar() {
           showCommandMenu('Theme', ['useSystemTheme', 'useLightTheme', 'useDarkTheme'], event.currentTarget)
         }
       />
+      <IconButton label="Accounts" icon={KeyRound} onClick={() => runCommand('manageAccounts')} />
       <IconButton label="Settings" icon={Settings} onClick={() => runCommand('openSettings')} />
       <IconButton label="Toggle bottom panel" icon={PanelBottom} onClick={() => runCommand('togglePanel')} />
       <IconButton label="Toggle chat" icon={PanelRight} onClick={() => runCommand('toggleChat')} />

@@ -5,6 +5,7 @@ import {
   Eye,
   FileJson,
   KeyRound,
+  LogIn,
   type LucideIcon,
   Pencil,
   Plus,
@@ -13,6 +14,7 @@ import {
   Settings,
   ShieldCheck,
   Store,
+  UserRound,
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -36,6 +38,8 @@ import { moveAmongTabs } from '../ui/ViewTabs.tsx';
 import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs } from './store.ts';
 
 const InstallPage = lazyComponent(() => import('../gallery/InstallPage.tsx'));
+const AccountsPage = lazyComponent(() => import('../sign-in/AccountsPage.tsx'));
+const DebuggerPage = lazyComponent(() => import('../sign-in/DebuggerPage.tsx'));
 const ModelsPage = lazyComponent(() => import('../chat/ModelsPage.tsx'));
 
 function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon, title: string, content: ReactNode] {
@@ -62,6 +66,10 @@ function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon,
       return [Download, 'Install', <InstallPage key={page.manifest} manifest={page.manifest} />];
     case 'inputs':
       return [KeyRound, 'Saved Inputs', <SavedInputsPage key="inputs" />];
+    case 'sign-in':
+      return [LogIn, `Sign-in to ${serverName}`, <DebuggerPage key="sign-in" serverId={page.serverId} />];
+    case 'accounts':
+      return [UserRound, 'Accounts', <AccountsPage key="accounts" />];
     case 'models':
       return [Cpu, 'Models', <ModelsPage key="models" />];
     case 'model-request':

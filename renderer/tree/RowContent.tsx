@@ -1,11 +1,11 @@
-import { ChevronRight, Ellipsis, LoaderCircle, Play, RotateCw, Square, TriangleAlert } from 'lucide-react';
+import { ChevronRight, Ellipsis, LoaderCircle, LogIn, Play, RotateCw, Square, TriangleAlert } from 'lucide-react';
 import type { MouseEvent } from 'react';
 import type { CommandId } from '#shared/commands.ts';
 import { formatCount } from '#shared/format.ts';
 import { LISTS } from '#shared/mcp.ts';
 import { runCommand, showServerMenu } from '../commands/registry.ts';
 import { IconButton } from '../ui/Button.tsx';
-import { KIND_ICONS, OfferedIcon, StatusDot, stateLabel } from './icons.tsx';
+import { KIND_ICONS, OfferedIcon, StatusDot, stateLabel, wantsSignIn } from './icons.tsx';
 import { rowId, type TreeRow } from './rows.ts';
 import { setRowOpen } from './store.ts';
 
@@ -22,20 +22,23 @@ function Twisty({ row }: RowOf<'server' | 'group' | 'folder'>) {
 }
 
 function ServerRow({ row }: RowOf<'server'>) {
-  const { id, name, status, source, details } = row.server;
+  const { id, name, status, source, details, signIn } = row.server;
   const isUp = status.state === 'running' || status.state === 'starting' || status.state === 'stopping';
   const canStart = row.server.isEnabled && !row.server.forbidden;
   const command = (command: CommandId) => ({ tabIndex: -1, onClick: stopping(() => runCommand(command, id)) });
   return (
     <>
       <Twisty row={row} />
-      <StatusDot state={status.state} />
+      <StatusDot server={row.server} />
       {details?.hasIcon && <OfferedIcon of={{ serverId: id }} />}
       <span className={`ellipsis server-name ${canStart ? '' : 'soft'}`}>{name}</span>
-      <span className={`ellipsis grow row-note ${status.state === 'error' ? 'error' : 'soft'}`}>
-        {status.state === 'error' || !canStart ? `${stateLabel(row.server)} · ${source.label}` : source.label}
+      <span className={`ellipsis grow row-note ${status.state === 'error' && signIn !== 'needed' ? 'error' : 'soft'}`}>
+        {status.state === 'error' || !canStart || (signIn ?? 'possible') !== 'possible'
+          ? `${stateLabel(row.server)} · ${source.label}`
+          : source.label}
       </span>
       <span className="row-actions">
+        {wantsSignIn(row.server) && <IconButton label={`Sign in to ${name}`} icon={LogIn} {...command('signIn')} />}
         {isUp && <IconButton label={`Restart ${name}`} icon={RotateCw} {...command('restartServer')} />}
         {isUp && <IconButton label={`Stop ${name}`} icon={Square} {...command('stopServer')} />}
         {!isUp && canStart && <IconButton label={`Start ${name}`} icon={Play} {...command('startServer')} />}

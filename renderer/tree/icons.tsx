@@ -1,4 +1,4 @@
-import { Braces, FileText, LoaderCircle, type LucideIcon, MessageSquareText, Wrench } from 'lucide-react';
+import { Braces, FileText, KeyRound, LoaderCircle, type LucideIcon, MessageSquareText, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Input } from '#shared/contract.ts';
 import type { ListKind } from '#shared/mcp.ts';
@@ -20,10 +20,21 @@ const STATE_LABELS: Record<ServerStatus['state'], string> = {
   error: 'failed',
 };
 
-export const stateLabel = ({ forbidden, isEnabled, status }: ServerView) =>
-  forbidden ? 'forbidden' : isEnabled ? STATE_LABELS[status.state] : 'disabled';
+const SIGN_IN_LABELS = {
+  possible: undefined,
+  needed: 'sign-in needed',
+  'under way': 'signing in',
+  failed: 'sign-in failed',
+};
 
-export function StatusDot({ state }: { state: ServerStatus['state'] }) {
+export const stateLabel = ({ forbidden, isEnabled, status, signIn = 'possible' }: ServerView) =>
+  forbidden ? 'forbidden' : isEnabled ? (SIGN_IN_LABELS[signIn] ?? STATE_LABELS[status.state]) : 'disabled';
+
+export const wantsSignIn = ({ signIn }: ServerView) => signIn === 'needed' || signIn === 'failed';
+
+export function StatusDot({ server }: { server: ServerView }) {
+  const { state } = server.status;
+  if (server.signIn === 'needed') return <KeyRound className="warning" />;
   if (state === 'starting' || state === 'stopping') return <LoaderCircle className="spin soft" />;
   return <span className={`status-dot ${state}`} />;
 }

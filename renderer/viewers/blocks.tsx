@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
+import { isTextType } from '#shared/format.ts';
 import { type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { Block, type BlockProps } from './Block.tsx';
@@ -86,11 +87,23 @@ export function JsonBlock({
   return <Block {...frame} views={views} file={{ name: `${name}.json`, content: () => stringifyJson(value, 2) }} />;
 }
 
+function DecodedText({ base64 }: { base64: string }) {
+  const text = useMemo(() => {
+    try {
+      return new TextDecoder().decode(Uint8Array.fromBase64(base64));
+    } catch {
+      return undefined;
+    }
+  }, [base64]);
+  return text === undefined ? <HexView base64={base64} /> : <TextView text={text} />;
+}
+
 export function BinaryBlock({ base64, name = 'result', mimeType = '', ...frame }: Common & { base64: string }) {
   const isMedia = /^(image|audio|video)\//.test(mimeType);
   const views = {
     Preview: isMedia && (() => <MediaView base64={base64} mimeType={mimeType} />),
     Pages: /^application\/pdf/i.test(mimeType) && (() => <PdfView key={base64} base64={base64} />),
+    Text: isTextType(mimeType) && (() => <DecodedText base64={base64} />),
     Hex: () => <HexView base64={base64} />,
     Raw: () => <TextView text={base64} />,
   };

@@ -43,7 +43,7 @@ function inDialect({ oauth, ...entry }: JsonObject, definition: Definition, form
   if (format === 'copilot') return { ...entry, tools: entry.tools ?? ['*'], oauthClientId: clientId };
   if (format === 'cursor')
     return { ...entry, auth: oauth && { CLIENT_ID: clientId, CLIENT_SECRET: clientSecret, scopes } };
-  const standard = { ...entry, oauth: oauth && { clientId } };
+  const standard = { ...entry, oauth };
   return format === 'windsurf' ? { ...standard, url: undefined, serverUrl: entry.url } : standard;
 }
 
@@ -59,6 +59,13 @@ export function convertEntry({ definition, format: from, inputs }: NamedDefiniti
       lost.add(`"${field}" is not a field of the format, and is left out.`);
     return isKnown && value !== undefined;
   });
+  const inDialects: Partial<Record<Format, string[]>> = {
+    copilot: ['clientId'],
+    cursor: ['clientId', 'clientSecret', 'scopes'],
+  };
+  for (const option of Object.keys((definition.transport !== 'stdio' && definition.oauth) || {}))
+    if (inDialects[format]?.includes(option) === false)
+      lost.add(`"oauth.${option}" is not a field of the format, and is left out.`);
   if (format === 'claude-desktop' && definition.transport !== 'stdio')
     lost.add('Claude Desktop reads only stdio servers from its file.');
   const spelled = JSON.stringify(written);

@@ -1,5 +1,6 @@
 import type { Problem } from '../failure.ts';
 import type { JsonPath } from '../json.ts';
+import type { OAuthOptions, TlsOptions } from './remote-options.ts';
 
 export type Transport = 'stdio' | 'http' | 'sse';
 
@@ -54,7 +55,8 @@ export interface RemoteDefinition extends CommonDefinition {
   headers?: Record<string, string>;
   /** A process to start first, which then serves the address. */
   launch?: Pick<StdioDefinition, 'command' | 'args' | 'env'>;
-  oauth?: { clientId: string; clientSecret?: string; scopes?: string[] };
+  oauth?: OAuthOptions;
+  tls?: TlsOptions;
 }
 
 /** A server entry in one spelling, whichever host's file it came from. */

@@ -1,6 +1,7 @@
-import { asObject, isObject, type Json, type JsonObject, type JsonPath, own, valueAt } from '../json.ts';
+import { asObject, asString, isObject, type Json, type JsonObject, type JsonPath, own, valueAt } from '../json.ts';
 import type { Definition, DevOptions, RemoteDefinition, SandboxRules, Transport } from './definition.ts';
 import { COMMON_FIELDS, FORMATS } from './formats.ts';
+import { type FieldTable, OAUTH_FIELDS, TLS_FIELDS } from './remote-options.ts';
 
 /** A field of a server entry that cannot be used. */
 export class InvalidField extends Error {
@@ -47,7 +48,7 @@ const TRANSPORTS: Record<string, Transport> = {
 function readTransport(read: FieldReader): Transport {
   const type = read.string('type');
   if (type === undefined) return read.string('command') === undefined ? 'http' : 'stdio';
-  const transport = own(TRANSPORTS, type.toLowerCase().replace(/[\s_-]/g, ''));
+  const transport = own(TRANSPORTS, squeezed(type));
   if (!transport) throw new InvalidField(['type'], `"${type}" is not a known type. Use stdio, http or sse.`);
   return transport;
 }
@@ -100,11 +101,32 @@ function readDev(read: FieldReader): DevOptions | undefined {
   return withoutBlanks({ watch, debug: withoutBlanks({ type, debugpyPath }) });
 }
 
+const squeezed = (word: string) => word.toLowerCase().replace(/[\s_-]/g, '');
+
+/** Reads `oauth` or `tls`. As elsewhere, letter case and separators do not matter. */
+function readOptions(read: FieldReader, group: string, table: FieldTable): JsonObject {
+  const keys = Object.keys(read.object(group) ?? {});
+  const options = Object.entries(table).map(([name, [kind]]) => {
+    const key = keys.includes(name) ? name : (keys.find((written) => squeezed(written) === squeezed(name)) ?? name);
+    if (kind === 'boolean') return [name, read.boolean(group, key)];
+    if (kind === 'texts')
+      return [name, asString(read.object(group)?.[key])?.split(/\s+/).filter(Boolean) ?? read.strings(group, key)];
+    const text = read.string(group, key);
+    if (typeof kind === 'string' || text === undefined) return [name, text];
+    const word = kind.find((allowed) => squeezed(allowed) === squeezed(text));
+    if (!word) throw new InvalidField([group, key], `"${group}.${name}" must be one of ${kind.join(', ')}.`);
+    return [name, word];
+  });
+  return withoutBlanks(Object.fromEntries(options));
+}
+
 function readOAuth(read: FieldReader): RemoteDefinition['oauth'] {
-  const clientId = read.string('oauth', 'clientId') ?? read.string('oauthClientId') ?? read.string('auth', 'CLIENT_ID');
-  if (clientId === undefined) return undefined;
-  const clientSecret = read.string('auth', 'CLIENT_SECRET');
-  return withoutBlanks({ clientId, clientSecret, scopes: read.strings('auth', 'scopes') });
+  const inDialect = withoutBlanks({
+    clientId: read.string('oauthClientId') ?? read.string('auth', 'CLIENT_ID'),
+    clientSecret: read.string('auth', 'CLIENT_SECRET'),
+    scopes: read.strings('auth', 'scopes'),
+  });
+  return { ...inDialect, ...readOptions(read, 'oauth', OAUTH_FIELDS) };
 }
 
 function readLaunch(read: FieldReader): RemoteDefinition['launch'] {
@@ -163,7 +185,17 @@ export function readEntry(written: Json | undefined): Definition {
   const headers = Object.fromEntries(
     Object.keys(asObject(read.object('headers'))).map((name) => [name, read.string('headers', name) ?? '']),
   );
-  return { transport, url, ...withoutBlanks({ headers, oauth: readOAuth(read), launch: readLaunch(read) }), ...common };
+  return {
+    transport,
+    url,
+    ...withoutBlanks({
+      headers,
+      oauth: readOAuth(read),
+      tls: readOptions(read, 'tls', TLS_FIELDS),
+      launch: readLaunch(read),
+    }),
+    ...common,
+  };
 }
 
 /** The entry for a definition, as VS Code spells it. */

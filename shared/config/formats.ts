@@ -20,7 +20,7 @@ export const COMMON_FIELDS = ['type', 'command', 'args', 'env', 'url', 'headers'
 const vscode = {
   map: 'servers',
   variables: 'vscode',
-  fields: ['cwd', 'envFile', 'sandboxEnabled', 'sandbox', 'oauth', 'dev', 'launch'],
+  fields: ['cwd', 'envFile', 'sandboxEnabled', 'sandbox', 'oauth', 'tls', 'dev', 'launch'],
 } as const;
 const portable = { root: [], map: 'mcpServers', variables: 'portable', fields: [] } as const;
 

@@ -1,10 +1,19 @@
 import { SETTING_KEYS, SETTINGS } from '../settings.ts';
 import type { Format } from './definition.ts';
 import { COMMON_FIELDS, FORMATS } from './formats.ts';
+import { type FieldTable, OAUTH_FIELDS, TLS_FIELDS } from './remote-options.ts';
 
 const text = (description: string) => ({ type: 'string', description });
 const texts = (description: string) => ({ type: 'array', items: { type: 'string' }, description });
 const object = (description: string, properties: object) => ({ type: 'object', description, properties });
+
+function options(description: string, table: FieldTable) {
+  const fields = Object.entries(table).map(([name, [kind, about]]) => {
+    const takes = typeof kind === 'string' ? { type: kind === 'boolean' ? kind : 'string' } : { enum: kind };
+    return [name, kind === 'texts' ? texts(about) : { ...takes, description: about }];
+  });
+  return object(description, Object.fromEntries(fields));
+}
 
 const sandbox = object('What a sandboxed server may and may not do.', {
   filesystem: object('By default, reading is allowed and writing denied.', {
@@ -37,7 +46,8 @@ const FIELDS: Record<string, object> = {
   serverUrl: text('An http or https address.'),
   headers: { type: 'object', description: 'Sent to the address.', additionalProperties: { type: 'string' } },
   launch: object('A process to start first, which then serves the address.', { command, args, env }),
-  oauth: object('Sign-in.', { clientId: text('A client that is registered already.') }),
+  oauth: options('Sign-in.', OAUTH_FIELDS),
+  tls: options('Certificates.', TLS_FIELDS),
   sandboxEnabled: { type: 'boolean', description: 'Confines files and network, on Linux and macOS.' },
   sandbox,
   dev: object('Development mode.', {

@@ -1,6 +1,8 @@
+import { own } from '../json.ts';
 import type { Definition, InputDefinition, NamedDefinition } from './definition.ts';
 import { processOf } from './definition.ts';
 import { FORMATS } from './formats.ts';
+import { OPTION_TABLES } from './remote-options.ts';
 import { mapStrings } from './strings.ts';
 
 export const MASK = '••••••';
@@ -54,7 +56,9 @@ export function mapSecrets<Value extends Definition>(definition: Value, replace:
   return mapStrings(definition, (text, path) => {
     const [field, key] = path.slice(-2);
     if (field === 'args') return replaceInArgument(text, args[Number(key) - 1] ?? '', replace);
-    const isNamed = field === 'env' || field === 'headers' || field === 'oauth';
+    if (own(OPTION_TABLES, String(field))?.[String(key)]?.[0] === 'secret')
+      return replaceValue(text, String(key), replace);
+    const isNamed = field === 'env' || field === 'headers';
     return isNamed && mayHoldSecret(String(key))
       ? replaceValue(text, String(key), replace)
       : replaceInside(text, replace);

@@ -1,4 +1,5 @@
 import type { ChatCall, Part } from '#shared/chat.ts';
+import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, describeIssue, Fault, failureOf } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asObject, compactJson, isObject, type JsonObject } from '#shared/json.ts';
@@ -34,6 +35,8 @@ async function isShared({ host, signal, changed }: CallContext, call: ChatCall, 
 async function perform(context: CallContext, call: ChatCall, definition: JsonObject): Promise<Partial<ChatCall>> {
   const { runs, signal } = context;
   if (!call.tool) throw new Fault('model', `No tool that is offered has the name "${truncate(call.name, 200)}".`);
+  if (call.arguments.includes(MASK))
+    throw new Fault('workbench', `The arguments hold ${MASK}, which stands for a secret that no model is given.`);
   const outcome = await runs.start(call.tool, call.arguments, { signal });
   if ('issues' in outcome)
     throw new Fault('arguments', `The arguments break the schema: ${outcome.issues.map(describeIssue).join('; ')}.`);

@@ -1,7 +1,7 @@
 import { type Attachment, type ChatMessage, type ChatState, slashCommand } from '#shared/chat.ts';
 import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
 import type { ItemRef } from '#shared/items.ts';
-import { type JsonObject, stringifyJson } from '#shared/json.ts';
+import { compactJson, type JsonObject, stringifyJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
 import type { Host } from '../host.ts';
 import type { Runs } from '../runs/runs.ts';
@@ -35,6 +35,10 @@ export class Chat {
     this.conversation = new Conversation(this.context);
   }
 
+  get messages(): ChatMessage[] {
+    return this.conversation.messages;
+  }
+
   async restore(): Promise<void> {
     const kept = JSON.parse((await this.store.value(CHOICES_KEY)) ?? '{}');
     this.picks = kept.picks ?? {};
@@ -45,6 +49,7 @@ export class Chat {
 
   /** Without an id, begins a new conversation. */
   async open(id?: string): Promise<void> {
+    if (id === this.conversation.id) return;
     await this.stop();
     const opened = id === undefined ? new Conversation(this.context) : await Conversation.load(this.context, id);
     opened.replace(this.conversation);
@@ -94,7 +99,8 @@ export class Chat {
   }
 
   callDirectly(tool: ItemRef, text: string): void {
-    this.begin([{ role: 'user', text: `#${tool.key}` }], (turn) => turn.answer('', { tool, arguments: text }));
+    const typed = `#${tool.key} ${compactJson(text)}`.replace(/ \{\}$/, '');
+    this.begin([{ role: 'user', text: typed }], (turn) => turn.answer('', { tool, arguments: text }));
   }
 
   answerForModel(text: string, call?: { tool: ItemRef; arguments: string }): void {
@@ -117,7 +123,7 @@ export class Chat {
     const { host, picks, attachments } = this;
     const servers = await listTools(
       host.servers.all,
-      picks,
+      this,
       (server) => isTicked(server, picks) && server.status.state !== 'error',
     );
     const said = [...this.conversation.messages, { role: 'user' as const, text, attachments }];
@@ -125,7 +131,7 @@ export class Chat {
     const request = modelRequest(host, isEmpty ? [{ role: 'user', text: '(your message)' }] : said, servers);
     const model = host.models.chosen;
     return model
-      ? (await import('../models/generate.ts')).requestBody({ ...model, key: '' }, request)
+      ? (await import('../models/generate.ts')).requestBody({ ...model, key: '', network: host.network }, request)
       : stringifyJson(request);
   }
 
@@ -141,7 +147,7 @@ export class Chat {
     if (carrier) carrier.attachments = [...this.attachments.splice(0), ...(carrier.attachments ?? [])];
     for (const message of messages) conversation.add(message);
     const abort = new AbortController();
-    const ended = work(new Turn(host, runs, conversation, () => this.picks, abort.signal))
+    const ended = work(new Turn(host, runs, conversation, this, abort.signal))
       .catch((error) => host.notify('chat', host.masker.maskAll(failureOf(error))))
       .then(() => {
         this.turn = undefined;

@@ -3,7 +3,7 @@ import { Fault } from '#shared/failure.ts';
 import { estimateTokens, formatCount, truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, type JsonObject } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { blockParts, resourceParts, textOf } from '../models/parts.ts';
+import { blockParts, isLeftOut, resourceParts, textOf } from '../models/parts.ts';
 
 export function refuseTooLong(what: string, { length }: string): void {
   if (length <= LIMITS.modelCharacters) return;
@@ -14,7 +14,13 @@ export function refuseTooLong(what: string, { length }: string): void {
 export function attachment(key: string, label: string, parts: Part[]): Attachment {
   const text = textOf(parts);
   refuseTooLong(truncate(label, 200), text);
-  return { key, label: truncate(label, 200), tokens: estimateTokens(text.length), parts };
+  return {
+    key,
+    label: truncate(label, 200),
+    tokens: estimateTokens(text.length),
+    isPartial: parts.some(isLeftOut),
+    parts,
+  };
 }
 
 /** What a `resources/read` returned. */

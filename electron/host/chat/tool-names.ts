@@ -4,8 +4,8 @@ const LONGEST_SERVER_PART = 13;
 const plain = (name: string) => name.replace(/[^\w-]/g, '_');
 
 /** Cuts each name that it is given to a length, and numbers one that it has handed out before. */
-function uniqueNames(length: number): (wanted: string) => string {
-  const taken = new Set<string>();
+function uniqueNames(length: number, reserved: Iterable<string> = []): (wanted: string) => string {
+  const taken = new Set(reserved);
   const lastNumbers = new Map<string, number>();
   return (wanted) => {
     const cut = wanted.slice(0, length);
@@ -20,11 +20,14 @@ function uniqueNames(length: number): (wanted: string) => string {
   };
 }
 
-/** Names tools for a model as VS Code does: `mcp_<server>_<tool>`. Call it once for each server, in order. */
-export function toolNamer(): (serverName: string) => (toolName: string) => string {
-  const [serverPart, whole] = [uniqueNames(LONGEST_SERVER_PART), uniqueNames(LONGEST_NAME)];
-  return (serverName) => {
-    const prefix = `mcp_${serverPart(plain(serverName.toLowerCase()))}_`;
-    return (toolName) => whole(prefix + plain(toolName));
+/**
+ * Names tools for a model as VS Code does: `mcp_<server>_<tool>`. Call it once for each server, in order.
+ * `known` holds the server parts that a conversation has used, by server, which never pass to another.
+ */
+export function toolNamer(known: ReadonlyMap<string, string> = new Map()) {
+  const [newServerPart, whole] = [uniqueNames(LONGEST_SERVER_PART, known.values()), uniqueNames(LONGEST_NAME)];
+  return (serverId: string, serverName: string) => {
+    const serverPart = known.get(serverId) ?? newServerPart(plain(serverName.toLowerCase()));
+    return { serverPart, nameOf: (toolName: string) => whole(`mcp_${serverPart}_${plain(toolName)}`) };
   };
 }

@@ -1,4 +1,4 @@
-import type { ChatState, PickerServer, PickerTool } from '#shared/chat.ts';
+import type { ChatMessage, ChatState, PickerServer, PickerTool } from '#shared/chat.ts';
 import { estimateTokens } from '#shared/format.ts';
 import { isVisibleTo } from '#shared/items.ts';
 import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
@@ -11,6 +11,7 @@ type Picks = ChatState['picks'];
 
 export interface ListedServer extends PickerServer {
   server: Server;
+  serverPart: string;
   tools: (PickerTool & { definition: JsonObject })[];
 }
 
@@ -25,7 +26,11 @@ const forModel = (name: string, { description, inputSchema }: JsonObject) => ({
 export const isTicked = ({ entry, status }: Server, picks: Picks) =>
   !entry.isDisabled && (picks[entry.id]?.isOn ?? status.state !== 'stopped');
 
-async function listServer(server: Server, picks: Picks, nameOf: (toolName: string) => string): Promise<ListedServer> {
+async function listServer(
+  server: Server,
+  picks: Picks,
+  { serverPart, nameOf }: ReturnType<ReturnType<typeof toolNamer>>,
+): Promise<ListedServer> {
   const { entry, catalog, connection } = server;
   const isOn = isTicked(server, picks);
   const excepted = new Set(picks[entry.id]?.except);
@@ -44,18 +49,25 @@ async function listServer(server: Server, picks: Picks, nameOf: (toolName: strin
     return { key, modelName, description, tokens, keptBack, definition, isOn: isOn && !keptBack && !excepted.has(key) };
   });
   const instructionTokens = estimateTokens(connection?.instructions?.length ?? 0);
-  return { server, serverId: entry.id, name: entry.name, isOn, instructionTokens, tools };
+  return { server, serverPart, serverId: entry.id, name: entry.name, isOn, instructionTokens, tools };
 }
 
 /** The tools of some servers, with what is ticked. A tool's name does not depend on what else is. */
-export function listTools(all: Server[], picks: Picks, isWanted: (server: Server) => boolean): Promise<ListedServer[]> {
-  const namer = toolNamer();
+export function listTools(
+  all: Server[],
+  { picks, messages }: { picks: Picks; messages: ChatMessage[] },
+  isWanted: (server: Server) => boolean,
+): Promise<ListedServer[]> {
+  const calls = messages.flatMap(({ calls = [] }) => calls);
+  const namer = toolNamer(
+    new Map(calls.flatMap(({ tool, serverPart }) => (tool && serverPart ? [[tool.serverId, serverPart]] : []))),
+  );
   const named = all.map((server) => ({
     server,
-    nameOf: namer(asString(server.connection?.info.name) || server.entry.name),
+    naming: namer(server.entry.id, asString(server.connection?.info.name) || server.entry.name),
   }));
   return Promise.all(
-    named.filter(({ server }) => isWanted(server)).map(({ server, nameOf }) => listServer(server, picks, nameOf)),
+    named.filter(({ server }) => isWanted(server)).map(({ server, naming }) => listServer(server, picks, naming)),
   );
 }
 

@@ -1,4 +1,4 @@
-import { CHAT_TRAFFIC_ID, type ChatCall, type ChatMessage, type ChatState } from '#shared/chat.ts';
+import { CHAT_TRAFFIC_ID, type ChatCall, type ChatMessage } from '#shared/chat.ts';
 import { failureOf } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
 import type { ItemRef } from '#shared/items.ts';
@@ -6,10 +6,12 @@ import type { ModelChoice } from '#shared/models.ts';
 import type { Host } from '../host.ts';
 import type { ModelRequest } from '../models/generate.ts';
 import { modelMessages, type Turn as Said } from '../models/messages.ts';
+import { textPart } from '../models/parts.ts';
 import type { Runs } from '../runs/runs.ts';
 import { Recorder } from '../traffic/recorder.ts';
 import { unlessAborted } from '../waiting.ts';
 import { makeCall } from './calls.ts';
+import type { Chat } from './chat.ts';
 import { type Conversation, settle } from './conversation.ts';
 import { isTicked, type ListedServer, listTools, offerOf } from './toolset.ts';
 
@@ -28,7 +30,7 @@ export class Turn {
     private readonly host: Host,
     private readonly runs: Runs,
     private readonly conversation: Conversation,
-    private readonly picks: () => ChatState['picks'],
+    private readonly chat: Pick<Chat, 'picks' | 'messages'>,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -46,7 +48,7 @@ export class Turn {
   /** The user speaks in the model's place, and may call any tool. */
   async answer(text: string, given?: { tool: ItemRef; arguments: string }): Promise<void> {
     const { servers } = this.host;
-    const listed = await listTools(servers.all, this.picks(), ({ entry }) => entry.id === given?.tool.serverId);
+    const listed = await listTools(servers.all, this.chat, ({ entry }) => entry.id === given?.tool.serverId);
     const name = listed[0]?.tools.find(({ key }) => key === given?.tool.key)?.modelName ?? given?.tool.key ?? '';
     const id = `call_${crypto.randomUUID().replaceAll('-', '')}`;
     const calls: ChatCall[] = given ? [{ id, name, arguments: given.arguments, status: 'waiting' }] : [];
@@ -56,13 +58,13 @@ export class Turn {
   /** A server that fails to start is left out, and the chat shows that. */
   private async offered(mayStart: boolean): Promise<ListedServer[]> {
     const { all } = this.host.servers;
-    const wanted = all.filter((server) => isTicked(server, this.picks()));
+    const wanted = all.filter((server) => isTicked(server, this.chat.picks));
     const reachable = wanted.filter(({ isUp, status }) => isUp || (mayStart && status.state === 'stopped'));
     const listing = reachable.map((server) =>
       server.start().then(() => (server.offers('tools') ? server.catalog.tools.current() : [])),
     );
     await unlessAborted(Promise.allSettled(listing), this.signal);
-    return listTools(all, this.picks(), (server) => wanted.includes(server) && server.status.state === 'running');
+    return listTools(all, this.chat, (server) => wanted.includes(server) && server.status.state === 'running');
   }
 
   private async step(model: ModelChoice, isFirst: boolean): Promise<ChatMessage> {
@@ -83,7 +85,17 @@ export class Turn {
           conversation.grew(Object.assign(message, reply));
         },
       });
-      Object.assign(message, { status: undefined, note: ENDINGS[finishReason] });
+      const isEmpty = !message.text && !message.calls?.length;
+      Object.assign(message, {
+        status: undefined,
+        note: ENDINGS[finishReason] ?? (isEmpty ? 'The answer was empty.' : undefined),
+      });
+      const unfinished = ENDINGS[finishReason] && message.calls?.at(-1);
+      if (unfinished)
+        Object.assign(unfinished, {
+          status: 'cancelled',
+          parts: [textPart('The call was not made, because the answer was cut short.')],
+        });
       await this.makeCalls(message, servers, true);
     } catch (error) {
       if (!signal.aborted) Object.assign(message, { status: 'failed', failure: failureOf(error, 'model') });
@@ -94,10 +106,10 @@ export class Turn {
 
   /** Finds the tool that a call names. A model may call only what it was offered. */
   private identify(call: ChatCall, servers: ListedServer[], isByModel: boolean) {
-    for (const { serverId, name, tools } of servers) {
+    for (const { serverId, serverPart, name, tools } of servers) {
       const tool = tools.find(({ modelName, isOn }) => modelName === call.name && (isOn || !isByModel));
       if (!tool) continue;
-      Object.assign(call, { serverName: name, tool: { serverId, kind: 'tools', key: tool.key } });
+      Object.assign(call, { serverName: name, serverPart, tool: { serverId, kind: 'tools', key: tool.key } });
       return tool.definition;
     }
     return {};
@@ -107,7 +119,7 @@ export class Turn {
     const { host, runs, conversation, signal } = this;
     const changed = () => conversation.changed(message);
     for (const call of message.calls ?? []) {
-      if (signal.aborted) break;
+      if (signal.aborted || call.status === 'cancelled') break;
       const definition = this.identify(call, servers, isByModel);
       changed();
       await makeCall({ host, runs, signal, changed }, call, definition, isByModel);

@@ -2,6 +2,7 @@ import { specTypeSchemas } from '@modelcontextprotocol/client';
 import type { Issue } from '#shared/failure.ts';
 import { asArray, asObject, type Json, type JsonObject, pointerSegment } from '#shared/json.ts';
 import type { ListKind } from '#shared/mcp.ts';
+import { paramHeaderIssues } from '../protocol/param-headers.ts';
 
 type SpecType = keyof typeof specTypeSchemas;
 
@@ -32,7 +33,13 @@ function specIssues(type: SpecType, value: unknown, at = ''): Issue[] {
 }
 
 /** How an item of a list breaks the specification. */
-export const itemIssues = (kind: ListKind, item: Json) => specIssues(ITEM_TYPES[kind], item);
+export const itemIssues = (kind: ListKind, item: Json) => [
+  ...specIssues(ITEM_TYPES[kind], item),
+  ...paramHeaderIssues(asObject(asObject(item).inputSchema)),
+];
+
+export const samplingIssues = (params: JsonObject) =>
+  specIssues('CreateMessageRequestParams', params).slice(0, MOST_ISSUES);
 
 /** Blocks are checked one by one, since a failed union would only say "invalid". */
 function blockIssues(block: Json | undefined, at: string): Issue[] {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { parse as parseEnvFile } from 'dotenv';
 import { joinWords } from '#shared/config/command-line.ts';
 import type { Definition, LaunchPreview, SandboxRules, StdioDefinition } from '#shared/config/definition.ts';
+import { usesOAuth } from '#shared/config/remote-options.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { mapStrings } from '#shared/config/strings.ts';
 import { type Expansion, expandVariables, type VariableContext } from '#shared/config/variables.ts';
@@ -18,10 +19,22 @@ export interface Resolution extends Expansion {
   fileVariables?: Record<string, string>;
 }
 
+const absolute = (folder: string, file: string) =>
+  file.startsWith('${input:') ? file : path.resolve(folder, expandHome(file));
+
+const withOptionFiles = (definition: Definition, folder: string) =>
+  mapStrings(definition, (text, [group, name]) =>
+    (group === 'oauth' || group === 'tls') && String(name).endsWith('File') ? absolute(folder, text) : text,
+  );
+
+const describeOptions = (options: object) =>
+  Object.entries(options)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join('\n');
+
 function withLocalPaths(definition: StdioDefinition, folder: string): StdioDefinition {
-  const absolute = (file: string) => (file.startsWith('${input:') ? file : path.resolve(folder, expandHome(file)));
   return mapStrings({ ...definition, cwd: definition.cwd ?? '.' }, (text, [field, group]) => {
-    if (field === 'cwd' || (field === 'sandbox' && group === 'filesystem')) return absolute(text);
+    if (field === 'cwd' || (field === 'sandbox' && group === 'filesystem')) return absolute(folder, text);
     return field === 'command' || field === 'args' ? expandHome(text) : text;
   });
 }
@@ -38,8 +51,9 @@ export function resolveEntry(entry: ServerEntry, context: VariableContext): Reso
   const inside = runOn.kind === 'devcontainer' &&
     owner && { ...owner, path: `/workspaces/${path.basename(owner.path)}` };
   const expansion = expandVariables(entry, inside ? { ...context, owner: inside } : context);
-  if (expansion.definition.transport !== 'stdio') return expansion;
   const folder = owner?.path ?? homedir();
+  if (expansion.definition.transport !== 'stdio')
+    return { ...expansion, definition: withOptionFiles(expansion.definition, folder) };
   // The paths of a server that runs elsewhere are that machine's.
   const definition = runOn.kind === 'local' ? withLocalPaths(expansion.definition, folder) : expansion.definition;
   if (definition.envFile === undefined || definition.envFile.includes('${input:')) return { ...expansion, definition };
@@ -89,7 +103,13 @@ export function previewOf({ runOn }: ServerEntry, resolution: Resolution): Launc
   if (masked.dev?.watch) notes.Watches = masked.dev.watch.join(', ');
   if (masked.dev?.debug?.debugpyPath) notes.Debugger = masked.dev.debug.debugpyPath;
   if (masked.transport !== 'stdio') {
-    const { transport, url, headers, launch } = masked;
+    const { transport, url, headers, launch, oauth, tls } = masked;
+    if (oauth) notes['Sign-in'] = describeOptions(oauth);
+    if (!usesOAuth({ headers }))
+      notes.Credentials = oauth
+        ? 'OAuth. The Authorization header is not sent.'
+        : 'The Authorization header. OAuth is not tried.';
+    if (tls) notes.Certificates = describeOptions(tls);
     if (launch) notes['First runs'] = joinWords([launch.command, ...launch.args]);
     return { transport, target: url, headers, env: launch?.env, notes };
   }

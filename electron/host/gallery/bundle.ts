@@ -12,6 +12,7 @@ import { asObject, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { isOpenable } from '#shared/links.ts';
 import { download } from '../transports/download.ts';
+import type { Network } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 
 const DEADLINE_MS = 10 * 60_000;
@@ -54,6 +55,7 @@ async function readLaunch(folder: string, name: string): Promise<NamedDefinition
 
 /** Downloads, checks and unpacks an `mcpb` bundle, and reads how to launch it. Nothing in it is run. */
 export async function fetchBundle(
+  network: Network,
   { url, sha256 }: NonNullable<InstallOption['bundle']>,
   name: string,
   dataFolder: string,
@@ -64,7 +66,7 @@ export async function fetchBundle(
       'configuration',
       'The entry gives no fileSha256 for its bundle, so the download cannot be checked.',
     );
-  const archive = await download(new URL(url), LIMITS.bundleBytes, DEADLINE_MS).catch((error) => {
+  const archive = await download(network, new URL(url), LIMITS.bundleBytes, DEADLINE_MS).catch((error) => {
     throw error instanceof Fault ? error : networkFault(error, { url: new URL(url) });
   });
   const digest = createHash('sha256').update(archive).digest('hex');

@@ -3,6 +3,7 @@ import type { GalleryEntry, GalleryPage } from '#shared/gallery.ts';
 import { asArray, asObject, asString, type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { download } from '../transports/download.ts';
+import type { Network } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 
 const PAGE_SIZE = 30;
@@ -30,6 +31,8 @@ function readEntry(item: Json): GalleryEntry[] {
 export class Gallery {
   private readonly pages = new Map<string, { registry: string; at: number; page: GalleryPage }>();
 
+  constructor(private readonly network: Network) {}
+
   async search(registry: string, search: string, cursor: string | undefined): Promise<GalleryPage> {
     const url = new URL(`${registry.replace(/\/+$/, '')}/v0.1/servers`);
     url.search = String(
@@ -49,7 +52,7 @@ export class Gallery {
       return page;
     } catch (error) {
       if (known) return { ...known.page, isStale: true };
-      throw error instanceof Fault ? error : networkFault(error, { url });
+      throw networkFault(error, { url });
     }
   }
 
@@ -61,7 +64,7 @@ export class Gallery {
 
   private async fetchPage(url: URL): Promise<GalleryPage> {
     const { servers, metadata } = asObject(
-      tryParseJson((await download(url, LIMITS.configBytes, DEADLINE_MS)).toString()),
+      tryParseJson((await download(this.network, url, LIMITS.configBytes, DEADLINE_MS)).toString()),
     );
     if (!Array.isArray(servers)) throw new Fault('network', `${url.origin} did not answer as an MCP registry does.`);
     const { nextCursor, next_cursor } = asObject(metadata);

@@ -1,10 +1,12 @@
 import { homedir } from 'node:os';
 import type { StdioDefinition, Transport } from '#shared/config/definition.ts';
+import { usesOAuth } from '#shared/config/remote-options.ts';
 import { Fault } from '#shared/failure.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
 import type { Debugging } from '#shared/state.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import type { Resolution } from '../config/resolve.ts';
+import type { Server } from '../servers/server.ts';
 import type { ChannelListener, OpenChannel } from '../transports/channel.ts';
 import { parseEndpoint } from '../transports/endpoint.ts';
 import { launchedChannel } from '../transports/launched.ts';
@@ -16,6 +18,7 @@ import { canConfine, denialIn, sandboxLaunch } from './sandbox.ts';
 
 /** How one start differs from the usual, and what it tells its server. */
 export interface StartOptions {
+  server: Server;
   isDebugging: boolean;
   onDebugger(debugging: Debugging): void;
   onDenial(denial: SandboxDenial): void;
@@ -96,9 +99,19 @@ export async function channelTo(
 ): Promise<OpenChannel> {
   const { definition } = resolution;
   if (definition.transport === 'stdio') return openStdio(entry, resolution, definition, dataFolder, options);
-  const endpoint = parseEndpoint(definition.url, definition.headers);
-  const { HttpChannel } = await import('../transports/http.ts');
-  const openHttp: OpenChannel = (listener) => new HttpChannel(transport === 'sse' ? 'sse' : 'http', endpoint, listener);
+  const { headers, ...address } = parseEndpoint(definition.url, definition.headers);
+  const sent = Object.entries(headers).filter(([name]) => !definition.oauth || name.toLowerCase() !== 'authorization');
+  const endpoint = { ...address, headers: Object.fromEntries(sent), tls: definition.tls };
+  const [{ HttpChannel }, { Authorizer }] = await Promise.all([
+    import('../transports/http.ts'),
+    import('../auth/authorizer.ts'),
+  ]);
+  const { server } = options;
+  const openHttp: OpenChannel = (listener) =>
+    new HttpChannel(transport === 'sse' ? 'sse' : 'http', endpoint, listener, {
+      network: server.context.network.separate(),
+      authorizer: usesOAuth(endpoint) ? new Authorizer(server, definition, endpoint) : undefined,
+    });
   if (!definition.launch) return openHttp;
   const launch = {
     ...definition.launch,

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import spawn from 'cross-spawn';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { filledLines, formatDuration, formatMebibytes } from '#shared/format.ts';
 import { deferred } from '../waiting.ts';
@@ -7,24 +7,30 @@ import { layerEnvironment } from './environment.ts';
 const DEADLINE_MS = 30_000;
 const OUTPUT_BYTES = 2 ** 20;
 
-/** Runs a command line that the user typed, in their shell's syntax, and returns what it printed. */
-export function commandOutput(commandLine: string, cwd: string): Promise<string> {
+/** Returns what a program prints. Without `args`, the command is a line that the user typed, and a shell reads it. */
+export function commandOutput(command: string, { args, cwd }: { args?: string[]; cwd?: string }): Promise<string> {
   const isPosix = process.platform !== 'win32';
   const env = layerEnvironment(process.env);
-  const child = spawn(commandLine, { cwd, env, shell: true, detached: isPosix, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(command, args ?? [], {
+    cwd,
+    env,
+    shell: !args,
+    detached: isPosix,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const output = deferred<string>();
   const written = { stdout: '', stderr: '' };
   const fail = (what: string) =>
     output.reject(new Fault('process', `The command ${what}.`, { stderr: filledLines(written.stderr).slice(-10) }));
   const giveUp = (why: string) => {
     fail(why);
-    child.stdout.destroy();
-    child.stderr.destroy();
+    child.stdout?.destroy();
+    child.stderr?.destroy();
     if (child.pid && child.exitCode === null) process.kill(isPosix ? -child.pid : child.pid, 'SIGKILL');
   };
   const timer = setTimeout(giveUp, DEADLINE_MS, `did not end within ${formatDuration(DEADLINE_MS)}`);
   for (const name of ['stdout', 'stderr'] as const) {
-    child[name].setEncoding('utf8').on('data', (text) => {
+    child[name]?.setEncoding('utf8').on('data', (text) => {
       written[name] += text;
       if (written[name].length > OUTPUT_BYTES) giveUp(`printed more than ${formatMebibytes(OUTPUT_BYTES)}`);
     });

@@ -4,8 +4,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { messageOf } from '#shared/failure.ts';
+import { shellWord } from '#shared/shell.ts';
 import { networkDenialLine, SANDBOX_JOB_VARIABLE, type SandboxJob } from './sandbox-job.ts';
-import { shellWord } from './shell.ts';
 
 const CANNOT_START = 126;
 

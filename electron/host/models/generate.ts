@@ -1,10 +1,11 @@
 import { type JSONSchema7, jsonSchema, type LanguageModel, type ModelMessage, streamText, type ToolSet } from 'ai';
 import type { ChatCall, ChatMessage } from '#shared/chat.ts';
 import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
-import { formatCount } from '#shared/format.ts';
+import { formatCount, truncate } from '#shared/format.ts';
 import { asObject, asString, type JsonObject } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { Recorder } from '../traffic/recorder.ts';
+import { readBody } from '../transports/http-client.ts';
 import { deferred } from '../waiting.ts';
 import type { ModelAccess } from './models.ts';
 import { requestEndpoint } from './request.ts';
@@ -72,8 +73,30 @@ export async function requestBody(access: ModelAccess, request: ModelRequest): P
 function streamFault(name: string, error: unknown): Fault {
   if (error instanceof Fault) return error;
   const said = asString(asObject(error).message) ?? messageOf(error);
-  const isCut = /terminated|finish reason|process successful response/i.test(said);
-  return isCut ? cutFault(name) : new Fault('model', `${name} failed in the middle of its answer: ${said}`);
+  if (/terminated|process successful response/i.test(said)) return cutFault(name);
+  const hint = 'The traffic has its answer as it came.';
+  if (/^(Type validation|JSON parsing) failed/.test(said))
+    return new Fault('model', `${name} sent an event that is not in its API's format.`, { hint });
+  return new Fault('model', `${name} failed in the middle of its answer: ${truncate(said, 1000)}`, { hint });
+}
+
+/** Hands on a stream of events, and shows each piece of it to a function. Anything else is refused by name. */
+async function overheard(name: string, response: Response, hear: (text: string) => void): Promise<Response> {
+  const type = response.headers.get('content-type') ?? '';
+  if (/html|json/.test(type)) {
+    hear((await readBody(response, LIMITS.modelCharacters)).text);
+    throw new Fault('model', `${name} answered with ${type}, and not with a stream of events.`, {
+      hint: 'Check the address, and that the endpoint can stream.',
+    });
+  }
+  const decoder = new TextDecoder();
+  const listening = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      hear(decoder.decode(chunk, { stream: true }));
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(listening), response);
 }
 
 const cutFault = (name: string) => new Fault('network', `The stream from ${name} was cut before the answer ended.`);
@@ -87,7 +110,8 @@ async function readStream(
   const thoughts = new Map<string, NonNullable<ModelReply['reasoning']>[number]>();
   let length = 0;
   for await (const part of stream) {
-    if (part.type === 'error') throw part.error;
+    // Whether the stream was whole is judged afterwards.
+    if (part.type === 'error' && !/finish reason/i.test(messageOf(part.error))) throw part.error;
     if (part.type === 'text-delta') reply.text += part.text;
     if (part.type === 'reasoning-start' || part.type === 'reasoning-delta' || part.type === 'reasoning-end') {
       const thought = thoughts.get(part.id) ?? { text: '' };
@@ -134,6 +158,7 @@ export async function generate(
   const finished = new AbortController();
   const signal = AbortSignal.any([finished.signal, options.signal ?? finished.signal]);
   const started = performance.now();
+  let received = '';
   const line = { kind: 'http', method: 'POST', runId } as const;
   const recordReply = (summary: string, failed: boolean) =>
     recorder.record({
@@ -141,20 +166,22 @@ export async function generate(
       direction: 'in',
       summary,
       failed,
-      body: failed ? summary : JSON.stringify({ ...reply, requestId: undefined }),
+      body: received || summary,
       pairId: reply.requestId,
       durationMs: performance.now() - started,
     });
-  const fetch: Fetch = (address, init = {}) => {
+  const fetch: Fetch = async (address, init = {}) => {
     const url = new URL(String(address));
     reply.requestId = recorder.record({ ...line, direction: 'out', summary: url.href, body: String(init.body) });
     onChange?.(reply);
-    return requestEndpoint(name, url, init);
+    return overheard(name, await requestEndpoint({ name, network: access.network }, url, init), (text) => {
+      if (received.length < LIMITS.drawnBytes) received += text;
+    });
   };
   try {
     await readStream(name, await openStream(access, request, fetch, signal), reply, () => onChange?.(reply));
     signal.throwIfAborted();
-    if (reply.finishReason === undefined) throw cutFault(name);
+    if (reply.finishReason === undefined && !received.trimEnd().endsWith('[DONE]')) throw cutFault(name);
     recordReply(`${access.name} answered`, false);
     return reply;
   } catch (error) {

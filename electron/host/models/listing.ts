@@ -2,6 +2,7 @@ import { Fault } from '#shared/failure.ts';
 import { asArray, asObject, asString, tryParseJson } from '#shared/json.ts';
 import type { ModelApi, ModelEndpoint } from '#shared/models.ts';
 import { readBody } from '../transports/http-client.ts';
+import type { Network } from '../transports/network.ts';
 import { requestEndpoint } from './request.ts';
 
 const DEADLINE_MS = 15_000;
@@ -14,10 +15,14 @@ const LISTINGS: Record<ModelApi, (key: string) => [query: string, headers: Recor
 };
 
 /** The names of the models that an endpoint offers for chat. */
-export async function listModels({ name, api, baseUrl }: ModelEndpoint, key: string): Promise<string[]> {
+export async function listModels(
+  { name, api, baseUrl }: ModelEndpoint,
+  key: string,
+  network: Network,
+): Promise<string[]> {
   const [query, headers] = LISTINGS[api](key);
   const url = new URL(`${baseUrl}/models${query}`);
-  const response = await requestEndpoint(name, url, { headers, signal: AbortSignal.timeout(DEADLINE_MS) });
+  const response = await requestEndpoint({ name, network }, url, { headers, signal: AbortSignal.timeout(DEADLINE_MS) });
   const { data, models } = asObject(tryParseJson((await readBody(response, LISTING_BYTES)).text));
   const names = asArray(data ?? models)
     .map(asObject)

@@ -5,6 +5,7 @@ import type { Keychain } from '../secrets/keychain.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { HostServices } from '../services.ts';
 import type { StateFile } from '../storage/state-file.ts';
+import type { Network } from '../transports/network.ts';
 
 export interface NewEndpoint {
   name: string;
@@ -18,6 +19,7 @@ export interface NewEndpoint {
 /** All that it takes to ask one model. */
 export interface ModelAccess extends ModelChoice {
   key: string;
+  network: Network;
 }
 
 const keychainKey = (endpointId: string) => `model-${endpointId}`;
@@ -35,11 +37,13 @@ function checkedAddress(typed: string): string {
 export class Models {
   /** The model that the chat uses, which is also the one that a server may sample by default. */
   chosenId?: string;
+  private learning?: Promise<unknown>;
 
   constructor(
     private readonly file: StateFile<ModelEndpoint>,
     private readonly keychain: Keychain,
     private readonly masker: Masker,
+    private readonly network: Network,
     private readonly services: Pick<HostServices, 'publish'>,
   ) {}
 
@@ -76,8 +80,14 @@ export class Models {
     this.save(id, undefined);
   }
 
+  /** Has the keys masked from now on. It waits for the chat's first use, since the keychain may prompt. */
+  learnKeys(): Promise<unknown> {
+    this.learning ??= Promise.allSettled(Object.values(this.file.read()).map((endpoint) => this.keyOf(endpoint)));
+    return this.learning;
+  }
+
   async access(choice: ModelChoice): Promise<ModelAccess> {
-    return { ...choice, key: await this.keyOf(choice.endpoint) };
+    return { ...choice, network: this.network, key: await this.keyOf(choice.endpoint) };
   }
 
   publish(): void {
@@ -85,7 +95,7 @@ export class Models {
   }
 
   private async list(endpoint: ModelEndpoint, key: string): Promise<string[]> {
-    return (await import('./listing.ts')).listModels(endpoint, key);
+    return (await import('./listing.ts')).listModels(endpoint, key, this.network);
   }
 
   private save(id: string, endpoint: ModelEndpoint | undefined): void {

@@ -1,5 +1,5 @@
 import type { Part } from '#shared/chat.ts';
-import { formatBytes, formatCount } from '#shared/format.ts';
+import { formatBytes, formatCount, isTextType } from '#shared/format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 
@@ -10,6 +10,8 @@ export const textPart = (text: string): Part => ({ type: 'text', text });
 
 export const textOf = (parts: Part[]) => parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
 
+export const isLeftOut = (part: Part) => part.type === 'text' && /^\[.*, left out\]$/.test(part.text);
+
 function binaryPart(data: string, mediaType = 'application/octet-stream'): Part {
   const bytes = Buffer.byteLength(data, 'base64');
   // Only base64 passes: the AI SDK would take anything else for an address to download.
@@ -19,6 +21,8 @@ function binaryPart(data: string, mediaType = 'application/octet-stream'): Part 
 
 export function resourceParts({ uri, text, blob, mimeType }: JsonObject): Part[] {
   const source = `uri=${JSON.stringify(asString(uri) ?? '')}`;
+  if (typeof blob === 'string' && isTextType(asString(mimeType)))
+    return resourceParts({ uri, text: Buffer.from(blob, 'base64').toString() });
   if (typeof blob === 'string') return [textPart(`<resource ${source} />`), binaryPart(blob, asString(mimeType))];
   return [textPart(`<resource ${source}>\n${asString(text) ?? ''}\n</resource>`)];
 }
@@ -34,9 +38,11 @@ export function blockParts(raw: Json | undefined): Part[] {
   return [textPart(stringifyJson({ ...block, _meta: undefined, annotations: undefined, icons: undefined }))];
 }
 
-/** A tool's result. Structured content stands in for its text, and text past the limit is cut. */
-export function resultParts({ content, structuredContent }: JsonObject): Part[] {
-  const blocks = asArray(content).filter((block) => structuredContent === undefined || asObject(block).type !== 'text');
+/** A tool's result. Structured content stands in for its text, except an error's, and text past the limit is cut. */
+export function resultParts({ content, structuredContent, isError }: JsonObject): Part[] {
+  const blocks = asArray(content).filter(
+    (block) => structuredContent === undefined || isError === true || asObject(block).type !== 'text',
+  );
   const parts = blocks.flatMap(blockParts);
   const text = textOf([
     ...(structuredContent === undefined ? [] : [textPart(stringifyJson(structuredContent))]),

@@ -1,14 +1,19 @@
 import { Fault } from '#shared/failure.ts';
 import { readBody } from '../transports/http-client.ts';
+import type { Network } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 import { endpointFault } from './faults.ts';
 
 const ERROR_BODY_BYTES = 2 ** 16;
 
 /** A request to a model's endpoint. It follows no redirect, which would carry the key elsewhere. */
-export async function requestEndpoint(name: string, url: URL, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: 'manual' }).catch((error) => {
-    throw init.signal?.reason instanceof Fault ? init.signal.reason : networkFault(error, { url });
+export async function requestEndpoint(
+  { name, network }: { name: string; network: Network },
+  url: URL,
+  init: RequestInit,
+): Promise<Response> {
+  const response = await network.fetch(url, { ...init, redirect: 'manual' }).catch((error) => {
+    throw networkFault(error, { url });
   });
   if (response.ok) return response;
   const { text } = await readBody(response, ERROR_BODY_BYTES);

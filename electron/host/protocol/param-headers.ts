@@ -1,4 +1,7 @@
-import { asObject, asString, type Json, type JsonObject, own, RawJson } from '#shared/json.ts';
+import type { Issue } from '#shared/failure.ts';
+import { asObject, asString, type Json, type JsonObject, own, pointerSegment, RawJson } from '#shared/json.ts';
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** What a header cannot carry as it is travels in base64. */
 function encode(value: string): string {
@@ -18,8 +21,27 @@ export function paramHeaders(schema: JsonObject, values: JsonObject): Record<str
     const value = own(values, key);
     const name = asString(asObject(property)['x-mcp-header']);
     const text = headerText(value);
-    if (name && /^[\w!#$%&'*+.^`|~-]+$/.test(name) && text !== undefined) headers[`Mcp-Param-${name}`] = encode(text);
+    if (name && HEADER_NAME.test(name) && text !== undefined) headers[`Mcp-Param-${name}`] = encode(text);
     if (value !== undefined) Object.assign(headers, paramHeaders(asObject(property), asObject(value)));
   }
   return headers;
+}
+
+/** How a tool's `x-mcp-header` marks break 2026-07-28, which forbids calling such a tool over HTTP. */
+export function paramHeaderIssues(schema: JsonObject, at = '/inputSchema', seen = new Set<string>()): Issue[] {
+  return Object.entries(asObject(schema.properties)).flatMap(([key, value]) => {
+    const property = asObject(value);
+    const name = property['x-mcp-header'];
+    if (name === undefined && property.properties === undefined) return [];
+    const here = `${at}/properties${pointerSegment(key)}`;
+    if (name === undefined) return paramHeaderIssues(property, here, seen);
+    const issue = (message: string) => [{ pointer: `${here}/x-mcp-header`, message }];
+    if (typeof name !== 'string' || !HEADER_NAME.test(name)) return issue('must be a valid header name');
+    if (seen.has(name.toLowerCase())) return issue('repeats the name of another header');
+    seen.add(name.toLowerCase());
+    const isPlain = [property.type]
+      .flat()
+      .some((type) => type === 'string' || type === 'integer' || type === 'boolean');
+    return isPlain ? [] : issue('may mark only a string, an integer or a boolean');
+  });
 }

@@ -75,6 +75,7 @@ export class Wire {
       oversized: (start) => this.refuseOversized(start),
       observed: (line) => this.transcript.line(line),
       lost: (fault) => this.lose(fault),
+      withClocksStopped: (waiting) => this.withClocksStopped(waiting),
       backlog: () => recorder.backlog(),
     });
   }
@@ -86,7 +87,8 @@ export class Wire {
   async start(): Promise<void> {
     const starting = Promise.race([this.channel.start(), this.ended]);
     const timeoutMs = Math.min(this.listener.timeoutMs() || LONGEST_TIMER_MS, LONGEST_TIMER_MS);
-    if (!(await settlesWithin(starting, timeoutMs))) throw this.timeoutFault('the opening request', timeoutMs);
+    while (!(await settlesWithin(starting, timeoutMs)))
+      if (this.stoppedClocks === 0) throw this.timeoutFault('the opening request', timeoutMs);
     await starting;
   }
 
@@ -149,7 +151,8 @@ export class Wire {
     this.pending.set(key, pending);
     signal?.addEventListener('abort', onAbort);
     if (runId !== undefined) this.transcript.runStarted(runId);
-    this.send({ text, message, headers, runId, signal: stream.signal, onEnd }).catch(pending.reply.reject);
+    const isAbandoned = () => this.pending.get(key) !== pending;
+    this.send({ text, message, headers, runId, signal: stream.signal, onEnd, isAbandoned }).catch(pending.reply.reject);
     try {
       return await pending.reply.promise;
     } finally {

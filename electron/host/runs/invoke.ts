@@ -1,9 +1,9 @@
-import { Fault, messageOf } from '#shared/failure.ts';
+import { describeIssue, Fault, messageOf } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
 import { asArray, asObject, compactJson, isObject, type JsonObject, parseJson, RawJson } from '#shared/json.ts';
 import { LISTS, type ListKind, RPC_ERRORS } from '#shared/mcp.ts';
 import type { ServerEntry } from '../config/entry.ts';
-import { paramHeaders } from '../protocol/param-headers.ts';
+import { paramHeaderIssues, paramHeaders } from '../protocol/param-headers.ts';
 import type { Reply, RequestOptions } from '../protocol/wire.ts';
 import type { Occasion } from '../servers/occasion.ts';
 import type { Server } from '../servers/server.ts';
@@ -43,6 +43,9 @@ export function exclusionOf({ definition, source }: ServerEntry, name: string): 
 export function refuseExcludedTool({ server, kind, item }: Invocation): void {
   const exclusion = kind === 'tools' && exclusionOf(server.entry, String(item.name));
   if (exclusion) throw new Fault('configuration', exclusion);
+  const { envelope, channel } = server.connection?.wire ?? {};
+  const [issue] = envelope && channel?.transport === 'http' ? paramHeaderIssues(asObject(item.inputSchema)) : [];
+  if (issue) throw new Fault('tool', `A client may not call this tool over HTTP: ${describeIssue(issue)}.`);
 }
 
 function paramsOf({ kind, item, arguments: text }: Invocation, values: JsonObject): JsonObject {

@@ -6,6 +6,7 @@ import { hash } from '../hash.ts';
 import type { HostServices } from '../services.ts';
 import type { StateFile } from '../storage/state-file.ts';
 import type { Keychain } from './keychain.ts';
+import { Vault } from './vault.ts';
 
 /** One definition of one server. An answer is given to that, and to no other. */
 export interface Asker {
@@ -22,25 +23,22 @@ const keyOf = ({ fingerprint }: Asker, inputId: string) => hash(fingerprint, inp
 export class InputAnswers {
   /** From the command line, by input id. They win over kept ones, and are not kept. */
   given: Record<string, string> = {};
-  private readonly untilQuit = new Map<string, SavedInput>();
+  private readonly vault: Vault<SavedInput>;
 
   constructor(
     private readonly keychain: Keychain,
-    private readonly index: StateFile<SavedInput>,
+    index: StateFile<SavedInput>,
     private readonly services: HostServices,
-  ) {}
-
-  list(): SavedInput[] {
-    return Object.values({ ...this.index.read(), ...Object.fromEntries(this.untilQuit) });
+  ) {
+    this.vault = new Vault(keychain, index, () => this.publish());
   }
 
-  /** The keychain is left alone unless it holds the answer, since asking it can prompt the user. */
+  list(): SavedInput[] {
+    return this.vault.list();
+  }
+
   async known(asker: Asker, inputId: string): Promise<string | undefined> {
-    const key = keyOf(asker, inputId);
-    return (
-      own(this.given, inputId) ??
-      (this.untilQuit.has(key) || this.index.read()[key] ? this.keychain.get(key) : undefined)
-    );
+    return own(this.given, inputId) ?? this.vault.secret(keyOf(asker, inputId));
   }
 
   async obtain(asker: Asker, input: InputDefinition, signal?: AbortSignal): Promise<string> {
@@ -74,12 +72,7 @@ export class InputAnswers {
   }
 
   async clear(isCleared: (saved: SavedInput) => boolean): Promise<void> {
-    for (const { key } of this.list().filter(isCleared)) {
-      await this.keychain.delete(key);
-      this.untilQuit.delete(key);
-      this.index.set(key, undefined);
-    }
-    this.publish();
+    for (const { key } of this.list().filter(isCleared)) await this.vault.delete(key);
   }
 
   /** Drops the answers of a definition that can no longer run. */
@@ -104,11 +97,7 @@ export class InputAnswers {
     return reuse ? (earlier ?? value) : value;
   }
 
-  private async store(saved: SavedInput, value: string): Promise<boolean> {
-    const isKept = await this.keychain.set(saved.key, value);
-    if (isKept) this.index.set(saved.key, saved);
-    else this.untilQuit.set(saved.key, saved);
-    this.publish();
-    return isKept;
+  private store(saved: SavedInput, value: string): Promise<boolean> {
+    return this.vault.store(saved.key, saved, value);
   }
 }

@@ -4,6 +4,7 @@ import type { Definition } from '#shared/config/definition.ts';
 import { asArray, asObject, asString, type Json } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { download } from '../transports/download.ts';
+import type { Network } from '../transports/network.ts';
 
 const WANTED_WIDTH = 32;
 const FETCH_DEADLINE_MS = 5000;
@@ -37,18 +38,18 @@ export function rankIcons(icons: Json | undefined, definition: Definition | unde
   return candidates.sort((a, b) => a.rank - b.rank).map(({ url }) => url);
 }
 
-async function readIcon(url: URL): Promise<Buffer | undefined> {
+async function readIcon(url: URL, network: Network): Promise<Buffer | undefined> {
   if (url.protocol === 'file:') {
     const stats = await fs.stat(fileURLToPath(url));
     return stats.isFile() && stats.size <= LIMITS.iconBytes ? fs.readFile(fileURLToPath(url)) : undefined;
   }
-  return download(url, LIMITS.iconBytes, FETCH_DEADLINE_MS, 'error');
+  return download(network, url, LIMITS.iconBytes, FETCH_DEADLINE_MS, 'error');
 }
 
 /** The best usable icon as a data URL. The bytes decide the type, so an SVG cannot pass as something else. */
-export async function loadIcon(icons: Json | undefined, definition: Definition | undefined) {
+export async function loadIcon(icons: Json | undefined, definition: Definition | undefined, network: Network) {
   for (const url of rankIcons(icons, definition).slice(0, 4)) {
-    const bytes = await readIcon(url).catch(() => undefined);
+    const bytes = await readIcon(url, network).catch(() => undefined);
     const [, type] = SIGNATURES.find(([signature]) => signature.test(bytes?.toString('hex', 0, 12) ?? '')) ?? [];
     if (bytes && type) return `data:${type};base64,${bytes.toString('base64')}`;
   }

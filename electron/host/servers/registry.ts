@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '#shared/failure.ts';
 import type { ServerEntry } from '../config/entry.ts';
-import { Server, type ServerContext } from './server.ts';
+import type { ServerContext } from './context.ts';
+import { Server } from './server.ts';
 
 const essence = ({ definition, runOn }: ServerEntry) => [definition, runOn];
 

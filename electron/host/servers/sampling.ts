@@ -1,6 +1,7 @@
 import { Cancelled, type Failure, failureOf } from '#shared/failure.ts';
 import { asArray, asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import { type ModelChoice, preferredModel } from '#shared/models.ts';
+import type { Answer, SAMPLING_SCOPES } from '#shared/questions.ts';
 import type { Approvals, SamplingTerms } from '../approvals/approvals.ts';
 import type { Models } from '../models/models.ts';
 import type { Masker } from '../secrets/masker.ts';
@@ -13,9 +14,13 @@ const INTERNAL_ERROR = -32603;
 
 const declined = () => rpcError(USER_REJECTED, 'The user declined the sampling request.');
 
-function writtenReply(reply: string, toolName: string | undefined): JsonObject {
+function writtenReply(reply: string, toolName: string | undefined, proposal: JsonObject | undefined): JsonObject {
   const common = { role: 'assistant', model: 'human' };
-  if (toolName === undefined) return { ...common, stopReason: 'endTurn', content: { type: 'text', text: reply } };
+  const said = { type: 'text', text: reply };
+  const proposedCalls = asArray(proposal?.content).filter((block) => asObject(block).type === 'tool_use');
+  if (toolName === undefined && proposedCalls.length > 0)
+    return { ...common, stopReason: 'toolUse', content: [said, ...proposedCalls] };
+  if (toolName === undefined) return { ...common, stopReason: 'endTurn', content: said };
   const call = { type: 'tool_use', id: crypto.randomUUID(), name: toolName, input: parseJson(reply) };
   return { ...common, stopReason: 'toolUse', content: [call] };
 }
@@ -75,25 +80,30 @@ export class Sampling {
       serverName: server.entry.name,
       runId: occasion.runId,
       request: masker.mask(stringifyJson(params)),
+      issues: (await import('../checks/shapes.ts')).samplingIssues(params),
       models: allowed.map(({ id, name }) => ({ id, name })),
     } as const;
     let modelId = preferred?.id;
+    // A consent stands only once the user has sent on a reply.
+    let scope: (typeof SAMPLING_SCOPES)[number] = 'once';
     let outcome: { proposal?: JsonObject; failure?: Failure } = {};
     for (;;) {
       const { proposal, failure } = outcome;
-      const answer = await ask(
-        { ...question, modelId, failure, proposal: proposal && stringifyJson(proposal) },
+      const answer: Answer<'sampling'> = await ask(
+        { ...question, modelId, scope, failure, proposal: proposal && stringifyJson(proposal) },
         occasion.signal,
       );
-      if ('reply' in answer) return writtenReply(answer.reply, answer.toolName);
-      if ('verdict' in answer && answer.verdict === 'send' && proposal) return proposal;
+      const isSent = 'reply' in answer || ('verdict' in answer && answer.verdict === 'send');
+      if (isSent && proposal && scope !== 'once') approvals.grant({ ...terms, scope });
+      if ('reply' in answer) return writtenReply(answer.reply, answer.toolName, proposal);
+      if (isSent && proposal) return proposal;
       if ('verdict' in answer) {
         approvals.grant({ ...terms, scope: 'always', isRefusal: true });
         throw declined();
       }
       const model = allowed.find(({ id }) => id === answer.modelId);
       if (!model) continue;
-      if (answer.scope !== 'once') approvals.grant({ ...terms, scope: answer.scope });
+      scope = answer.scope;
       modelId = model.id;
       outcome = await this.generate(server, model, params, occasion).then(
         (proposal) => ({ proposal }),

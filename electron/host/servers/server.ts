@@ -5,36 +5,25 @@ import type { JsonObject } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
 import type { ServerDetails, ServerStatus, ServerView } from '#shared/state.ts';
+import { ServerSignIn } from '../auth/server-sign-in.ts';
 import type { ServerEntry } from '../config/entry.ts';
-import type { Launch, Launcher } from '../launch/launcher.ts';
+import type { Launch } from '../launch/launcher.ts';
 import { connect } from '../protocol/connect.ts';
 import { askForLogs } from '../protocol/logging.ts';
 import { resultOf } from '../protocol/reply.ts';
 import type { Session } from '../protocol/session.ts';
 import { listenForChanges } from '../protocol/subscription.ts';
 import { type Reply, type RequestOptions, Wire } from '../protocol/wire.ts';
-import type { Masker } from '../secrets/masker.ts';
-import type { HostServices } from '../services.ts';
 import { Recorder } from '../traffic/recorder.ts';
 import { SessionExpired } from '../transports/signals.ts';
 import { unlessAborted } from '../waiting.ts';
 import { type Catalog, createCatalog } from './catalog.ts';
+import type { ServerContext } from './context.ts';
 import { DevMode } from './dev-mode.ts';
-import type { Preferences } from './preferences.ts';
 import { withProblem } from './problem-log.ts';
-import type { ServerRequests } from './requests.ts';
 import { detailsOf, viewOf } from './view.ts';
 
 const DENIALS_KEPT = 10;
-
-export interface ServerContext {
-  services: HostServices;
-  masker: Masker;
-  launcher: Launcher;
-  preferences: Preferences;
-  timeoutMs(definitionTimeout: number | undefined): number;
-  requests: ServerRequests;
-}
 
 export interface Connection extends Session {
   launch: Launch;
@@ -60,6 +49,7 @@ export class Server {
   readonly catalog: Catalog;
   readonly recorder: Recorder;
   readonly dev = new DevMode(this);
+  readonly signIn = new ServerSignIn(this);
   /** With the inputs of the last start filled in. */
   launched?: LaunchPreview;
   details?: ServerDetails;
@@ -263,7 +253,7 @@ export class Server {
       const { isDebugging, onDebugger } = this.dev;
       const launch = await this.context.launcher.prepare(
         this.entry,
-        { isDebugging, onDebugger, onDenial: (denial) => this.noteDenial(denial) },
+        { server: this, isDebugging, onDebugger, onDenial: (denial) => this.noteDenial(denial) },
         signal,
       );
       this.launched = launch.preview;

@@ -14,6 +14,7 @@ export function viewOf(server: Server): ServerView {
   return {
     ...{ id, name, source, runOn, startsOnOpen, protocol, status, details, problems, denials, client },
     launch: server.launched ?? launcher.preview(entry, resolution),
+    signIn: server.signIn.status,
     isEnabled: !entry.isDisabled,
     forbidden: launcher.refusal(entry, resolution),
     canDebug: entry.definition.dev?.debug !== undefined,

@@ -15,6 +15,8 @@ export interface Outgoing {
   onEnd?(): void;
   /** Whatever arrives on this request's own stream belongs to this run. */
   runId?: number;
+  /** It was cancelled or timed out, and must not go out after a sign-in. */
+  isAbandoned?(): boolean;
 }
 
 export interface ChannelListener {
@@ -26,6 +28,8 @@ export interface ChannelListener {
   observed(line: Line): void;
   /** The channel ended without being asked to. */
   lost(fault: Fault): void;
+  /** No request times out while the user signs in. */
+  withClocksStopped<Value>(waiting: Promise<Value>): Promise<Value>;
   backlog(): Promise<void> | undefined;
 }
 

@@ -1,8 +1,9 @@
 import { Fault } from '#shared/failure.ts';
 
-export interface Endpoint {
+import type { Route } from './network.ts';
+
+export interface Endpoint extends Route {
   url: URL;
-  socketPath?: string;
   headers: Record<string, string>;
 }
 

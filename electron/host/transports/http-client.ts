@@ -1,8 +1,8 @@
-import { Agent, fetch } from 'undici';
 import { MASK, mayHoldSecret } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import type { Line } from '../traffic/recorder.ts';
 import type { Endpoint } from './endpoint.ts';
+import type { Network } from './network.ts';
 import { networkFault } from './network-fault.ts';
 
 const MAX_REDIRECTS = 5;
@@ -27,20 +27,16 @@ export async function readBody(response: Response, limit: number): Promise<{ tex
   return { text: new TextDecoder().decode(Buffer.concat(chunks)), isWhole: true };
 }
 
-const headerLines = (headers: Headers) =>
-  [...headers].map(([name, value]) => `${name}: ${mayHoldSecret(name) ? MASK : value}`);
+export const headerLines = (headers: Headers) =>
+  [...headers].map(([name, value]) => `${name}: ${mayHoldSecret(name) || name === 'dpop' ? MASK : value}`);
 
 /** Makes the HTTP requests of one connection, and records each exchange. */
 export class HttpClient {
-  private readonly dispatcher: Agent;
-
   constructor(
     private readonly endpoint: Endpoint,
+    private readonly network: Network,
     private readonly observed: (line: Line) => void,
-  ) {
-    // A stream may be quiet for as long as it likes.
-    this.dispatcher = new Agent({ bodyTimeout: 0, headersTimeout: 0, connect: { socketPath: endpoint.socketPath } });
-  }
+  ) {}
 
   /** Follows redirects itself, so that each hop is seen and credentials stay with their origin. */
   async request(address: URL, init: RequestInit, runId?: number): Promise<Exchange> {
@@ -59,10 +55,6 @@ export class HttpClient {
     }
   }
 
-  close(): Promise<void> {
-    return this.dispatcher.destroy();
-  }
-
   private redirectRefusal(from: URL, to: URL, redirects: number, dropsBody: boolean): string | undefined {
     if (redirects === MAX_REDIRECTS) return `there were more than ${MAX_REDIRECTS} redirects`;
     if (dropsBody) return 'status 303 would turn the POST into a GET';
@@ -72,7 +64,7 @@ export class HttpClient {
 
   private headersFor(url: URL, first: URL, init: RequestInit): Headers {
     const headers = new Headers(init.headers);
-    if (url.origin !== first.origin) headers.delete('authorization');
+    if (url.origin !== first.origin) for (const name of ['authorization', 'dpop']) headers.delete(name);
     if (url.origin !== this.endpoint.url.origin) return headers;
     for (const [name, value] of Object.entries(this.endpoint.headers)) if (!headers.has(name)) headers.set(name, value);
     return headers;
@@ -93,8 +85,11 @@ export class HttpClient {
         runId,
       });
     try {
-      const options = { method, body: body as string, signal, headers: [...headers], redirect: 'manual' as const };
-      const response = (await fetch(url, { ...options, dispatcher: this.dispatcher })) as Response;
+      const response = await this.network.fetch(
+        url,
+        { method, body, signal, headers, redirect: 'manual' },
+        this.endpoint,
+      );
       const errorBody = response.status >= 400 ? (await readBody(response, ERROR_BODY_BYTES)).text : undefined;
       const status = `${response.status} ${response.statusText}`;
       const details = [`HTTP ${status}`, ...headerLines(response.headers), ...(errorBody ? ['', errorBody] : [])];

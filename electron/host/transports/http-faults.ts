@@ -1,5 +1,5 @@
 import { SdkHttpError, SseError } from '@modelcontextprotocol/client';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asString } from '#shared/json.ts';
 import { SessionExpired } from './signals.ts';
@@ -9,13 +9,16 @@ function statusFault(method: string, httpStatus: number, body: string): Fault {
   if (httpStatus !== 401 && httpStatus !== 403) return new Fault('protocol', message, { httpStatus });
   return new Fault('sign-in', message, {
     httpStatus,
-    hint: 'The server wants credentials. Give it an Authorization header.',
+    hint:
+      httpStatus === 401
+        ? 'The server refused the Authorization header. Correct it, or remove it to sign in with OAuth.'
+        : 'The server does not allow this. Check the credentials, and what they may do.',
   });
 }
 
 /** Names the cause and the side of whatever the SDK's transports throw. */
-export function httpFault(error: unknown, hadSession: boolean): Fault {
-  if (error instanceof Fault) return error;
+export function httpFault(error: unknown, hadSession: boolean): Fault | Cancelled {
+  if (error instanceof Fault || error instanceof Cancelled) return error;
   if (error instanceof SseError && error.code !== undefined && error.code >= 300)
     return statusFault('GET', error.code, '');
   if (!(error instanceof SdkHttpError)) return new Fault('protocol', messageOf(error));

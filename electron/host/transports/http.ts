@@ -7,12 +7,14 @@ import {
 import { Fault } from '#shared/failure.ts';
 import { asObject, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
+import type { Authorizer } from '../auth/authorizer.ts';
 import { settlesWithin } from '../waiting.ts';
 import type { Channel, ChannelListener, Outgoing } from './channel.ts';
 import type { Endpoint } from './endpoint.ts';
 import { tapEventStream } from './event-stream.ts';
-import { HttpClient, readBody } from './http-client.ts';
+import { type Exchange, HttpClient, readBody } from './http-client.ts';
 import { httpFault } from './http-faults.ts';
+import type { Network } from './network.ts';
 import { SpeaksLegacySse } from './signals.ts';
 
 const GOODBYE_MS = 1000;
@@ -36,8 +38,9 @@ export class HttpChannel implements Channel {
     readonly transport: 'http' | 'sse',
     endpoint: Endpoint,
     private readonly listener: ChannelListener,
+    private readonly parts: { network: Network; authorizer?: Authorizer },
   ) {
-    this.client = new HttpClient(endpoint, (line) => listener.observed(line));
+    this.client = new HttpClient(endpoint, parts.network, (line) => listener.observed(line));
     const fetch = (url: string | URL, init: RequestInit = {}) =>
       this.fetch(new URL(url), init).catch((error) => {
         this.lastFault = error;
@@ -74,10 +77,11 @@ export class HttpChannel implements Channel {
 
   close(): Promise<void> {
     this.closing ??= (async () => {
+      this.parts.authorizer?.close();
       if (this.sdk instanceof StreamableHTTPClientTransport)
         await settlesWithin(this.sdk.terminateSession(), GOODBYE_MS);
       await this.sdk.close();
-      await this.client.close();
+      await this.parts.network.close();
     })();
     return this.closing;
   }
@@ -85,7 +89,7 @@ export class HttpChannel implements Channel {
   private async fetch(url: URL, init: RequestInit): Promise<Response> {
     const outgoing = typeof init.body === 'string' ? this.sending.get(init.body) : undefined;
     const exact = { ...init, body: outgoing?.text ?? init.body };
-    const { response, errorBody } = await this.client.request(url, exact, outgoing?.runId);
+    const { response, errorBody } = await this.exchange(url, exact, outgoing);
     const withBody = (body: string | ReadableStream | null) => new Response(body, response);
     if (errorBody !== undefined) {
       if (outgoing && this.isAnswer(errorBody, response, outgoing, init))
@@ -103,6 +107,21 @@ export class HttpChannel implements Channel {
     const headers = new Headers(response.headers);
     headers.set('content-type', 'application/json');
     return new Response('[]', { status: response.status === 202 ? 202 : 200, headers });
+  }
+
+  private exchange(url: URL, init: RequestInit, outgoing: Outgoing | undefined): Promise<Exchange> {
+    const send = (authorized: RequestInit) => this.client.request(url, authorized, outgoing?.runId);
+    return (
+      this.parts.authorizer?.send({
+        url,
+        init,
+        send,
+        isOptional: init.method !== 'POST' && this.transport === 'http',
+        isByUser: outgoing?.runId !== undefined,
+        isAbandoned: () => outgoing?.isAbandoned?.() ?? false,
+        withClocksStopped: this.listener.withClocksStopped,
+      }) ?? send(init)
+    );
   }
 
   /** Without sessions, a server sends some of its JSON-RPC errors under status 400 or 404. */

@@ -6,14 +6,20 @@ import { modelChoices } from '#shared/models.ts';
 import { isTicked, listTools } from '../../host/chat/toolset.ts';
 import type { WindowContext } from './context.ts';
 
+const DRAFT_KEY = 'chat-draft';
+
 export function chatHandlers({ host, runs, chat, store }: WindowContext) {
   const { models, servers } = host;
   return {
-    'chat.send': ({ text }) => chat.send(text),
-    'chat.answer': ({ text, call }) => chat.answerForModel(text, call),
+    'chat.send': ({ text }) => models.learnKeys().then(() => chat.send(text)),
+    'chat.draft': () => store.value(DRAFT_KEY),
+    'chat.keepDraft': ({ text }) =>
+      models.learnKeys().then(() => store.putValue(DRAFT_KEY, host.masker.maskForKeeping(text))),
+    'chat.answer': ({ text, call }) => models.learnKeys().then(() => chat.answerForModel(text, call)),
     'chat.resume': () => chat.resume(),
     'chat.stop': () => chat.stop(),
     async 'chat.use'({ arguments: text, ...item }) {
+      await models.learnKeys();
       if (item.kind === 'tools') return chat.callDirectly(item, text);
       const outcome = await runs.start(item, text, { force: true });
       const { run, reply } = 'ended' in outcome ? await outcome.ended : {};
@@ -27,25 +33,21 @@ export function chatHandlers({ host, runs, chat, store }: WindowContext) {
       chat.takeResult(run, asObject(asObject(tryParseJson(response)).result));
     },
     'chat.detach': ({ key }) => chat.detach(key),
-    'chat.preview': ({ text }) => chat.preview(text),
+    'chat.preview': ({ text }) => models.learnKeys().then(() => chat.preview(text)),
     'chat.open': ({ id }) => chat.open(id),
     'chat.delete': ({ id }) => chat.delete(id),
     'chat.conversations': () => store.remote.conversations(),
 
     async 'chat.tools'() {
-      const listed = await listTools(servers.all, chat.picks, ({ entry }) => !entry.isDisabled);
-      return listed.map(({ server: _, tools, ...rest }) => ({
+      const listed = await listTools(servers.all, chat, ({ entry }) => !entry.isDisabled);
+      return listed.map(({ server: _, serverPart: ___, tools, ...rest }) => ({
         ...rest,
         tools: tools.map(({ definition: __, ...tool }) => tool),
       }));
     },
     'chat.toolTotals': async () =>
       totalsOf(
-        await listTools(
-          servers.all,
-          chat.picks,
-          (server) => isTicked(server, chat.picks) && server.status.state !== 'error',
-        ),
+        await listTools(servers.all, chat, (server) => isTicked(server, chat.picks) && server.status.state !== 'error'),
       ),
     'chat.pick': ({ serverId, ...pick }) => chat.pick(serverId, pick),
 

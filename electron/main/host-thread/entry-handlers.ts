@@ -35,7 +35,7 @@ function checked(fields: object) {
 /** Adding, editing, copying and removing the entries of configuration files. */
 export function entryHandlers(context: WindowContext) {
   const { host } = context;
-  const gallery = new Gallery();
+  const gallery = new Gallery(host.network);
   const entryOf = (serverId: string) => host.servers.get(serverId).entry;
   return {
     async 'servers.add'({ text, destination }) {
@@ -101,7 +101,8 @@ export function entryHandlers(context: WindowContext) {
       const { server: listed, bundle, answers, unsupported } = installOptions(manifest, values)[option] ?? {};
       const { fetchBundle } = await import('../../host/gallery/bundle.ts');
       const server =
-        listed ?? (bundle && (await fetchBundle(bundle, manifestName(manifest), host.services.dataFolder)));
+        listed ??
+        (bundle && (await fetchBundle(host.network, bundle, manifestName(manifest), host.services.dataFolder)));
       if (!server) throw new Fault('configuration', unsupported ?? 'This entry has nothing to install.');
       const registry = gallery.originOf(text);
       const origin = `${manifest.name}, from ${registry ?? 'a server.json'}`;

@@ -22,6 +22,7 @@ import { profileHandlers } from './profile-handlers.ts';
 import { resourceHandlers } from './resource-handlers.ts';
 import { runHandlers } from './run-handlers.ts';
 import { serverHandlers } from './server-handlers.ts';
+import { signInHandlers } from './sign-in-handlers.ts';
 import { StatePublisher } from './state-publisher.ts';
 import { StoreClient, storeFile } from './store-client.ts';
 import { windowHandlers } from './window-handlers.ts';
@@ -49,6 +50,7 @@ const host: Host = new Host({
   listCache: store,
   publish: state.publish,
   prepareEnvironment: loginShellEnvironment(() => void ready.then(() => host.reload())),
+  openBrowser: (url) => desktop.openLink(url),
   showDebugger: (server, address) => void desktop.showDebugger.asEvent(server, address),
   checkSchema(schema, value) {
     if (!schemas || schemas.$closed) schemas = startThread<SchemaThread>('schema-thread', undefined).remote;
@@ -95,6 +97,7 @@ const handlers: Handlers = {
   ...entryHandlers(context),
   ...resourceHandlers(context),
   ...chatHandlers(context),
+  ...signInHandlers(context),
   ...fileHandlers(context),
   ...profileHandlers(context),
 };
@@ -107,6 +110,7 @@ const ready: Promise<void> = store
   .then(async () => {
     await Promise.all([restore(context, firstRequest), chat.restore().catch(showNotice)]);
     host.models.publish();
+    host.accounts.publish();
     host.approvals.publish();
     host.answers.publish();
     // Not awaited: a link is reviewed in the window, which needs its requests answered.

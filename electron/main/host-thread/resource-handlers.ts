@@ -26,7 +26,7 @@ export function resourceHandlers({ host }: WindowContext) {
     },
     async 'items.commandOutput'({ commandLine }) {
       await host.services.prepareEnvironment?.(undefined);
-      return commandOutput(commandLine, host.configuration.workspace?.folders[0]?.path ?? homedir());
+      return commandOutput(commandLine, { cwd: host.configuration.workspace?.folders[0]?.path ?? homedir() });
     },
     async 'items.complete'({ serverId, kind, key, name, value, others }) {
       if (!connected(serverId)?.capabilities.completions) return [];

@@ -68,7 +68,7 @@ export function serverHandlers(context: WindowContext) {
     async 'icons.get'({ serverId, item }) {
       const { connection, catalog } = servers.get(serverId);
       const owner = item ? await catalog[item.kind].find(item.key) : connection?.info;
-      return loadIcon(asObject(owner).icons, connection?.launch.definition);
+      return loadIcon(asObject(owner).icons, connection?.launch.definition, host.network);
     },
   } satisfies Partial<Handlers>;
 }

@@ -1,0 +1,31 @@
+import { createInterface } from 'node:readline/promises';
+import { Fault } from '#shared/failure.ts';
+import type { Answer, Question } from '#shared/questions.ts';
+import { printable } from './report.ts';
+
+async function isConfirmed(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y/i.test(await terminal.question(printable(`${question} [y/N] `)).finally(() => terminal.close()));
+}
+
+/** The browser opens in a terminal, or where BROWSER is set. Otherwise nothing waits for a person. */
+export async function answerSignIn(question: Question<'sign-in' | 'client'>): Promise<Answer<'sign-in'>> {
+  const { serverName, issuer, address, scope, tool } = question;
+  if (question.kind === 'client') {
+    throw new Fault('sign-in', `${issuer} does not register clients, so a client ID is needed.`, {
+      hint: `Register one that redirects to ${question.redirectUri}, and set "oauth.clientId" or pass --client-id. Or sign in once in the window.`,
+    });
+  }
+  const { isTTY } = process.stdin;
+  if (tool) {
+    const sending = `your token from ${tool}${scope ? `, for ${scope},` : ''} to ${address}`;
+    if (isTTY && (await isConfirmed(`Send ${sending}?`))) return { verdict: 'send' };
+    throw new Fault('sign-in', `Sending ${sending} needs your consent.`, {
+      hint: 'Give it once, in a terminal or in the window.',
+    });
+  }
+  if (isTTY || process.env.BROWSER) return { verdict: 'send' };
+  throw new Fault('sign-in', `${serverName} wants you to sign in at ${issuer}, and there is no terminal.`, {
+    hint: 'Run "mcp-workbench login" in one, or set BROWSER. A machine can use "oauth.grant" or an Authorization header.',
+  });
+}

@@ -1,0 +1,218 @@
+import { extractWWWAuthenticateParams, isDpopNonceChallenge } from '@modelcontextprotocol/client';
+import type { RemoteDefinition } from '#shared/config/definition.ts';
+import { Cancelled, Fault } from '#shared/failure.ts';
+import { asString } from '#shared/json.ts';
+import { isLoopback } from '#shared/links.ts';
+import type { HttpRecord } from '#shared/sign-in.ts';
+import type { Server } from '../servers/server.ts';
+import type { Endpoint } from '../transports/endpoint.ts';
+import { type Exchange, headerLines } from '../transports/http-client.ts';
+import { type Credential, decodeToken } from './accounts.ts';
+import type { Challenge } from './context.ts';
+import type { Occasion } from './flow.ts';
+import { maskOAuth, type Reach, responseHead } from './oauth-http.ts';
+import { accountIdOf } from './server-sign-in.ts';
+
+export interface ProtectedRequest {
+  url: URL;
+  init: RequestInit;
+  send(init: RequestInit): Promise<Exchange>;
+  /** The connection does without it, so nothing is done about a refusal. */
+  isOptional: boolean;
+  /** The user has just asked for it, and so can be asked to sign in. */
+  isByUser: boolean;
+  isAbandoned(): boolean;
+  withClocksStopped<Value>(waiting: Promise<Value>): Promise<Value>;
+}
+
+/** "newer" is a token that another request or process has got meanwhile. */
+type Remedy = 'newer' | 'refresh' | 'sign-in' | 'step-up';
+
+const isLoopbackAddress = (address = '') => URL.canParse(address) && isLoopback(new URL(address).hostname);
+
+function refusalHint({ status, scope }: Challenge, { account, tokens }: Credential): string {
+  if (status === 403)
+    return `The server wants ${scope ?? 'more scopes'}, and the provider granted ${account.scope ?? 'none'}. Check what this client and user may have.`;
+  const { aud, iss } = decodeToken(tokens.access_token)?.claims ?? {};
+  if (aud !== undefined && ![aud].flat().includes(account.resource))
+    return `The token's audience is ${JSON.stringify(aud)}, not ${account.resource}. The provider should honour the resource parameter.`;
+  return `Check how the server validates a token from ${asString(iss) ?? account.issuer}: its issuer, audience, keys and clock.`;
+}
+
+/** Puts a token on the requests of one connection, and gets a new one when the server refuses it. */
+export class Authorizer {
+  private readonly accountId: string;
+  private readonly reach: Reach;
+  private readonly life = new AbortController();
+
+  constructor(
+    private readonly server: Server,
+    private readonly definition: RemoteDefinition,
+    private readonly endpoint: Endpoint,
+  ) {
+    const { url, socketPath, tls } = endpoint;
+    const { issuer, idpIssuer } = definition.oauth ?? {};
+    this.accountId = accountIdOf(definition);
+    this.reach = {
+      origin: url.origin,
+      socketPath,
+      tls,
+      allowsLoopback: [url.href, issuer, idpIssuer].some(isLoopbackAddress),
+    };
+  }
+
+  close(): void {
+    this.life.abort(new Cancelled());
+  }
+
+  /** A refused request was not processed, so it goes again: after one refresh, one sign-in and one step up at most. */
+  async send(request: ProtectedRequest): Promise<Exchange> {
+    const { signIn } = this.server;
+    const tried = new Set<Remedy>();
+    let credential = await this.usable();
+    for (;;) {
+      const { exchange, record } = await this.attempt(request, credential);
+      const { response } = exchange;
+      const said = response.ok ? {} : extractWWWAuthenticateParams(response);
+      const isRefused =
+        response.status === 401 ||
+        (response.status === 403 &&
+          (said.error === 'insufficient_scope' || (!credential && !!said.resourceMetadataUrl)));
+      const isForced = signIn.isWanted && response.ok && !credential;
+      if (request.isOptional) return exchange;
+      if (!isRefused && !isForced) {
+        if (credential) await this.conclude(record);
+        return exchange;
+      }
+      if (isForced) await response.body?.cancel();
+      const challenge = isForced
+        ? { ...signIn.lastChallenge, status: response.status, exchange: record() }
+        : { ...said, status: response.status, exchange: record() };
+      signIn.lastChallenge = challenge;
+      credential = await request.withClocksStopped(this.replace(credential, challenge, tried, request.isByUser));
+      if (request.isAbandoned()) throw new Cancelled();
+    }
+  }
+
+  private async replace(
+    refused: Credential | undefined,
+    challenge: Challenge,
+    tried: Set<Remedy>,
+    isByUser: boolean,
+  ): Promise<Credential | undefined> {
+    const latest = tried.has('newer') ? undefined : await this.usable();
+    const isNewer = latest && latest.account.revision !== refused?.account.revision;
+    const mayRefresh = refused?.account.canRefresh && tried.size === 0;
+    const remedy = isNewer
+      ? 'newer'
+      : challenge.status === 403 && refused
+        ? 'step-up'
+        : mayRefresh
+          ? 'refresh'
+          : 'sign-in';
+    if (refused && tried.has(remedy)) return this.refuse(challenge, refused);
+    tried.add(remedy);
+    if (isNewer) return latest;
+    return remedy === 'refresh' && refused ? this.refresh(refused) : this.signIn(challenge, refused, isByUser);
+  }
+
+  /** The stored tokens, if this server may use them, and fresh ones if they have expired. */
+  private async usable(): Promise<Credential | undefined> {
+    const { signIn, entry, context } = this.server;
+    const credential = signIn.isWanted ? undefined : await context.accounts.credential(this.accountId);
+    if (!credential) return undefined;
+    const { servers, expiresAt = Infinity } = credential.account;
+    if (servers[entry.id]?.isAllowed === false) return undefined;
+    if (!servers[entry.id])
+      context.accounts.change(this.accountId, (account) => ({ servers: this.withServer(account.servers) }));
+    return expiresAt > Date.now() ? credential : this.refresh(credential);
+  }
+
+  private withServer(servers: Credential['account']['servers'] | undefined) {
+    const { id, name } = this.server.entry;
+    return { ...servers, [id]: { name, isAllowed: true } };
+  }
+
+  private async attempt({ url, init, send }: ProtectedRequest, credential: Credential | undefined) {
+    const { masker } = this.server.context;
+    const method = init.method ?? 'GET';
+    const headers = new Headers(init.headers);
+    const { access_token: accessToken, token_type = '' } = credential?.tokens ?? {};
+    const dpop = /^dpop$/i.test(token_type) ? credential?.dpop : undefined;
+    const once = async () => {
+      if (accessToken) headers.set('authorization', `${dpop ? 'DPoP' : 'Bearer'} ${accessToken}`);
+      if (dpop) headers.set('dpop', await dpop.buildProof({ htm: method, htu: url, accessToken }));
+      const exchange = await send({ ...init, headers });
+      dpop?.observeNonce(exchange.response, url);
+      return exchange;
+    };
+    const first = await once();
+    const exchange = dpop && isDpopNonceChallenge(first.response) ? await once() : first;
+    const record = (): HttpRecord => ({
+      method,
+      url: url.href,
+      requestHeaders: headerLines(headers),
+      requestBody: init.body ? maskOAuth(String(init.body), masker) : undefined,
+      responseHead: responseHead(exchange.response),
+      responseBody: exchange.errorBody && maskOAuth(exchange.errorBody, masker),
+    });
+    return { exchange, record };
+  }
+
+  private async refresh(credential: Credential): Promise<Credential | undefined> {
+    const { context, signIn } = this.server;
+    return (await import('./renewal.ts')).refresh(context.accounts, credential, await signIn.trace());
+  }
+
+  private signIn(challenge: Challenge, refused: Credential | undefined, isByUser: boolean): Promise<Credential> {
+    const { signIn, entry, context } = this.server;
+    const { accounts, masker, services } = context;
+    return signIn.single(this.life.signal, async (trace, signal) => {
+      const known = accounts.vault.find(this.accountId);
+      const earlier = refused?.account ?? (known?.servers[entry.id]?.isAllowed && !signIn.isWanted ? known : undefined);
+      // The command line decides for itself whether anyone is there.
+      const user: Occasion['user'] = !services.isAttended
+        ? 'present'
+        : signIn.isWanted
+          ? 'asked'
+          : isByUser
+            ? 'present'
+            : 'absent';
+      const parts = { accounts, masker, services, settings: context.settings(), trace, signal, reach: this.reach };
+      const target = { serverName: entry.name, url: this.endpoint.url, options: this.definition.oauth ?? {} };
+      const { facts, ...grant } = await (await import('./flow.ts')).signIn(
+        { ...parts, ...target },
+        { challenge, earlier, user },
+      );
+      const id = this.accountId;
+      const credential = await accounts.exclusively(id, () =>
+        accounts.save({ ...facts, id, servers: this.withServer(accounts.vault.find(id)?.servers) }, grant),
+      );
+      await trace.pauseBefore('call', signal);
+      return credential;
+    });
+  }
+
+  /** The last step of a sign-in: the server took the token. */
+  private async conclude(record: () => HttpRecord): Promise<void> {
+    const { signIn } = this.server;
+    if (!signIn.settle(true)) return;
+    await (await signIn.trace()).run('call', this.reach, undefined, async ({ show, say }) => {
+      show(record());
+      say('The server took the token.');
+    });
+  }
+
+  private async refuse(challenge: Challenge, credential: Credential): Promise<never> {
+    const { status, error, errorDescription, exchange } = challenge;
+    const { signIn } = this.server;
+    signIn.settle(false);
+    return (await signIn.trace()).run('call', this.reach, undefined, async ({ show }) => {
+      show(exchange);
+      const said = [`HTTP ${status}`, error, errorDescription].filter(Boolean).join(', ');
+      throw new Fault('sign-in', `The server refused a token that was just issued (${said}).`, {
+        hint: refusalHint(challenge, credential),
+      });
+    });
+  }
+}

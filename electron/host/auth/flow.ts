@@ -1,0 +1,157 @@
+import { computeScopeUnion } from '@modelcontextprotocol/client';
+import { Fault } from '#shared/failure.ts';
+import { isOpenable } from '#shared/links.ts';
+import type { Account } from '#shared/sign-in.ts';
+import type { Grant } from './accounts.ts';
+import { browserGrant, withOfflineAccess } from './browser-grant.ts';
+import { hasScopes, identify, registrationId } from './client-identity.ts';
+import { addressOf, type Challenge, runStep, type SignInContext } from './context.ts';
+import { errorCodeOf } from './diagnosis.ts';
+import { type Discovered, discover } from './discovery.ts';
+import { dpopSession, newDpopKey } from './dpop.ts';
+import { openLoopback } from './loopback.ts';
+import { machineGrant } from './machine-grants.ts';
+import { tokenFromTool } from './tool-token.ts';
+
+export interface Occasion {
+  challenge: Challenge;
+  /** The sign-in that was refused or has expired. */
+  earlier?: Account;
+  /** "asked" follows the user's own command. "absent" means that nobody is waiting to be asked. */
+  user: 'asked' | 'present' | 'absent';
+}
+
+export interface Obtained extends Grant {
+  facts: Pick<Account, 'issuer' | 'resource' | 'grant' | 'scope'>;
+}
+
+type Tool = 'gh' | 'az';
+type Outcome = Pick<Grant, 'tokens' | 'client'> & { grant: string };
+type Dpop = Awaited<ReturnType<typeof dpopSession>> | undefined;
+
+function readChallenge(
+  context: SignInContext,
+  { exchange, status, error, scope, resourceMetadataUrl }: Challenge,
+): Promise<void> {
+  return context.trace.run('challenge', context.reach, context.signal, async ({ show, say, warn }) => {
+    show(exchange);
+    say(
+      [status < 400 ? 'The server answers without a sign-in' : `HTTP ${status}`, error, scope && `scope ${scope}`]
+        .filter(Boolean)
+        .join(', '),
+    );
+    if (status === 401 && !resourceMetadataUrl)
+      warn('WWW-Authenticate names no resource_metadata, so the well-known addresses are tried.');
+    if (isOpenable(context.url.href)) return;
+    throw new Fault('sign-in', `${context.url.origin} wants a sign-in, but a token is never sent over plain http.`, {
+      hint: 'Use https, or a tunnel to this machine.',
+    });
+  });
+}
+
+async function consent(
+  context: SignInContext,
+  occasion: Occasion,
+  { issuer, metadata }: Discovered,
+  scope: string | undefined,
+  tool?: Tool,
+): Promise<void> {
+  const { serverName, services, url, signal } = context;
+  if (occasion.user === 'absent')
+    throw new Fault('sign-in', `${serverName} wants you to sign in at ${issuer}.`, {
+      hint: metadata ? undefined : 'It publishes no OAuth metadata, so it may want an Authorization header instead.',
+    });
+  if (occasion.user === 'present' || tool)
+    await services.ask({ kind: 'sign-in', serverName, address: addressOf(url), issuer, scope, tool }, signal);
+}
+
+function fromTool(context: SignInContext, tool: Tool, scope: string | undefined): Promise<Outcome> {
+  return runStep(context, 'token', async ({ say }) => {
+    say(`From ${tool}`);
+    return { grant: tool, tokens: await tokenFromTool(tool, scope, context.options) };
+  });
+}
+
+/** A registration with which a sign-in fails is dropped: the provider may have forgotten it, and says so only in the browser. */
+async function inBrowser(
+  context: SignInContext,
+  found: Discovered,
+  wanted: string | undefined,
+  dpop: Dpop,
+): Promise<Outcome> {
+  const { registrations } = context.accounts;
+  const scope = withOfflineAccess(found, wanted);
+  const loopback = await openLoopback();
+  try {
+    for (let isFirst = true; ; isFirst = false) {
+      const identity = await runStep(context, 'client', (step) => identify(context, found, loopback, scope, step));
+      if (!identity) return await fromTool(context, found.preset?.tool ?? 'gh', wanted);
+      const { client, reused } = identity;
+      try {
+        return {
+          grant: 'authorization_code',
+          client,
+          tokens: await browserGrant(context, { ...found, client, loopback, scope, dpop }),
+        };
+      } catch (error) {
+        const isUnknown = /^(invalid|unauthorized)_client$/.test(errorCodeOf(error) ?? '');
+        const kept = registrations.find(registrationId(found.issuer));
+        const isDoubtful = reused ? isUnknown || reused.origin === 'dynamic' : kept?.origin === 'typed';
+        if (isDoubtful && kept?.clientId === client.client_id) await registrations.delete(kept.id);
+        if (!isUnknown || !reused || !isFirst) throw error;
+      }
+    }
+  } finally {
+    loopback.release();
+  }
+}
+
+async function obtain(
+  context: SignInContext,
+  occasion: Occasion,
+  found: Discovered,
+  scope: string | undefined,
+  dpop: Dpop,
+): Promise<Outcome> {
+  const { grant = 'authorization_code', tokenFrom, idToken, clientId } = context.options;
+  const { earlier } = occasion;
+  const tool = tokenFrom ?? (earlier?.grant === found.preset?.tool ? found.preset?.tool : undefined);
+  if (tool) {
+    if (earlier?.grant !== tool || !hasScopes(earlier.scope, scope))
+      await consent(context, occasion, found, scope, tool);
+    return fromTool(context, tool, scope);
+  }
+  if (grant === 'authorization_code' || (grant === 'enterprise' && !idToken))
+    await consent(context, occasion, found, scope);
+  if (grant === 'authorization_code') return inBrowser(context, found, scope, dpop);
+  const client = { client_id: clientId ?? '', client_secret: context.options.clientSecret };
+  return { grant, client, tokens: await machineGrant(context, found, scope, dpop) };
+}
+
+/** Every step from a server's challenge to a token. */
+export async function signIn(context: SignInContext, occasion: Occasion): Promise<Obtained> {
+  const { challenge, earlier } = occasion;
+  await readChallenge(context, challenge);
+  const found = await discover(context, challenge);
+  const usual = context.options.scopes?.join(' ') ?? challenge.scope ?? found.scopesSupported;
+  const held = earlier?.issuer === found.issuer ? earlier.scope : undefined;
+  const scope = challenge.status === 403 ? computeScopeUnion(held, challenge.scope ?? usual) : usual || undefined;
+  const dpopKey = found.needsDpop ? await newDpopKey() : undefined;
+  const { grant, ...outcome } = await obtain(context, occasion, found, scope, dpopKey && (await dpopSession(dpopKey)));
+  const { issuer, resource } = found;
+  const { token_endpoint, revocation_endpoint, token_endpoint_auth_methods_supported } = (found.metadata ??
+    {}) as Record<string, unknown>;
+  return {
+    ...outcome,
+    resource,
+    dpopKey,
+    reach: context.reach,
+    metadata: {
+      issuer,
+      token_endpoint,
+      revocation_endpoint,
+      token_endpoint_auth_methods_supported,
+    } as Grant['metadata'],
+    facts: { issuer, grant, scope, resource: resource ?? addressOf(context.url) },
+  };
+}

@@ -1,0 +1,120 @@
+import type { RemoteDefinition } from '#shared/config/definition.ts';
+import { usesOAuth } from '#shared/config/remote-options.ts';
+import { Cancelled, Fault } from '#shared/failure.ts';
+import type { ServerView } from '#shared/state.ts';
+import { hash } from '../hash.ts';
+import type { Connection, Server } from '../servers/server.ts';
+import type { Credential } from './accounts.ts';
+import type { Challenge } from './context.ts';
+import type { Trace } from './trace.ts';
+
+/** Tokens belong to one address and one way of asking for them. Servers that differ in neither share them. */
+export function accountIdOf({ url, oauth = {} }: RemoteDefinition): string {
+  const { clientId, scopes, resource, issuer, preset, tenant, tokenFrom, grant, dpop } = oauth;
+  const address = URL.canParse(url) ? new URL(url).href : url;
+  return `account-${hash(address, clientId, scopes, resource, issuer, preset, tenant, tokenFrom, grant, dpop).slice(0, 24)}`;
+}
+
+/** Where the sign-in of one server stands. It outlives connections. */
+export class ServerSignIn {
+  /** The user asked for a new sign-in, so stored tokens are passed over and nothing more is asked. */
+  isWanted = false;
+  lastChallenge?: Challenge;
+  private state: 'possible' | 'needed' | 'failed' | 'under way' = 'possible';
+  private running?: { abort: AbortController; outcome: Promise<Credential> };
+  private isUnproven = false;
+  private traced?: Promise<Trace>;
+
+  constructor(private readonly server: Server) {}
+
+  get status(): ServerView['signIn'] {
+    const { definition } = this.server.entry;
+    return definition.transport !== 'stdio' && usesOAuth(definition) ? this.state : undefined;
+  }
+
+  trace(): Promise<Trace> {
+    const { context, recorder, entry } = this.server;
+    const { network, masker, services } = context;
+    this.traced ??= import('./trace.ts').then(
+      ({ Trace }) =>
+        new Trace({
+          network,
+          masker,
+          recorder,
+          publish: (view) => services.publish({ signIns: { [entry.id]: view } }),
+        }),
+    );
+    return this.traced;
+  }
+
+  /** Connects anew, and signs in on the way. */
+  async begin(isStepwise: boolean): Promise<Connection> {
+    const { server } = this;
+    if (!this.status) {
+      throw new Fault('configuration', `${server.entry.name} does not sign in with OAuth.`, {
+        hint: 'Only a server at an address does, and only if its definition has no Authorization header.',
+      });
+    }
+    await server.stop();
+    const trace = await this.trace();
+    trace.isStepwise = isStepwise;
+    trace.update({ steps: [] });
+    this.isWanted = true;
+    return server.start().finally(() => {
+      this.isWanted = false;
+      trace.isStepwise = false;
+    });
+  }
+
+  cancel(): void {
+    this.running?.abort.abort(new Cancelled());
+  }
+
+  /** Requests that are refused together share one sign-in. */
+  single(
+    connectionEnded: AbortSignal,
+    work: (trace: Trace, signal: AbortSignal) => Promise<Credential>,
+  ): Promise<Credential> {
+    if (this.running) return this.running.outcome;
+    const abort = new AbortController();
+    const attempt = async () => {
+      const trace = await this.trace();
+      trace.update({ steps: [] });
+      try {
+        const credential = await work(trace, AbortSignal.any([abort.signal, connectionEnded]));
+        Object.assign(this, { isWanted: false, isUnproven: true });
+        this.set('possible');
+        return credential;
+      } catch (error) {
+        this.set(trace.view.steps.at(-1)?.status === 'error' ? 'failed' : 'needed');
+        throw error;
+      } finally {
+        this.running = undefined;
+      }
+    };
+    this.running = { abort, outcome: attempt() };
+    this.set('under way');
+    return this.running.outcome;
+  }
+
+  /** A token has met the server. Says whether it came from a sign-in that was waiting for that. */
+  settle(isAccepted: boolean): boolean {
+    const { isUnproven } = this;
+    this.isUnproven = false;
+    if (!this.running) this.set(isAccepted ? 'possible' : 'failed');
+    return isUnproven;
+  }
+
+  /** The account that this server would use, with the inputs that are known filled in. */
+  async accountId(): Promise<string | undefined> {
+    const { entry, context } = this.server;
+    const { definition } = context.launcher.resolve(entry, await context.launcher.knownAnswers(entry));
+    return definition.transport === 'stdio' ? undefined : accountIdOf(definition);
+  }
+
+  private set(state: ServerSignIn['state']): void {
+    if (state === this.state) return;
+    this.state = state;
+    this.server.publish();
+  }
+}

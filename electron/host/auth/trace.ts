@@ -1,0 +1,120 @@
+import { Cancelled, Fault } from '#shared/failure.ts';
+import {
+  describeRequest,
+  describeResponse,
+  type HttpRecord,
+  type SignInStep,
+  type SignInView,
+  STEPS,
+  type StepName,
+} from '#shared/sign-in.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Recorder } from '../traffic/recorder.ts';
+import type { Network } from '../transports/network.ts';
+import { type Deferred, deferred, unlessAborted } from '../waiting.ts';
+import { diagnose } from './diagnosis.ts';
+import { oauthFetch, type Reach } from './oauth-http.ts';
+
+const STEPS_KEPT = 30;
+const WARNINGS_KEPT = 5;
+
+/** What the work of one step is given. */
+export interface Step {
+  fetchFn: ReturnType<typeof oauthFetch>;
+  say(summary: string): void;
+  warn(warning: string): void;
+  /** Shows an exchange that `fetchFn` did not make. */
+  show(exchange: HttpRecord): void;
+}
+
+export interface TraceParts {
+  network: Network;
+  masker: Masker;
+  recorder?: Recorder;
+  publish(view: SignInView): void;
+}
+
+/** Runs the steps of a sign-in, and keeps what each sent, got and concluded. */
+export class Trace {
+  view: SignInView = { steps: [] };
+  /** Each step then waits for `advance`. */
+  isStepwise = false;
+  private gate?: Deferred;
+
+  constructor(private readonly parts: TraceParts) {}
+
+  update(change: Partial<SignInView>): void {
+    this.view = { ...this.view, ...change };
+    this.parts.publish(this.parts.masker.maskAll(structuredClone(this.view)));
+  }
+
+  advance(isStepwise: boolean): void {
+    this.isStepwise = isStepwise;
+    this.gate?.resolve();
+  }
+
+  async pauseBefore(name: StepName, signal?: AbortSignal): Promise<void> {
+    if (!this.isStepwise) return;
+    this.gate = deferred();
+    this.update({ pausedBefore: name });
+    await unlessAborted(this.gate.promise, signal).finally(() => this.update({ pausedBefore: undefined }));
+  }
+
+  async run<Value>(
+    name: StepName,
+    reach: Reach,
+    signal: AbortSignal | undefined,
+    work: (step: Step) => Promise<Value>,
+  ): Promise<Value> {
+    const { network, masker, recorder } = this.parts;
+    const step: SignInStep = { name, status: 'running', warnings: [], exchanges: [] };
+    const change = (changed: Partial<SignInStep>) => {
+      Object.assign(step, changed);
+      this.update({});
+    };
+    const show = (exchange: HttpRecord) => change({ exchanges: [...step.exchanges, exchange] });
+    const record = (exchange: HttpRecord) => {
+      const {
+        method,
+        url,
+        responseHead: [status = 'no answer'],
+      } = exchange;
+      const body = `${describeRequest(exchange)}\n\n${describeResponse(exchange)}`;
+      recorder?.record({
+        kind: 'http',
+        direction: 'out',
+        method,
+        summary: `${new URL(url).pathname} → ${status.replace('HTTP ', '')}, at ${new URL(url).host}`,
+        body,
+        failed: !/^HTTP [23]/.test(status),
+      });
+      show(exchange);
+    };
+    const warn = (warning: string) => {
+      if (step.warnings.includes(warning) || step.warnings.length === WARNINGS_KEPT) return;
+      change({ warnings: [...step.warnings, warning] });
+      recorder?.event(warning);
+    };
+    this.update({ steps: [...this.view.steps.slice(1 - STEPS_KEPT), step] });
+    try {
+      const value = await work({
+        fetchFn: oauthFetch({ network, masker, reach, signal, record }),
+        say: (summary) => change({ summary }),
+        warn,
+        show,
+      });
+      change({ status: 'ok' });
+      return value;
+    } catch (error) {
+      if (error instanceof Cancelled) {
+        change({ status: 'cancelled' });
+        throw error;
+      }
+      const failure = diagnose(error, step);
+      change({ status: 'error', failure });
+      throw Object.assign(Fault.from({ ...failure, message: `${STEPS[name].title}: ${failure.message}` }), {
+        cause: error,
+      });
+    }
+  }
+}

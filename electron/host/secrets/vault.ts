@@ -1,0 +1,53 @@
+import type { StateFile } from '../storage/state-file.ts';
+import type { Keychain } from './keychain.ts';
+
+/** Entries that a file lists, each with a secret in the keychain. Without a keychain, such an entry lasts until quit. */
+export class Vault<Entry> {
+  private readonly untilQuit = new Map<string, Entry>();
+
+  constructor(
+    private readonly keychain: Keychain,
+    private readonly index: StateFile<Entry>,
+    private readonly onChange: () => void,
+  ) {}
+
+  list(): Entry[] {
+    return Object.values({ ...this.index.read(), ...Object.fromEntries(this.untilQuit) });
+  }
+
+  find(key: string): Entry | undefined {
+    return this.untilQuit.get(key) ?? this.index.read()[key];
+  }
+
+  isLasting(key: string): boolean {
+    return !this.untilQuit.has(key);
+  }
+
+  /** The keychain is left alone unless it holds the secret, since asking it can prompt the user. */
+  async secret(key: string): Promise<string | undefined> {
+    return this.find(key) && this.keychain.get(key);
+  }
+
+  /** Says whether the secret outlives this process. */
+  async store(key: string, entry: Entry, secret: string): Promise<boolean> {
+    const isKept = await this.keychain.set(key, secret);
+    if (isKept) this.untilQuit.delete(key);
+    else this.untilQuit.set(key, entry);
+    this.describe(key, entry);
+    return isKept;
+  }
+
+  /** Changes an entry and leaves its secret. */
+  describe(key: string, entry: Entry): void {
+    if (this.untilQuit.has(key)) this.untilQuit.set(key, entry);
+    else this.index.set(key, entry);
+    this.onChange();
+  }
+
+  async delete(key: string): Promise<void> {
+    await this.keychain.delete(key);
+    this.untilQuit.delete(key);
+    this.index.set(key, undefined);
+    this.onChange();
+  }
+}

@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import tls from 'node:tls';
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { TlsOptions } from '#shared/config/remote-options.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { isLoopback } from '#shared/links.ts';
+import { expandHome } from '../paths.ts';
+import { readTextFile } from '../storage/text-file.ts';
+import type { NetworkSettings, Route } from './network.ts';
+
+const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+/** A stream may be quiet for as long as it likes. */
+const PATIENT = { bodyTimeout: 0, headersTimeout: 0 };
+
+/** Making one takes tens of milliseconds. */
+const contexts = new Map<string, tls.SecureContext>();
+
+function usualAuthorities(): string[] {
+  if (tls.getCACertificates) return [...tls.getCACertificates('default'), ...tls.getCACertificates('system')];
+  // Node 20, on which the command line may run, cannot ask the system.
+  const { NODE_EXTRA_CA_CERTS, SSL_CERT_FILE = SYSTEM_BUNDLES.find(fs.existsSync) } = process.env;
+  return [
+    ...tls.rootCertificates,
+    ...[NODE_EXTRA_CA_CERTS, SSL_CERT_FILE].flatMap((file) => (file && readTextFile(file)) || []),
+  ];
+}
+
+export function readPem(file: string): string {
+  const text = readTextFile(expandHome(file));
+  if (text?.includes('-----BEGIN ')) return text;
+  throw new Fault(
+    'configuration',
+    text === undefined ? `${file} does not exist.` : `${file} is not in the PEM format.`,
+  );
+}
+
+function secureContext({ caFile, certFile, keyFile = certFile, passphrase }: TlsOptions, settings: NetworkSettings) {
+  const ca = [settings.caFile, caFile].flatMap((file) => (file ? readPem(file) : []));
+  const own = { ca, cert: certFile && readPem(certFile), key: keyFile && readPem(keyFile), passphrase };
+  const id = JSON.stringify(own);
+  try {
+    const context =
+      contexts.get(id) ?? tls.createSecureContext({ ...own, ca: [...new Set([...usualAuthorities(), ...ca])] });
+    contexts.set(id, context);
+    return context;
+  } catch (error) {
+    throw new Fault('configuration', `The client certificate ${certFile} cannot be used: ${messageOf(error)}.`, {
+      hint: 'Check that "keyFile" is its key, and "passphrase".',
+    });
+  }
+}
+
+/** The way to one origin: through the proxy unless it is this machine or in NO_PROXY, with the certificates that apply. */
+export function createDispatcher(
+  url: URL,
+  { socketPath, tls: options = {} }: Route,
+  settings: NetworkSettings,
+): Dispatcher {
+  const secure = url.protocol === 'https:' ? { secureContext: secureContext(options, settings) } : {};
+  if (socketPath || isLoopback(url.hostname)) return new Agent({ ...PATIENT, connect: { ...secure, socketPath } });
+  const proxy = settings.proxy || undefined;
+  return new EnvHttpProxyAgent({
+    ...PATIENT,
+    httpProxy: proxy,
+    httpsProxy: proxy,
+    connect: secure,
+    requestTls: secure,
+    proxyTunnel: false,
+  });
+}

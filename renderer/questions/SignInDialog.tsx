@@ -1,0 +1,88 @@
+import { useId, useState } from 'react';
+import type { Question } from '#shared/questions.ts';
+import { Button } from '../ui/Button.tsx';
+import { Dialog } from '../ui/Dialog.tsx';
+import { Facts } from '../ui/Facts.tsx';
+import type { QuestionProps } from './props.ts';
+
+const REGISTERING = {
+  gh: "Create an OAuth app in GitHub's developer settings, and enter its ID and secret.",
+  az: 'Register an application in Entra, for mobile and desktop, and enter its ID.',
+  other: 'This provider does not register clients by itself. Register one there, and enter its ID.',
+};
+
+function Terms({ question }: { question: Question<'sign-in' | 'client'> }) {
+  const { address, issuer, scope } = question;
+  return (
+    <Facts>
+      {{
+        'Token goes to': <code>{address}</code>,
+        Provider: <code>{issuer}</code>,
+        Scopes: scope && <code>{scope}</code>,
+        'Redirect URI': question.kind === 'client' && <code>{question.redirectUri}</code>,
+      }}
+    </Facts>
+  );
+}
+
+export function SignInDialog({ question, answer }: QuestionProps<'sign-in'>) {
+  const { serverName, tool } = question;
+  const footer = (
+    <>
+      <Button data-autofocus onClick={() => answer(null)}>
+        Cancel
+      </Button>
+      <Button look="primary" onClick={() => answer({ verdict: 'send' })}>
+        {tool ? 'Send the Token' : 'Sign In'}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title={tool ? `Give ${serverName} your token from ${tool}?` : `Sign in to ${serverName}?`}
+      footer={footer}
+      onDismiss={() => answer(null)}
+    >
+      <p>
+        {tool
+          ? `The server can then do all that this token allows, in your name.`
+          : 'The server wants a sign-in for this request. Your browser opens, and the request then goes again.'}
+      </p>
+      <Terms question={question} />
+    </Dialog>
+  );
+}
+
+export function ClientDialog({ question, answer }: QuestionProps<'client'>) {
+  const id = useId();
+  const [client, setClient] = useState({ clientId: '', clientSecret: '' });
+  const { serverName, tool } = question;
+  const input = (name: keyof typeof client) => ({
+    id: id + name,
+    className: 'input mono',
+    value: client[name],
+    onChange: ({ target }: { target: { value: string } }) => setClient({ ...client, [name]: target.value }),
+  });
+  const footer = (
+    <>
+      {tool && <Button onClick={() => answer({ verdict: 'send' })}>Send My Token from {tool}</Button>}
+      <span className="grow" />
+      <Button onClick={() => answer(null)}>Cancel</Button>
+      <Button look="primary" type="submit" form={id} disabled={client.clientId.trim() === ''}>
+        Continue
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title={`${serverName} needs a client ID`} footer={footer} onDismiss={() => answer(null)}>
+      <p>{REGISTERING[tool ?? 'other']}</p>
+      <Terms question={question} />
+      <form id={id} className="field" action={() => answer(client)}>
+        <label htmlFor={`${id}clientId`}>Client ID</label>
+        <input data-autofocus {...input('clientId')} />
+        <label htmlFor={`${id}clientSecret`}>Client secret</label>
+        <input {...input('clientSecret')} type="password" placeholder="optional; kept in the system's keychain" />
+      </form>
+    </Dialog>
+  );
+}

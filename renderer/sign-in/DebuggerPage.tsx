@@ -1,0 +1,135 @@
+import './sign-in.css';
+import { ChevronRight, Footprints, LogIn, Play, Square, StepForward } from 'lucide-react';
+import { useState } from 'react';
+import { asCurl, describeRequest, describeResponse, type HttpRecord, type SignInStep, STEPS } from '#shared/sign-in.ts';
+import { act, useHost } from '../host/state.ts';
+import { RunStatus } from '../item/RunStatus.tsx';
+import { PageFrame, Section } from '../pages/PageFrame.tsx';
+import { Button, CopyButton } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { Empty } from '../ui/Empty.tsx';
+import { AccountCard } from './AccountCard.tsx';
+import { accountOf } from './accounts.ts';
+import { BrowserWait } from './SignInAlert.tsx';
+
+function ExchangeView({ exchange }: { exchange: HttpRecord }) {
+  const response = describeResponse(exchange);
+  return (
+    <div className="exchange">
+      <CopyButton label="Copy as curl" text={() => asCurl(exchange)} />
+      <pre>{describeRequest(exchange)}</pre>
+      {response && <pre className="soft">{response}</pre>}
+    </div>
+  );
+}
+
+function StepView({
+  step: { name, status, summary, warnings, exchanges, failure },
+  isCurrent,
+}: {
+  step: SignInStep;
+  isCurrent: boolean;
+}) {
+  const [toggled, setToggled] = useState<boolean>();
+  const isOpen = toggled ?? (failure !== undefined || isCurrent);
+  const { title, expects } = STEPS[name];
+  return (
+    <li className="block" aria-label={`${title}, ${status}`}>
+      <div className="block-head row">
+        <button type="button" className="row grow" aria-expanded={isOpen} onClick={() => setToggled(!isOpen)}>
+          <ChevronRight className={`twisty ${isOpen ? 'open' : ''}`} />
+          <span className="block-title">{title}</span>
+          <span className="soft ellipsis">{summary}</span>
+        </button>
+        {warnings.length > 0 && <span className="badge warning">warning</span>}
+        <RunStatus status={status} />
+      </div>
+      {isOpen && (
+        <div className="stack block-body">
+          {failure && <FailureCard failure={failure} />}
+          {warnings.map((warning) => (
+            <Callout key={warning} level="warning">
+              <p>{warning}</p>
+            </Callout>
+          ))}
+          <p className="soft">
+            <strong>Expected:</strong> {expects}
+          </p>
+          {[...exchanges.entries()].map(([key, exchange]) => (
+            <ExchangeView key={key} exchange={exchange} />
+          ))}
+        </div>
+      )}
+    </li>
+  );
+}
+
+export default function DebuggerPage({ serverId }: { serverId: string }) {
+  const server = useHost((state) => state.servers[serverId]);
+  const { steps = [], pausedBefore } = useHost((state) => state.signIns[serverId]) ?? {};
+  const account = useHost((state) => accountOf(state.accounts, serverId));
+  if (!server?.signIn) return <Empty>This server is no longer configured, or does not sign in with OAuth.</Empty>;
+  const { status } = server;
+  const isUnderWay = server.signIn === 'under way';
+  const send = (isStepwise: boolean) => () =>
+    act(isUnderWay ? 'signIn.advance' : 'signIn.begin', { serverId, isStepwise });
+  const isWaiting = isUnderWay && !pausedBefore;
+  const actions = (
+    <>
+      {isUnderWay && (
+        <Button icon={Square} onClick={() => act('signIn.cancel', { serverId })}>
+          Cancel
+        </Button>
+      )}
+      <Button
+        icon={isUnderWay ? StepForward : Footprints}
+        aria-disabled={isWaiting}
+        onClick={isWaiting ? undefined : send(true)}
+      >
+        {isUnderWay ? 'Next Step' : 'Step Through'}
+      </Button>
+      <Button
+        look="primary"
+        icon={isUnderWay ? Play : LogIn}
+        aria-disabled={isWaiting}
+        onClick={isWaiting ? undefined : send(false)}
+      >
+        {isUnderWay ? 'Run to the End' : 'Sign In'}
+      </Button>
+    </>
+  );
+  return (
+    <PageFrame title={<span className="ellipsis">Sign-in to {server.name}</span>} actions={actions}>
+      {status.state === 'error' && !steps.at(-1)?.failure && server.signIn !== 'needed' && (
+        <FailureCard failure={status.failure} />
+      )}
+      <BrowserWait serverId={serverId} />
+      {steps.length === 0 && !isUnderWay && (
+        <p className="soft">
+          Sign in, and each step appears here with its requests, from the server's 401 to the first request that it
+          accepts.
+        </p>
+      )}
+      <ol className="stack steps" aria-label="Steps">
+        {[...steps.entries()].map(([index, step]) => (
+          <StepView
+            key={`${index} ${step.name}`}
+            step={step}
+            isCurrent={pausedBefore !== undefined && index === steps.length - 1}
+          />
+        ))}
+      </ol>
+      {pausedBefore && (
+        <p role="status">
+          <strong>Next: {STEPS[pausedBefore].title}.</strong>{' '}
+          <span className="soft">{STEPS[pausedBefore].expects}</span>
+        </p>
+      )}
+      {account && (
+        <Section title="Account">
+          <AccountCard account={account} />
+        </Section>
+      )}
+    </PageFrame>
+  );
+}

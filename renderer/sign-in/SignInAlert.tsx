@@ -1,0 +1,58 @@
+import { LogIn } from 'lucide-react';
+import type { ServerView } from '#shared/state.ts';
+import { runCommand } from '../commands/registry.ts';
+import { act, useHost } from '../host/state.ts';
+import { Button, CopyButton } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+
+export function SignInButtons({ serverId }: { serverId: string }) {
+  return (
+    <>
+      <Button look="primary" icon={LogIn} onClick={() => runCommand('signIn', serverId)}>
+        Sign In
+      </Button>
+      <Button onClick={() => runCommand('debugSignIn', serverId)}>Debug Sign-in</Button>
+    </>
+  );
+}
+
+/** Shown for as long as the browser is being waited for. */
+export function BrowserWait({ serverId }: { serverId: string }) {
+  const { browserUrl: url, steps = [] } = useHost((state) => state.signIns[serverId]) ?? {};
+  if (!url) return null;
+  const actions = (
+    <>
+      <Button onClick={() => act('signIn.cancel', { serverId })}>Cancel Sign-in</Button>
+      <Button onClick={() => act('desktop.openLink', { url })}>Open Again</Button>
+      <CopyButton label="Copy the address" text={() => url} />
+    </>
+  );
+  return (
+    <Callout level="info" actions={actions}>
+      <p>Finish signing in at {new URL(url).host}, in your browser.</p>
+      {steps
+        .slice(-2)
+        .flatMap(({ warnings }) => warnings)
+        .map((warning) => (
+          <p key={warning} className="warning">
+            {warning}
+          </p>
+        ))}
+    </Callout>
+  );
+}
+
+export function SignInAlert({ server: { id: serverId, name, signIn, status } }: { server: ServerView }) {
+  const lastFailure = useHost((state) => state.signIns[serverId]?.steps.at(-1)?.failure);
+  const failure = status.state === 'error' && status.failure.side === 'sign-in' ? status.failure : undefined;
+  const actions = <SignInButtons serverId={serverId} />;
+  const shown = failure ?? lastFailure;
+  if (signIn === 'failed' && shown) return <FailureCard failure={shown} actions={actions} />;
+  if (signIn !== 'needed') return <BrowserWait serverId={serverId} />;
+  return (
+    <Callout level="info" actions={actions}>
+      <p>{failure?.message ?? `${name} wants you to sign in.`}</p>
+      {failure?.hint && <p className="soft">{failure.hint}</p>}
+    </Callout>
+  );
+}
