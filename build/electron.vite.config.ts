@@ -43,7 +43,9 @@ export default defineConfig({
       outDir: source('out/renderer'),
       minify: true,
       chunkSizeWarningLimit: 5000,
-      rolldownOptions: { input: source('renderer/index.html') },
+      rolldownOptions: {
+        input: { index: source('renderer/index.html'), screenshot: source('renderer/screenshot.html') },
+      },
     },
   },
 });

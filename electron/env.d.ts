@@ -1,3 +1,8 @@
 interface ImportMeta {
   readonly env: { readonly DEV: boolean };
 }
+
+declare module '*?raw' {
+  const text: string;
+  export default text;
+}

@@ -36,6 +36,7 @@ export interface ChatCall extends Unshown {
   /** What was sent, when the user changed the arguments. */
   editedArguments?: string;
   runId?: number;
+  appUri?: string;
   failure?: Failure;
 }
 

@@ -1,5 +1,5 @@
 /** What the workbench offers a server. Each can be switched off, to test the server's fallback. */
-export const CLIENT_FEATURES = ['roots', 'elicitation', 'sampling', 'tasks'] as const;
+export const CLIENT_FEATURES = ['roots', 'elicitation', 'sampling', 'tasks', 'apps'] as const;
 export type ClientFeature = (typeof CLIENT_FEATURES)[number];
 
 /** With "none", logs are not asked for. */

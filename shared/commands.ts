@@ -99,3 +99,18 @@ const commands = {
 export type CommandId = keyof typeof commands;
 export const COMMANDS: Record<CommandId, CommandFacts> = commands;
 export const COMMAND_IDS = Object.keys(commands) as CommandId[];
+
+export function commandForKeys(
+  key: string,
+  held: Record<'Cmd' | 'Ctrl' | 'Shift' | 'Alt', boolean>,
+  isMac: boolean,
+): CommandId | undefined {
+  const matches = (accelerator: string) => {
+    const parts = accelerator.replace('CmdOrCtrl', isMac ? 'Cmd' : 'Ctrl').split('+');
+    return (
+      parts.at(-1)?.toLowerCase() === key.toLowerCase() &&
+      Object.entries(held).every(([name, isHeld]) => parts.includes(name) === isHeld)
+    );
+  };
+  return held.Cmd || held.Ctrl ? COMMAND_IDS.find((id) => COMMANDS[id].keys?.some(matches)) : undefined;
+}

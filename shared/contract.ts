@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { APP_METHODS, type FrameEvent, type OpenedApp } from './apps/app.ts';
 import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
 import type { CommandId } from './commands.ts';
@@ -70,6 +71,9 @@ const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ verdict: z.enum(['send', 'never']) }),
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
+
+const appSource = { ...server, uri: text, runId: z.optional(id) };
+const rect = z.strictObject({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
 
 const trafficFilter = z.partial(
   z.strictObject({
@@ -172,6 +176,23 @@ export const REQUESTS = {
   'traffic.page': returning<Page<TrafficRow>>()({ filter: trafficFilter, ...window }),
   'traffic.get': returning<TrafficEntry | undefined>()({ id }),
   'traffic.clear': action({}),
+  'apps.open': returning<OpenedApp>()(appSource),
+  'apps.close': action({ id: text }),
+  'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text }),
+  'apps.record': action({
+    source: z.strictObject(appSource),
+    lines: z.array(
+      z.strictObject({
+        direction: z.enum(['in', 'out']),
+        method: z.optional(text),
+        body: text,
+        failed: z.optional(z.boolean()),
+      }),
+    ),
+  }),
+  'apps.hasChanged': returning<boolean>()({ id: text }),
+  'apps.frame': action({ id: text, action: z.enum(['end', 'inspect', 'capture']), rect: z.optional(rect) }),
+
   'signIn.begin': action({ ...server, isStepwise: z.boolean() }),
   'signIn.advance': action({ ...server, isStepwise: z.boolean() }),
   'signIn.cancel': action(server),
@@ -194,6 +215,8 @@ export const REQUESTS = {
   'chat.use': action({ ...item, arguments: text }),
   'chat.takeRun': action({ id }),
   'chat.detach': action({ key: text }),
+  /** The text of an attachment that waits for the next message. */
+  'chat.attachment': returning<string>()({ key: text }),
   'chat.preview': returning<string>()({ text }),
   'chat.open': action({ id: z.optional(text) }),
   'chat.delete': action({ id: text }),
@@ -225,7 +248,11 @@ export type Handlers = { [Name in RequestName]: (input: Input<Name>) => Output<N
 
 export type Outcome = { value: unknown } | { failure: Failure } | { cancelled: true };
 
-export type HostEvent = { snapshot: HostState } | { patch: StatePatch } | { command: CommandId };
+export type HostEvent =
+  | { snapshot: HostState }
+  | { patch: StatePatch }
+  | { command: CommandId }
+  | { frame: { id: string; event: FrameEvent } };
 
 /** All that the preload script gives the page. */
 export interface Bridge {

@@ -59,6 +59,8 @@ export const LISTS: Record<ListKind, ListFacts> = {
 };
 
 export const RPC_ERRORS = {
+  userRejected: -1,
+  internal: -32603,
   methodNotFound: -32601,
   invalidParams: -32602,
   unsupportedVersion: -32022,

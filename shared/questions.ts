@@ -66,12 +66,16 @@ export interface Dialogues {
     /** The verdict takes the tool's token instead. */
     answer: { clientId: string; clientSecret: string } | { verdict: 'send' };
   };
+  app: {
+    question: { action: 'link' | 'download'; detail: string };
+    answer: { verdict: 'send' };
+  };
   review: {
     question: { toolName: string; parts: Part[] };
     answer: { verdict: 'send' };
   };
   approval: {
-    question: { toolName: string; definition: string; arguments: string };
+    question: { toolName: string; definition: string; arguments: string; isByApp?: boolean };
     answer: { scope: ApprovalScope; wholeServer: boolean; arguments: string };
   };
 }

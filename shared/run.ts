@@ -14,6 +14,9 @@ export interface Run extends ItemRef {
   serverName: string;
   arguments: string;
   startedAt: number;
+  isByApp?: boolean;
+  /** The App that shows this call. */
+  appUri?: string;
   /** "interrupted" means that the workbench ended first. */
   status: 'running' | 'ok' | 'error' | 'cancelled' | 'interrupted';
   durationMs?: number;

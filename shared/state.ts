@@ -15,6 +15,7 @@ export type ServerStatus =
 
 /** What a server said of itself when it last connected. */
 export interface ServerDetails {
+  connectedAt: number;
   protocolVersion: string;
   transport: Transport;
   pid?: number;

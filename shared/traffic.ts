@@ -1,4 +1,4 @@
-export const TRAFFIC_KINDS = ['request', 'response', 'notification', 'stderr', 'junk', 'http', 'event'] as const;
+export const TRAFFIC_KINDS = ['request', 'response', 'notification', 'stderr', 'junk', 'http', 'app', 'event'] as const;
 export type TrafficKind = (typeof TRAFFIC_KINDS)[number];
 
 /** The `runId` of a line that arrived while several runs were under way, and may belong to any of them. */

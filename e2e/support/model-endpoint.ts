@@ -112,6 +112,9 @@ export async function startModelEndpoint() {
     response
       .writeHead(200, { 'content-type': 'text/event-stream' })
       .on('close', () => (abandoned += Number(!response.writableEnded)));
+    // `midway` is waited for before the last piece of the answer.
+    if (answer.midway) response.write(events.splice(0, events.length - 2).join(''));
+    await answer.midway?.();
     response.write(events.slice(0, -1).join(''), () => {
       if (answer.ending === 'dropped') response.destroy();
       else if (answer.ending !== 'never') response.end(answer.ending === 'cut' ? '' : events.at(-1));

@@ -4,6 +4,8 @@ import { ROOT } from './processes.ts';
 
 const startsWith = (text: string) => new RegExp(`^${text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(,| \\d|$)`);
 
+const isOfAnApp = (message) => /^mcp-app:/.test(message.location().url) || /mcp-app:|^Framing /.test(message.text());
+
 /** The window, driven by the roles and names that a person sees. */
 export class Workbench {
   readonly pageErrors: string[] = [];
@@ -13,7 +15,10 @@ export class Workbench {
     readonly page: Page,
   ) {
     page.on('pageerror', (error) => this.pageErrors.push(String(error.stack)));
-    page.on('console', (message) => message.type() === 'error' && this.pageErrors.push(message.text()));
+    page.on(
+      'console',
+      (message) => message.type() === 'error' && !isOfAnApp(message) && this.pageErrors.push(message.text()),
+    );
   }
 
   static async launch(args: string[], env, cwd: string) {

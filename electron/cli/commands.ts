@@ -26,6 +26,7 @@ export interface UseOptions extends TargetOptions {
 function exitStatus(error: unknown, wasConnected: boolean): number {
   const { side } = failureOf(error);
   if (side === 'configuration' || side === 'arguments' || side === 'workbench') return EXIT.usage;
+  if (side === 'tool') return EXIT.serverError;
   return wasConnected && side === 'protocol' && !(error instanceof TimedOut) ? EXIT.serverError : EXIT.connection;
 }
 
@@ -103,17 +104,31 @@ async function blameArguments(
   };
 }
 
-export function use(kind: ListKind, key: string, target: Target, options: UseOptions): Promise<number> {
-  const { args = '{}', arg, json } = options;
+/** The call, read or prompt that a command line asks for. */
+export async function invocationOf(
+  server: Server,
+  kind: ListKind,
+  key: string,
+  { args = '{}', arg }: UseOptions,
+): Promise<Invocation> {
+  const { masker } = server.context;
   const given = parseArguments(args);
+  const item = await findItem(server, kind, key);
+  const text = arg ? stringifyJson({ ...given, ...typedArguments(argumentSchema(kind, item), arg) }) : args;
+  masker.addSchema(item.inputSchema);
+  masker.addArguments(text);
+  const invocation = { server, kind, item, arguments: text };
+  refuseExcludedTool(invocation);
+  return invocation;
+}
+
+export function use(kind: ListKind, key: string, target: Target, options: UseOptions): Promise<number> {
+  const { args = '{}', json } = options;
+  // Before anything is started.
+  parseArguments(args);
   return withServer(target, options, async (server, host) => {
     const { masker, services } = host;
-    const item = await findItem(server, kind, key);
-    const text = arg ? stringifyJson({ ...given, ...typedArguments(argumentSchema(kind, item), arg) }) : args;
-    masker.addSchema(item.inputSchema);
-    masker.addArguments(text);
-    const invocation = { server, kind, item, arguments: text };
-    refuseExcludedTool(invocation);
+    const invocation = await invocationOf(server, kind, key, options);
     const reply = await invoke(invocation, {
       onProgress(progress) {
         if (process.stderr.isTTY) printDiagnostic(masker.mask(`progress: ${describeProgress(progress)}`));

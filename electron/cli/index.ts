@@ -5,6 +5,8 @@ import { runCommandLine } from './program.ts';
 process.stdout.on('error', () => {});
 
 const args = process.argv.slice(2);
-void runCommandLine(args, async (request) => (await import('./launch-window.ts')).launchWindow(request, args)).then(
-  (status) => process.stderr.write('', () => process.exit(status)),
-);
+const launching = () => import('./launch-window.ts');
+void runCommandLine(args, {
+  openWindow: async (request) => (await launching()).launchWindow(request, args),
+  screenshot: async () => (await launching()).launchUnseen(args),
+}).then((status) => process.stderr.write('', () => process.exit(status)));

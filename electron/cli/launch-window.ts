@@ -8,23 +8,33 @@ import type { OpenRequest } from './window-arguments.ts';
 
 const APP_FOLDER = path.join(__dirname, '../..');
 
-/** Starts Electron on this app with the same arguments, and waits for it. */
+const hasDisplay = () => process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+
 export async function launchWindow({ folder, link }: OpenRequest, args: string[]): Promise<number> {
   if (folder && !fs.existsSync(folder)) {
     throw new Fault('configuration', `"${path.basename(folder)}" is neither a command nor a folder.`, {
       hint: 'See --help.',
     });
   }
-  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+  if (!hasDisplay()) {
     throw new Fault('configuration', 'There is no display to open the window on.', {
       hint: 'Use a desktop session, `ssh -X` or `xvfb-run`. The commands in --help need none.',
     });
   }
+  return runElectron([], link ? ['--', link] : args);
+}
+
+/** For `screenshot`, which does without a display. */
+export const launchUnseen = (args: string[]) =>
+  runElectron(['--log-level=3', ...(hasDisplay() ? [] : ['--ozone-platform=headless'])], args);
+
+/** Starts Electron on this app, and waits for it. */
+async function runElectron(given: string[], args: string[]): Promise<number> {
   const electron: string = createRequire(path.join(APP_FOLDER, 'package.json'))('electron');
   // Chromium refuses to run its sandbox as root.
-  const switches = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+  const switches = process.getuid?.() === 0 ? ['--no-sandbox', ...given] : given;
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
-  const child = spawn(electron, [...switches, APP_FOLDER, ...(link ? ['--', link] : args)], { stdio: 'inherit', env });
+  const child = spawn(electron, [...switches, APP_FOLDER, ...args], { stdio: 'inherit', env });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [status] = await once(child, 'exit');
   return status ?? 1;

@@ -1,15 +1,20 @@
 import path from 'node:path';
-import { Argument, Command, CommanderError } from 'commander';
+import { Argument, Command, CommanderError, Option } from 'commander';
 import { failureOf } from '#shared/failure.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
 import type { UseOptions } from './commands.ts';
 import { EXIT, printFailure } from './report.ts';
-import { pairs, readTarget, type TargetOptions, withTargetOptions } from './target.ts';
+import type { ScreenshotOptions } from './screenshot.ts';
+import { pairs, pixels, readTarget, type TargetOptions, withTargetOptions } from './target.ts';
 import { linkAmong, type OpenRequest } from './window-arguments.ts';
 
-/** Returns an exit status if it waits for the window to close. */
-export type OpenWindow = (request: OpenRequest) => Promise<number> | undefined;
+/** What needs Electron. Plain Node starts that with the same arguments. */
+export interface Graphics {
+  /** Returns an exit status if it waits for the window to close. */
+  openWindow(request: OpenRequest): Promise<number> | undefined;
+  screenshot(tool: string, target: ReturnType<typeof readTarget>, options: ScreenshotOptions): Promise<number>;
+}
 
 const EXAMPLES = `
 Examples:
@@ -27,7 +32,7 @@ const configCommands = () => import('./config-commands.ts');
 
 function createProgram(
   commandLine: string[] | undefined,
-  openWindow: OpenWindow,
+  { openWindow, screenshot }: Graphics,
   done: (status: number | undefined) => void,
 ) {
   const program = new Command('mcp-workbench')
@@ -90,6 +95,22 @@ function createProgram(
   taking(subcommand('call', 'call a tool; typing this is the approval').argument('<tool>')).action(use('tools'));
   subcommand('read', 'read a resource').argument('<uri>').action(use('resources'));
   taking(subcommand('prompt', 'get a prompt').argument('<name>')).action(use('prompts'));
+  taking(subcommand('screenshot', 'call a tool, and save a picture of its App').argument('<tool>'))
+    .optionsGroup('Picture:')
+    .requiredOption('--out <file>', 'the PNG to write')
+    .addOption(
+      new Option('--theme <theme>', 'the theme that the App is told of').choices(['light', 'dark']).default('light'),
+    )
+    .option('--width <pixels>', 'the width of the frame', pixels, 800)
+    .option('--height <pixels>', 'its height (default: what the App asks for)', pixels)
+    .option(
+      '--allow <tool>',
+      'a tool that the App may call, though it is not read-only; repeatable',
+      (tool, earlier: string[] = []) => [...earlier, tool],
+    )
+    .action(async (tool: string, options: ScreenshotOptions) =>
+      done(await screenshot(tool, readTarget(options, commandLine), options)),
+    );
   const signing = (verb: 'login' | 'logout') => async (options: TargetOptions) =>
     done(await (await import('./sign-in-commands.ts'))[verb](readTarget(options, commandLine), options));
   subcommand('login', 'sign in with OAuth, for the window as well').action(signing('login'));
@@ -109,17 +130,17 @@ function withoutForeignSwitches(args: string[], program: Command): string[] {
 /** Returns the exit status, or undefined while a window stays open in this process. */
 export async function runCommandLine(
   args: string[],
-  openWindow: OpenWindow,
+  graphics: Graphics,
   { isElectron = false } = {},
 ): Promise<number | undefined> {
   const split = args.indexOf('--');
   let status: number | undefined;
-  const program = createProgram(split < 0 ? undefined : args.slice(split + 1), openWindow, (result) => {
+  const program = createProgram(split < 0 ? undefined : args.slice(split + 1), graphics, (result) => {
     status = result;
   });
   const link = linkAmong(args);
   try {
-    if (link) return await openWindow({ link });
+    if (link) return await graphics.openWindow({ link });
     const options = split < 0 ? args : args.slice(0, split);
     await program.parseAsync(isElectron ? withoutForeignSwitches(options, program) : options, { from: 'user' });
     return status;

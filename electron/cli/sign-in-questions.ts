@@ -25,7 +25,11 @@ export async function answerSignIn(question: Question<'sign-in' | 'client'>): Pr
     });
   }
   if (isTTY || process.env.BROWSER) return { verdict: 'send' };
-  throw new Fault('sign-in', `${serverName} wants you to sign in at ${issuer}, and there is no terminal.`, {
-    hint: 'Run "mcp-workbench login" in one, or set BROWSER. A machine can use "oauth.grant" or an Authorization header.',
-  });
+  throw new Fault(
+    'sign-in',
+    `${serverName} refused the request (401 or 403), and there is no terminal to sign in at ${issuer} from.`,
+    {
+      hint: 'Run "mcp-workbench login" in one, or set BROWSER. A machine can use "oauth.grant" or an Authorization header.',
+    },
+  );
 }

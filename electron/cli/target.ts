@@ -19,6 +19,8 @@ export interface TargetOptions {
   input?: Pair[];
   trust?: boolean;
   profile?: string;
+  /** Tools that an App may call. */
+  allow?: string[];
   verbose?: boolean;
   json?: boolean;
 }
@@ -34,6 +36,12 @@ export const pairs =
 
 function seconds(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('It takes a number of seconds.');
+  return Number(text);
+}
+
+export function pixels(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) < 40 || Number(text) > 8000)
+    throw new InvalidArgumentError('It takes a number from 40 to 8000.');
   return Number(text);
 }
 

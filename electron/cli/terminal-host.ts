@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Definition } from '#shared/config/definition.ts';
-import { Fault } from '#shared/failure.ts';
+import { Cancelled, Fault } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import type { Answer, Question } from '#shared/questions.ts';
 import { targetEntry } from '../host/config/entry.ts';
@@ -38,7 +38,14 @@ async function answerInTerminal(question: Question, options: TargetOptions, sign
   if (question.kind === 'elicitation') return (await import('./elicitation.ts')).elicitInTerminal(question, signal);
   if (question.kind === 'sign-in' || question.kind === 'client')
     return (await import('./sign-in-questions.ts')).answerSignIn(question);
-  return answerFromOptions(question, options);
+  if (question.kind === 'app') throw new Cancelled();
+  if (question.kind !== 'approval') return answerFromOptions(question, options);
+  if (options.allow?.includes(question.toolName))
+    return { scope: 'once', wholeServer: false, arguments: question.arguments };
+  throw new Fault(
+    'configuration',
+    `${question.toolName} is not marked read-only. Pass --allow ${question.toolName} to let the App call it.`,
+  );
 }
 
 function stderrTraffic(): TrafficSink {

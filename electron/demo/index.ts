@@ -1,6 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../package.json';
+import { registerApp } from './app.ts';
 import { registerResourcesAndPrompts } from './library.ts';
 import { registerAskingTools } from './questions.ts';
 import { registerTools } from './tools.ts';
@@ -14,6 +15,7 @@ serveStdio(() => {
     },
   );
   registerTools(server);
+  registerApp(server);
   registerAskingTools(server);
   registerResourcesAndPrompts(server);
   return server;

@@ -5,7 +5,7 @@ import { CITIES, forecast, forecastTable } from './weather.ts';
 const GUIDE = `# A tour of the demo
 
 1. Run **get_forecast**, then look at *Raw* and *Timeline* beside its result.
-2. Run **survey_stations** and cancel it halfway.
+2. Run **show_week** for an App, and **survey_stations** to cancel it halfway.
 3. Fill in **book_trip**, switching between *Form* and *JSON*.
 4. Answer what **pick_city** and **write_headline** ask you.
 5. In the chat, type \`/\` for a prompt, \`#\` to call a tool, or \`@\` to attach this page.

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { protocol } from 'electron';
+import { APP_SCHEME } from '#shared/apps/app.ts';
 
 const SCHEME = 'workbench';
 const RENDERER_FOLDER = path.join(__dirname, '../renderer');
@@ -14,6 +15,7 @@ const POLICY = [
   "img-src 'self' data: blob:",
   'media-src blob:',
   "worker-src 'self'",
+  `frame-src ${APP_SCHEME}:`,
   "base-uri 'none'",
   "form-action 'none'",
 ].join('; ');
@@ -26,11 +28,14 @@ const TYPES: Record<string, string> = {
 };
 
 /** Under `npm run dev` the page comes from Vite. */
-export const APP_URL = `${(import.meta.env.DEV && process.env.ELECTRON_RENDERER_URL) || `${SCHEME}://app`}/index.html`;
+export const pageUrl = (name: string) =>
+  `${(import.meta.env.DEV && process.env.ELECTRON_RENDERER_URL) || `${SCHEME}://app`}/${name}.html`;
+export const APP_URL = pageUrl('index');
 
 export function registerAppScheme(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+    { scheme: APP_SCHEME, privileges: { standard: true, secure: true } },
   ]);
 }
 

@@ -1,10 +1,14 @@
+import fs from 'node:fs/promises';
 import path from 'node:path';
 import { app, type BrowserWindow, dialog, ipcMain, Menu, nativeTheme, shell } from 'electron';
 import { EVENT_CHANNEL, REQUEST_CHANNEL } from '#shared/channels.ts';
+import { commandForKeys } from '#shared/commands.ts';
 import type { HostEvent } from '#shared/contract.ts';
 import { LINK_SCHEME, type OpenRequest } from '../cli/window-arguments.ts';
 import { dataFolder } from '../host/paths.ts';
 import { settlesWithin } from '../host/waiting.ts';
+import { serveAppDocuments } from './app-documents.ts';
+import { AppFrames } from './app-frames.ts';
 import { APP_URL, registerAppScheme, serveAppScheme } from './app-scheme.ts';
 import { showDebugger } from './debugger-window.ts';
 import type { Desktop } from './host-thread/context.ts';
@@ -15,8 +19,8 @@ import { avoidBrokenGpu, createWindow } from './window.ts';
 
 const SHUTDOWN_DEADLINE_MS = 5000;
 
-function desktopOf(window: () => BrowserWindow | undefined): Desktop {
-  return {
+function desktopOf(window: () => BrowserWindow | undefined, frames: () => AppFrames | undefined): Desktop {
+  const desktop: Desktop = {
     emit(event: HostEvent) {
       const theme = 'patch' in event ? event.patch.settings?.theme : undefined;
       if (theme) void app.whenReady().then(() => Object.assign(nativeTheme, { themeSource: theme }));
@@ -37,7 +41,22 @@ function desktopOf(window: () => BrowserWindow | undefined): Desktop {
       return parent && (await dialog.showSaveDialog(parent, { defaultPath: name })).filePath;
     },
     openLink: (url) => shell.openExternal(url),
+    async actOnFrame({ id, action, rect = { x: 0, y: 0, width: 0, height: 0 } }) {
+      const contents = window()?.webContents;
+      if (action === 'end' || !contents) return frames()?.end(id);
+      const [x = 0, y = 0, width = 0, height = 0] = [rect.x, rect.y, rect.width, rect.height].map((length) =>
+        Math.round(length * contents.getZoomFactor()),
+      );
+      if (action === 'inspect') {
+        contents.openDevTools({ mode: 'detach' });
+        return contents.inspectElement(x + (width >> 1), y + (height >> 1));
+      }
+      const picture = await contents.capturePage({ x, y, width, height });
+      const file = await desktop.pickSavePath('app.png');
+      if (file) await fs.writeFile(file, picture.toPNG());
+    },
   };
+  return desktop;
 }
 
 /** Opens the window, or hands the request to the instance that already has this data folder. */
@@ -50,7 +69,8 @@ export function runApp(request: OpenRequest): undefined {
   }
   let window: BrowserWindow | undefined;
   const liveWindow = () => (window?.isDestroyed() ? undefined : window);
-  const desktop = desktopOf(liveWindow);
+  let frames: AppFrames | undefined;
+  const desktop = desktopOf(liveWindow, () => frames);
   // Started first, so that servers connect while Chromium starts.
   const data: HostThreadData = { dataFolder: dataFolder(), request };
   const { worker, remote: host } = startThread<HostThread>('host-thread', data, desktop);
@@ -89,5 +109,21 @@ export function runApp(request: OpenRequest): undefined {
       Menu.buildFromTemplate(menuTemplate(process.platform, (command) => desktop.emit({ command }))),
     );
     window = createWindow().on('closed', () => app.quit());
+    const { webContents } = window;
+    frames = new AppFrames(webContents, (id, event) => desktop.emit({ frame: { id, event } }));
+    serveAppDocuments(
+      (url) => host.servedApp(url),
+      (id, event) => frames?.tell(id, event),
+    );
+    // The page hears no keys while an App has the focus.
+    webContents.on('before-input-event', (event, { type, key, meta, control, shift, alt }) => {
+      const isInApp = type === 'keyDown' && webContents.focusedFrame?.parent;
+      const command =
+        isInApp &&
+        commandForKeys(key, { Cmd: meta, Ctrl: control, Shift: shift, Alt: alt }, process.platform === 'darwin');
+      if (!command) return;
+      event.preventDefault();
+      desktop.emit({ command });
+    });
   });
 }

@@ -16,7 +16,8 @@ export async function showDebugger(
       width: 1100,
       height: 760,
       autoHideMenuBar: true,
-      webPreferences: { sandbox: true },
+      // The default session is cut off from the network for the sake of Apps.
+      webPreferences: { sandbox: true, partition: 'persist:debugger' },
     });
     window.on('page-title-updated', (event) => event.preventDefault()).on('closed', () => windows.delete(id));
     window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));

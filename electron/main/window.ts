@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { app, BrowserWindow, nativeTheme, session } from 'electron';
+import { app, BrowserWindow, nativeTheme, session, type WebContents } from 'electron';
 import { APP_URL } from './app-scheme.ts';
 
 const RELOAD_AFTER_CRASH_MS = 250;
@@ -16,7 +16,8 @@ export function avoidBrokenGpu(): void {
 }
 
 function lockDownSession(): void {
-  const isAllowed = (permission: string, isMainFrame: boolean) => isMainFrame && permission.startsWith('clipboard-');
+  const isAllowed = (permission: string, isMainFrame: boolean) =>
+    permission === 'clipboard-sanitized-write' || (isMainFrame && permission.startsWith('clipboard-'));
   session.defaultSession.setPermissionCheckHandler((_, permission, __, { isMainFrame }) =>
     isAllowed(permission, isMainFrame),
   );
@@ -27,8 +28,23 @@ function lockDownSession(): void {
   session.defaultSession.setSpellCheckerLanguages([]);
 }
 
-export function createWindow(): BrowserWindow {
+export const WEB_PREFERENCES = {
+  preload: path.join(__dirname, '../preload/index.cjs'),
+  sandbox: true,
+  contextIsolation: true,
+  spellcheck: false,
+};
+
+/** A page of ours stays where it is, opens no window, and is given no permission but the clipboard. */
+export function confine(contents: WebContents, url: string): void {
   lockDownSession();
+  contents.setWindowOpenHandler(() => ({ action: 'deny' }));
+  contents.on('will-navigate', (event) => {
+    if (event.url !== url) event.preventDefault();
+  });
+}
+
+export function createWindow(): BrowserWindow {
   const window = new BrowserWindow({
     title: 'MCP Workbench',
     width: 1480,
@@ -36,18 +52,10 @@ export function createWindow(): BrowserWindow {
     minWidth: 800,
     minHeight: 520,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#ffffff',
-    webPreferences: {
-      preload: path.join(__dirname, '../preload/index.cjs'),
-      sandbox: true,
-      contextIsolation: true,
-      spellcheck: false,
-    },
+    webPreferences: WEB_PREFERENCES,
   });
   const { webContents } = window;
-  webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
-  webContents.on('will-navigate', (event) => {
-    if (event.url !== APP_URL) event.preventDefault();
-  });
+  confine(webContents, APP_URL);
   // All state is in the host, so a new page picks up where the old one was.
   webContents.on('render-process-gone', (_, { reason }) => {
     if (reason !== 'clean-exit') setTimeout(() => window.isDestroyed() || webContents.reload(), RELOAD_AFTER_CRASH_MS);

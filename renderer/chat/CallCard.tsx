@@ -4,6 +4,8 @@ import type { ChatCall } from '#shared/chat.ts';
 import { formatBytes, formatDuration, truncate } from '#shared/format.ts';
 import { compactJson } from '#shared/json.ts';
 import { describeProgress, type Run } from '#shared/run.ts';
+import { usePreview } from '../apps/preview-store.ts';
+import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { ResultView } from '../item/ResultView.tsx';
 import { RunStatus } from '../item/RunStatus.tsx';
@@ -11,10 +13,14 @@ import { openRun, useRun, useShownRunId } from '../item/runs.ts';
 import { ServerQuestion, useQuestionOf } from '../questions/ServerQuestion.tsx';
 import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { showTraffic } from '../traffic/store.ts';
+import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
+import { lazyComponent } from '../ui/lazy.tsx';
 
 const SHOWN_BYTES = 300_000;
 const ARGUMENTS_LENGTH = 600;
+
+const ChatApp = lazyComponent(() => import('../apps/ChatApp.tsx'));
 
 const NOTES: Partial<Record<ChatCall['status'], string>> = {
   denied: 'You denied this call, and the model is told so.',
@@ -40,6 +46,11 @@ function Result({ run: { id, response, size, serverId } }: { run: Run }) {
 export function CallCard({ call }: { call: ChatCall }) {
   const { name, tool, serverName, status, failure, editedArguments, runId } = call;
   const [isOpen, setOpen] = useState(true);
+  // The App of an earlier turn runs only when it is asked for.
+  const [isAppWanted, setAppWanted] = useState(
+    () => useHost.getState().chat.isBusy || (runId ?? -1) in useHost.getState().runs,
+  );
+  const appUri = usePreview((preview) => (preview.isOff ? undefined : call.appUri));
   const run = useRun(runId);
   const question = useQuestionOf(runId);
   const isAskedElsewhere = useShownRunId() === runId;
@@ -71,7 +82,8 @@ export function CallCard({ call }: { call: ChatCall }) {
             <p className="soft">{truncate(describeProgress(run.progress), 300)}</p>
           )}
           {run?.status === 'running' && <BrowserWait serverId={run.serverId} />}
-          {run && <Result run={run} />}
+          {appUri && !isAppWanted && <Button onClick={() => setAppWanted(true)}>Show Its App</Button>}
+          {appUri && isAppWanted ? <ChatApp call={call} run={run} uri={appUri} /> : run && <Result run={run} />}
           {run && (
             <div className="row soft message-foot">
               <span className="ellipsis grow">

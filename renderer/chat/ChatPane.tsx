@@ -1,6 +1,8 @@
 import './chat.css';
 import { ChevronDown, CircleAlert, Eye, History, SquarePen, Trash2, Wrench, X } from 'lucide-react';
-import { formatCount, plural } from '#shared/format.ts';
+import { useState } from 'react';
+import type { Attachment } from '#shared/chat.ts';
+import { formatCount, plural, truncate } from '#shared/format.ts';
 import { runCommand } from '../commands/registry.ts';
 import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
@@ -38,6 +40,26 @@ function FailedServers() {
       {failed.length > FAILED_SERVERS_SHOWN && (
         <p className="soft">So are {failed.length - FAILED_SERVERS_SHOWN} more.</p>
       )}
+    </>
+  );
+}
+
+function PendingAttachment({ attachment }: { attachment: Attachment }) {
+  const { key } = attachment;
+  const [isOpen, setOpen] = useState(false);
+  const { latest: text } = useRequest('chat.attachment', isOpen ? { key } : null, attachment);
+  return (
+    <>
+      <AttachmentChip attachment={attachment}>
+        <IconButton
+          label={`Show ${attachment.label}`}
+          icon={Eye}
+          aria-pressed={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        />
+        <IconButton label={`Remove ${attachment.label}`} icon={X} onClick={() => act('chat.detach', { key })} />
+      </AttachmentChip>
+      {isOpen && <pre className="code-box">{truncate(text ?? '', 20_000)}</pre>}
     </>
   );
 }
@@ -101,11 +123,7 @@ export function ChatPane() {
         <FailedServers />
         {failure && <FailureCard failure={failure} />}
         {attachments.map((attachment) => (
-          <AttachmentChip
-            key={attachment.key}
-            attachment={attachment}
-            onRemove={() => act('chat.detach', { key: attachment.key })}
-          />
+          <PendingAttachment key={attachment.key} attachment={attachment} />
         ))}
         {fetching && (
           <p className="soft ellipsis" role="status">

@@ -1,9 +1,9 @@
-import { LoaderCircle, Paperclip, X } from 'lucide-react';
-import { memo, useDeferredValue } from 'react';
+import { LoaderCircle, Paperclip } from 'lucide-react';
+import { memo, type ReactNode, useDeferredValue } from 'react';
 import type { Attachment, ChatMessage } from '#shared/chat.ts';
 import { formatCount, truncate } from '#shared/format.ts';
 import { showMessage } from '../traffic/store.ts';
-import { CopyButton, IconButton } from '../ui/Button.tsx';
+import { CopyButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { canRenderMarkdown, Markdown } from '../viewers/Markdown.tsx';
 import { TextView } from '../viewers/TextView.tsx';
@@ -15,10 +15,10 @@ const MARKDOWN_LENGTH = 60_000;
 
 export function AttachmentChip({
   attachment: { label, tokens, isPartial },
-  onRemove,
+  children,
 }: {
   attachment: Attachment;
-  onRemove?(): void;
+  children?: ReactNode;
 }) {
   return (
     <div className="row attachment" title={label}>
@@ -27,7 +27,7 @@ export function AttachmentChip({
       <span className={isPartial ? 'warning' : 'soft'}>
         {isPartial ? 'no model can read this' : `≈${formatCount(tokens)} tokens`}
       </span>
-      {onRemove && <IconButton label={`Remove ${label}`} icon={X} onClick={onRemove} />}
+      {children}
     </div>
   );
 }

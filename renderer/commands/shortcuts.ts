@@ -1,4 +1,4 @@
-import { COMMAND_IDS, COMMANDS, type CommandId } from '#shared/commands.ts';
+import { COMMANDS, type CommandId, commandForKeys } from '#shared/commands.ts';
 
 const isMac = navigator.platform.startsWith('Mac');
 const MAC_SIGNS: Record<string, string> = { CmdOrCtrl: '⌘', Ctrl: '⌃', Shift: '⇧', Enter: '↩' };
@@ -14,20 +14,14 @@ export function shortcutOf(id: CommandId): string | undefined {
     : keys?.replace('CmdOrCtrl', 'Ctrl');
 }
 
-function matches(accelerator: string, event: KeyboardEvent): boolean {
-  const parts = accelerator.replace('CmdOrCtrl', isMac ? 'Cmd' : 'Ctrl').split('+');
-  const held = { Cmd: event.metaKey, Ctrl: event.ctrlKey, Shift: event.shiftKey, Alt: event.altKey };
-  return (
-    parts.at(-1)?.toLowerCase() === event.key.toLowerCase() &&
-    Object.entries(held).every(([name, isHeld]) => parts.includes(name) === isHeld)
-  );
-}
-
 /** Listens before anything else does, so that a shortcut works inside the editor too. */
 export function listenForShortcuts(run: (id: CommandId) => void): void {
   const onKeyDown = (event: KeyboardEvent) => {
-    if (!event.ctrlKey && !event.metaKey) return;
-    const id = COMMAND_IDS.find((candidate) => COMMANDS[candidate].keys?.some((keys) => matches(keys, event)));
+    const id = commandForKeys(
+      event.key ?? '',
+      { Cmd: event.metaKey, Ctrl: event.ctrlKey, Shift: event.shiftKey, Alt: event.altKey },
+      isMac,
+    );
     if (!id) return;
     event.preventDefault();
     event.stopPropagation();

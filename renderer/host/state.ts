@@ -13,6 +13,7 @@ export const useHost = create<HostState>(() => initialState(DEFAULT_SETTINGS));
 export function mirrorHost(onCommand: (id: CommandId) => void): Promise<void> {
   return new Promise((resolve) => {
     window.workbench.onEvent((event) => {
+      if ('frame' in event) return;
       if ('command' in event) return onCommand(event.command);
       useHost.setState((state) => ('patch' in event ? applyPatch(state, event.patch) : event.snapshot), true);
       if ('snapshot' in event) resolve();

@@ -15,6 +15,7 @@ import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { Empty } from '../ui/Empty.tsx';
+import { lazyComponent } from '../ui/lazy.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { Answer, RestartButton } from './Answer.tsx';
 import { DiffView } from './DiffView.tsx';
@@ -22,7 +23,12 @@ import { RunStatus } from './RunStatus.tsx';
 import { useRun } from './runs.ts';
 import { editDraft, updateItem, useItems } from './store.ts';
 
-const VIEWS = ['Result', 'Raw', 'Diff', 'Timeline'] as const;
+const VIEWS = ['App', 'Result', 'Raw', 'Diff', 'Timeline'] as const;
+
+const AppPreview = lazyComponent(() => import('../apps/AppPreview.tsx'));
+
+const appUriIn = (run: Run | undefined) =>
+  run?.kind === 'resources' && run.key.startsWith('ui://') ? run.key : run?.appUri;
 
 function Pager({ item, run }: { item: ItemRef; run: Run }) {
   const revision = useHost((state) => state.store.revision);
@@ -58,14 +64,14 @@ function Pager({ item, run }: { item: ItemRef; run: Run }) {
   );
 }
 
-function UnderWay({ run: { id, serverId, progress, startedAt }, question }: { run: Run; question?: FromServer }) {
+function UnderWayBar({ run: { id, serverId, progress }, isAsking }: { run: Run; isAsking?: boolean }) {
   const { progress: done, total } = progress ?? {};
   return (
     <>
       <div className="row under-way">
         {progress && <progress aria-label="Progress" value={total ? done : undefined} max={total} />}
         <span className="soft ellipsis grow">
-          {question
+          {isAsking
             ? 'Waiting for you…'
             : progress
               ? truncate(describeProgress(progress), 300)
@@ -78,10 +84,18 @@ function UnderWay({ run: { id, serverId, progress, startedAt }, question }: { ru
       <div className="item-held">
         <BrowserWait serverId={serverId} />
       </div>
+    </>
+  );
+}
+
+function UnderWay({ run, question }: { run: Run; question?: FromServer }) {
+  return (
+    <>
+      <UnderWayBar run={run} isAsking={question !== undefined} />
       {question ? (
         <ServerQuestion key={question.id} question={question} />
       ) : (
-        progress && <Timeline runId={id} startedAt={startedAt} />
+        run.progress && <Timeline runId={run.id} startedAt={run.startedAt} />
       )}
     </>
   );
@@ -92,7 +106,10 @@ export function ResultPane({ item }: { item: ItemRef }) {
   const held = useItems((items) => items[itemId(item)]?.held);
   const run = useRun(runId);
   const question = useQuestionOf(runId);
-  const [view, setView] = useState<(typeof VIEWS)[number]>('Result');
+  const [chosenView, setView] = useState<(typeof VIEWS)[number]>('App');
+  const appUri = appUriIn(run);
+  const view = chosenView === 'App' && !appUri ? 'Result' : chosenView;
+  const isAppShown = view === 'App' && !question;
 
   function content() {
     if (!run) {
@@ -112,7 +129,12 @@ export function ResultPane({ item }: { item: ItemRef }) {
   return (
     <section className="pane" aria-label="Result" data-focus-scope>
       <div className="bar">
-        <ViewTabs label="Views of the answer" views={VIEWS} selected={view} onSelect={setView} />
+        <ViewTabs
+          label="Views of the answer"
+          views={appUri ? VIEWS : VIEWS.slice(1)}
+          selected={view}
+          onSelect={setView}
+        />
         <span className="row grow run-facts" role="status">
           {run && <RunStatus status={run.status} />}
           <span className="soft ellipsis">
@@ -144,7 +166,16 @@ export function ResultPane({ item }: { item: ItemRef }) {
           )}
         </div>
       )}
-      {content()}
+      {isAppShown && run?.status === 'running' && run.size === undefined && <UnderWayBar run={run} />}
+      {!isAppShown && content()}
+      {run && appUri && (
+        // Kept while another view is open, so that the App keeps its state.
+        <div className={isAppShown ? 'pane' : undefined} hidden={!isAppShown}>
+          <AppPreview key={run.id} run={run} uri={appUri}>
+            <Answer run={run} isRaw={false} />
+          </AppPreview>
+        </div>
+      )}
     </section>
   );
 }

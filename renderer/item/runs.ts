@@ -1,3 +1,4 @@
+import { useRef } from 'react';
 import type { Run } from '#shared/run.ts';
 import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
@@ -7,7 +8,20 @@ import { updateItem, useItems } from './store.ts';
 /** Recent runs are in the host's state. Older ones come from the store. */
 export function useRun(id: number | undefined): Run | undefined {
   const live = useHost((state) => (id === undefined ? undefined : state.runs[id]));
-  return useRequest('runs.get', live || id === undefined ? null : { id }).value ?? live;
+  const stored = useRequest('runs.get', live || id === undefined ? null : { id });
+  // Newer runs push it out of the state, and it must not vanish until the store has answered.
+  const lastLive = useRef(live);
+  lastLive.current = live ?? (lastLive.current?.id === id && !stored.isLoaded ? lastLive.current : undefined);
+  return stored.value ?? lastLive.current;
+}
+
+/** The whole answer of a run, once it has one. */
+export function useResponse(run: Run | undefined): string | undefined {
+  const { value } = useRequest(
+    'runs.response',
+    run?.size !== undefined && run.response === undefined ? { id: run.id } : null,
+  );
+  return run?.response ?? value;
 }
 
 /** The run in the result pane, if an item is open. */

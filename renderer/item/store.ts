@@ -25,10 +25,10 @@ export function updateItem(item: ItemRef, change: ItemState): void {
   useItems.setState({ [itemId(item)]: { ...itemState(item), ...change } });
 }
 
-// An item shows its newest run, whoever started it.
+// An item shows its newest run, whoever started it, except an App, which would replace itself.
 useHost.subscribe(({ runs }, before) => {
   if (runs === before.runs) return;
-  for (const run of Object.values(runs)) if (!before.runs[run.id]) updateItem(run, { runId: run.id });
+  for (const run of Object.values(runs)) if (!before.runs[run.id] && !run.isByApp) updateItem(run, { runId: run.id });
 });
 
 export function editDraft(item: ItemRef, draft: Draft): void {

@@ -67,7 +67,10 @@ export function ApprovalDialog({ question, answer }: QuestionProps<'approval'>) 
   return (
     <Dialog title={`Call ${truncate(toolName, 200)} on ${serverName}?`} footer={footer} onDismiss={() => answer(null)}>
       <div className="row wrap soft">
-        <span>{titleOf(tool) && `${truncate(titleOf(tool) ?? '', 200)}. `}This tool is not marked read-only.</span>
+        <span>
+          {titleOf(tool) && `${truncate(titleOf(tool) ?? '', 200)}. `}
+          {question.isByApp && <strong>Its App asks for this. </strong>}This tool is not marked read-only.
+        </span>
         <AnnotationBadges item={tool} />
       </div>
       <Description item={tool} />

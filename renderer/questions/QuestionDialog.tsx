@@ -5,6 +5,7 @@ import { useShownRunId } from '../item/runs.ts';
 import { useLayout } from '../shell/layout.ts';
 import { Modal } from '../ui/Dialog.tsx';
 import { useIsTyping } from '../ui/typing.ts';
+import { AppActionDialog } from './AppActionDialog.tsx';
 import { ApprovalDialog } from './ApprovalDialog.tsx';
 import { InputDialog } from './InputDialog.tsx';
 import { ReviewDialog } from './ReviewDialog.tsx';
@@ -48,6 +49,8 @@ export function QuestionDialog() {
       return <SignInDialog key={question.id} question={question} answer={answer} />;
     case 'client':
       return <ClientDialog key={question.id} question={question} answer={answer} />;
+    case 'app':
+      return <AppActionDialog key={question.id} question={question} answer={answer} />;
     case 'review':
       return <ReviewDialog key={question.id} question={question} answer={answer} />;
     case 'approval':

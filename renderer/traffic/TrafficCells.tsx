@@ -1,9 +1,9 @@
-import { ArrowLeft, ArrowRight, Globe, Info, SquareTerminal, TriangleAlert } from 'lucide-react';
+import { AppWindow, ArrowLeft, ArrowRight, Globe, Info, SquareTerminal, TriangleAlert } from 'lucide-react';
 import { formatBytes, formatDuration } from '#shared/format.ts';
 import type { TrafficRow } from '#shared/traffic.ts';
 import { Cell } from '../panel/Table.tsx';
 
-const KIND_ICONS = { stderr: SquareTerminal, junk: TriangleAlert, http: Globe, event: Info };
+const KIND_ICONS = { stderr: SquareTerminal, junk: TriangleAlert, http: Globe, app: AppWindow, event: Info };
 
 export function kindLabel({ kind, direction }: TrafficRow): string {
   if (kind === 'junk') return direction === 'in' ? 'not a message' : 'raw text';
@@ -21,10 +21,11 @@ export function TrafficCells({ row }: { row: TrafficRow }) {
       <Cell className={`cell-icon ${tone}`}>
         <Icon aria-hidden={false} role="img" aria-label={`${kindLabel(row)}${direction === 'out' ? ' sent' : ''}`} />
       </Cell>
-      {isMessage || kind === 'http' ? (
+      {isMessage || kind === 'http' || kind === 'app' ? (
         <>
           <Cell className={`cell-method ${failed ? 'error' : isMessage ? '' : 'soft'}`}>
-            {method?.replace(/^notifications\//, '') ?? kind}
+            {kind === 'app' && (direction === 'out' ? '→ ' : '← ')}
+            {method?.replace(/^(ui\/)?notifications\//, '') ?? kind}
           </Cell>
           <Cell className="grow soft">{summary}</Cell>
           <Cell className="soft cell-number">{durationMs !== undefined && formatDuration(durationMs)}</Cell>

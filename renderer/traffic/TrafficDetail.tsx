@@ -17,7 +17,7 @@ export function TrafficDetail({ id }: { id: number }) {
   const { value: pair } = useRequest('traffic.get', entry?.pairId === undefined ? null : { id: entry.pairId });
   const server = useHost((state) => state.servers[entry?.serverId ?? '']);
   const entries = [entry, pair].filter((found): found is TrafficEntry => found !== undefined);
-  const sent = entries.find(({ direction, kind }) => direction === 'out' && kind !== 'http');
+  const sent = entries.find(({ direction, kind }) => direction === 'out' && kind !== 'http' && kind !== 'app');
   const facts = [
     server?.name,
     entry && new Date(entry.time).toLocaleString(),

@@ -7,6 +7,7 @@ export const CHIPS = {
   Notifications: ['notification'],
   Output: ['stderr', 'junk', 'event'],
   HTTP: ['http'],
+  Apps: ['app'],
 } satisfies Record<string, TrafficKind[]>;
 export type Chip = keyof typeof CHIPS;
 

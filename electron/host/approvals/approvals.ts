@@ -13,6 +13,7 @@ export interface Call {
   tools: JsonObject[];
   toolName: string;
   arguments: string;
+  isByApp?: boolean;
 }
 
 export type SamplingTerms = Required<Pick<Approval, 'serverName' | 'fingerprint' | 'sampling'>>;
@@ -48,7 +49,14 @@ export class Approvals {
     if ((tools.length > 0 && tools.every(isReadOnly)) || this.list().some(covers)) return call.arguments;
 
     const definition = stringifyJson(tools.find((tool) => !isReadOnly(tool)) ?? { name: toolName });
-    const question = { kind: 'approval', serverName, toolName, definition, arguments: call.arguments } as const;
+    const question = {
+      kind: 'approval',
+      serverName,
+      toolName,
+      definition,
+      arguments: call.arguments,
+      isByApp: call.isByApp,
+    } as const;
     const { scope, wholeServer, arguments: approved } = await this.services.ask(question, signal);
     if (scope !== 'once') {
       const tool = wholeServer ? undefined : toolName;

@@ -4,6 +4,7 @@ import type { ItemRef } from '#shared/items.ts';
 import { compactJson, type JsonObject, stringifyJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
 import type { Host } from '../host.ts';
+import { textOf } from '../models/parts.ts';
 import type { Runs } from '../runs/runs.ts';
 import { promptMessages, refuseTooLong, resourceAttachment } from './context.ts';
 import { Conversation, type ConversationContext, type ConversationStore, keepable, shown } from './conversation.ts';
@@ -75,6 +76,10 @@ export class Chat {
   attach(attachment: Attachment): void {
     this.attachments = [...this.attachments.filter(({ key }) => key !== attachment.key), attachment];
     this.changed();
+  }
+
+  attachmentText(key: string): string {
+    return this.host.masker.mask(textOf(this.attachments.find((attachment) => attachment.key === key)?.parts ?? []));
   }
 
   detach(key: string): void {

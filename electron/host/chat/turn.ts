@@ -106,10 +106,15 @@ export class Turn {
 
   /** Finds the tool that a call names. A model may call only what it was offered. */
   private identify(call: ChatCall, servers: ListedServer[], isByModel: boolean) {
-    for (const { serverId, serverPart, name, tools } of servers) {
+    for (const { server, serverId, serverPart, name, tools } of servers) {
       const tool = tools.find(({ modelName, isOn }) => modelName === call.name && (isOn || !isByModel));
       if (!tool) continue;
-      Object.assign(call, { serverName: name, serverPart, tool: { serverId, kind: 'tools', key: tool.key } });
+      Object.assign(call, {
+        appUri: server.appUriOf(tool.definition),
+        serverName: name,
+        serverPart,
+        tool: { serverId, kind: 'tools', key: tool.key },
+      });
       return tool.definition;
     }
     return {};

@@ -1,3 +1,4 @@
+import { APP_MIME_TYPE } from '#shared/apps/app.ts';
 import type { ClientFeature } from '#shared/client-options.ts';
 import type { JsonObject } from '#shared/json.ts';
 import { MODERN_VERSION } from '#shared/mcp.ts';
@@ -9,17 +10,38 @@ export const CLIENT_INFO = { name: 'mcp-workbench', title: 'MCP Workbench', vers
 export const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel';
 export const SERVER_INFO_KEY = 'io.modelcontextprotocol/serverInfo';
 
-export function clientCapabilities(withheld: ClientFeature[]): JsonObject {
-  const all = { roots: { listChanged: true }, elicitation: { form: {}, url: {} }, sampling: { tools: {} } };
-  return Object.fromEntries(Object.entries(all).filter(([feature]) => !withheld.includes(feature as ClientFeature)));
-}
+const offered = (
+  all: Partial<Record<ClientFeature, [name: string, terms: JsonObject]>>,
+  withheld: ClientFeature[],
+): JsonObject =>
+  Object.fromEntries(
+    Object.entries(all).flatMap(([feature, entry]) => (withheld.includes(feature as ClientFeature) ? [] : [entry])),
+  );
 
 /** A legacy client needs no capability to ask for a task. A modern one needs the extension to be given one. */
+export function clientCapabilities(withheld: ClientFeature[], isModern = false): JsonObject {
+  const extensions = offered(
+    {
+      apps: ['io.modelcontextprotocol/ui', { mimeTypes: [APP_MIME_TYPE] }],
+      ...(isModern && { tasks: ['io.modelcontextprotocol/tasks', {}] }),
+    },
+    withheld,
+  );
+  return {
+    ...offered(
+      {
+        roots: ['roots', { listChanged: true }],
+        elicitation: ['elicitation', { form: {}, url: {} }],
+        sampling: ['sampling', { tools: {} }],
+      },
+      withheld,
+    ),
+    ...(Object.keys(extensions).length > 0 && { extensions }),
+  };
+}
+
 export const modernEnvelope = (withheld: ClientFeature[]): JsonObject => ({
   'io.modelcontextprotocol/protocolVersion': MODERN_VERSION,
   'io.modelcontextprotocol/clientInfo': CLIENT_INFO,
-  'io.modelcontextprotocol/clientCapabilities': {
-    ...clientCapabilities(withheld),
-    ...(!withheld.includes('tasks') && { extensions: { 'io.modelcontextprotocol/tasks': {} } }),
-  },
+  'io.modelcontextprotocol/clientCapabilities': clientCapabilities(withheld, true),
 });

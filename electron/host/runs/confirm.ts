@@ -10,7 +10,7 @@ export async function confirmCall(
   server: Server,
   toolName: string,
   text: string,
-  signal?: AbortSignal,
+  { signal, isByApp }: { signal?: AbortSignal; isByApp?: boolean } = {},
 ): Promise<string> {
   const { launch } = await server.start();
   if (launch.isConfined) return text;
@@ -23,6 +23,7 @@ export async function confirmCall(
       tools: listed.map(asObject).filter(({ name }) => name === toolName),
       toolName,
       arguments: text,
+      isByApp,
     },
     signal,
   );

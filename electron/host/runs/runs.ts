@@ -35,6 +35,7 @@ export type RunOutcome = { arguments: string; runId: number; ended: Promise<Ende
 interface RunOptions {
   /** Sends arguments that break the schema. */
   force?: boolean;
+  isByApp?: boolean;
   signal?: AbortSignal;
 }
 
@@ -51,7 +52,8 @@ export class Runs {
   ) {}
 
   /** Resolves once the request is on its way. */
-  async start(ref: ItemRef, text: string, { force = false, signal }: RunOptions = {}): Promise<RunOutcome> {
+  async start(ref: ItemRef, text: string, options: RunOptions = {}): Promise<RunOutcome> {
+    const { force, signal } = options;
     const { host } = this;
     const { kind, key } = ref;
     parseArguments(text);
@@ -75,10 +77,10 @@ export class Runs {
       if (issues.length > 0) return { issues };
     }
     if (kind === 'tools')
-      invocation.arguments = await confirmCall(host, server, asString(invocation.item.name) ?? key, text, signal);
+      invocation.arguments = await confirmCall(host, server, asString(invocation.item.name) ?? key, text, options);
     signal?.throwIfAborted();
     const runId = this.store.nextRunId();
-    return { arguments: invocation.arguments, runId, ended: this.perform(runId, ref, invocation, { force, signal }) };
+    return { arguments: invocation.arguments, runId, ended: this.perform(runId, ref, invocation, options) };
   }
 
   cancel(id: number): void {
@@ -98,7 +100,7 @@ export class Runs {
     id: number,
     ref: ItemRef,
     invocation: Invocation,
-    { force, signal }: RunOptions,
+    { force, signal, isByApp }: RunOptions,
   ): Promise<EndedRun> {
     const { masker, services } = this.host;
     masker.addSchema(invocation.item.inputSchema);
@@ -111,6 +113,8 @@ export class Runs {
       serverName: invocation.server.entry.name,
       arguments: masker.maskForKeeping(invocation.arguments),
       startedAt: Date.now(),
+      isByApp,
+      appUri: invocation.server.appUriOf(invocation.item),
       status: 'running',
     };
     const update = (change: Partial<Run>) => {

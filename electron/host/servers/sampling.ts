@@ -1,5 +1,6 @@
 import { Cancelled, type Failure, failureOf } from '#shared/failure.ts';
 import { asArray, asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
+import { RPC_ERRORS } from '#shared/mcp.ts';
 import { type ModelChoice, preferredModel } from '#shared/models.ts';
 import type { Answer, SAMPLING_SCOPES } from '#shared/questions.ts';
 import type { Approvals, SamplingTerms } from '../approvals/approvals.ts';
@@ -9,10 +10,7 @@ import type { Ask } from '../services.ts';
 import { type Occasion, rpcError } from './occasion.ts';
 import type { Server } from './server.ts';
 
-const USER_REJECTED = -1;
-const INTERNAL_ERROR = -32603;
-
-const declined = () => rpcError(USER_REJECTED, 'The user declined the sampling request.');
+const declined = () => rpcError(RPC_ERRORS.userRejected, 'The user declined the sampling request.');
 
 function writtenReply(reply: string, toolName: string | undefined, proposal: JsonObject | undefined): JsonObject {
   const common = { role: 'assistant', model: 'human' };
@@ -57,7 +55,7 @@ export class Sampling {
       level: 'warning',
       message: `Sampling failed. ${failureOf(error).message}`,
     });
-    throw rpcError(INTERNAL_ERROR, 'The model gave no reply. The cause is under Problems in the workbench.');
+    throw rpcError(RPC_ERRORS.internal, 'The model gave no reply. The cause is under Problems in the workbench.');
   }
 
   /** Unless the user has chosen some for this server, only the chat's model. */

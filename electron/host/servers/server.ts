@@ -1,3 +1,4 @@
+import { appUriOf } from '#shared/apps/app.ts';
 import { type ClientOptions, DEFAULT_CLIENT_OPTIONS } from '#shared/client-options.ts';
 import type { LaunchPreview } from '#shared/config/definition.ts';
 import { Cancelled, Fault, failureOf, messageOf, type Problem } from '#shared/failure.ts';
@@ -195,6 +196,10 @@ export class Server {
     const capabilities = this.connection?.capabilities ?? {};
     // Some servers have tools and forget to declare anything.
     return capabilities[LISTS[kind].capability] != null || (kind === 'tools' && Object.keys(capabilities).length === 0);
+  }
+
+  appUriOf(tool: JsonObject): string | undefined {
+    return this.client.withheld.includes('apps') ? undefined : appUriOf(tool);
   }
 
   reloadLists(only?: string): void {

@@ -27,6 +27,7 @@ export function viewOf(server: Server): ServerView {
 export function detailsOf(session: Session, eraRemembered: boolean): ServerDetails {
   const { protocolVersion, wire, info, capabilities, instructions } = session;
   return {
+    connectedAt: Date.now(),
     protocolVersion,
     transport: wire.channel.transport,
     pid: wire.channel.pid,

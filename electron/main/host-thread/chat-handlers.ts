@@ -32,6 +32,7 @@ export function chatHandlers({ host, runs, chat, store }: WindowContext) {
       if (!run || !response) throw new Fault('workbench', 'This run is no longer stored.');
       chat.takeResult(run, asObject(asObject(tryParseJson(response)).result));
     },
+    'chat.attachment': ({ key }) => chat.attachmentText(key),
     'chat.detach': ({ key }) => chat.detach(key),
     'chat.preview': ({ text }) => models.learnKeys().then(() => chat.preview(text)),
     'chat.open': ({ id }) => chat.open(id),

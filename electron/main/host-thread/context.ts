@@ -1,5 +1,6 @@
-import type { HostEvent } from '#shared/contract.ts';
+import type { HostEvent, Input } from '#shared/contract.ts';
 import type { PendingQuestions } from '../../host/approvals/pending-questions.ts';
+import type { Apps } from '../../host/apps/apps.ts';
 import type { Chat } from '../../host/chat/chat.ts';
 import type { Host } from '../../host/host.ts';
 import type { Runs } from '../../host/runs/runs.ts';
@@ -15,6 +16,7 @@ export interface Desktop {
   showDebugger(server: { id: string; name: string }, address: string | undefined): void;
   pickSavePath(name: string): Promise<string | undefined>;
   openLink(url: string): Promise<void>;
+  actOnFrame(input: Input<'apps.frame'>): Promise<void>;
 }
 
 /** What the handlers of the window's requests work with. */
@@ -22,6 +24,7 @@ export interface WindowContext {
   host: Host;
   runs: Runs;
   chat: Chat;
+  apps: Apps;
   questions: PendingQuestions;
   store: StoreClient;
   state: StatePublisher;

@@ -1,11 +1,11 @@
 // The host runs on a thread of the main process, so that nothing a server sends can hold up the window's input.
 
 import { workerData } from 'node:worker_threads';
-import { type Handlers, type Outcome, REQUESTS, type RequestName } from '#shared/contract.ts';
+import type { Handlers, Outcome } from '#shared/contract.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
-import { own } from '#shared/json.ts';
 import type { OpenRequest } from '../../cli/window-arguments.ts';
 import { PendingQuestions } from '../../host/approvals/pending-questions.ts';
+import { Apps } from '../../host/apps/apps.ts';
 import { Chat } from '../../host/chat/chat.ts';
 import { Host } from '../../host/host.ts';
 import { loginShellEnvironment } from '../../host/launch/login-shell.ts';
@@ -13,8 +13,10 @@ import { Runs } from '../../host/runs/runs.ts';
 import type { SchemaThread } from '../schema-thread.ts';
 import type { StoreThread } from '../store-thread/index.ts';
 import { type Remote, serveParent, startThread } from '../threads.ts';
+import { appHandlers } from './app-handlers.ts';
 import { chatHandlers } from './chat-handlers.ts';
 import type { Desktop, WindowContext } from './context.ts';
+import { answerRequest } from './dispatch.ts';
 import { entryHandlers } from './entry-handlers.ts';
 import { fileHandlers } from './file-handlers.ts';
 import { open, restore } from './opening.ts';
@@ -25,7 +27,7 @@ import { serverHandlers } from './server-handlers.ts';
 import { signInHandlers } from './sign-in-handlers.ts';
 import { StatePublisher } from './state-publisher.ts';
 import { StoreClient, storeFile } from './store-client.ts';
-import { windowHandlers } from './window-handlers.ts';
+import { saveFile, windowHandlers } from './window-handlers.ts';
 
 export interface HostThreadData {
   dataFolder: string;
@@ -65,17 +67,12 @@ function showNotice(error: unknown): void {
 const hostThread = {
   async request(name: string, input: unknown): Promise<Outcome> {
     await ready;
-    try {
-      const parsed = own(REQUESTS, name)?.input.safeParse(input);
-      if (!parsed?.success) throw new Error(`The window sent a malformed request: ${name}.`);
-      return { value: await handlers[name as RequestName](parsed.data as never) };
-    } catch (error) {
-      return error instanceof Cancelled ? { cancelled: true } : { failure: host.masker.maskAll(failureOf(error)) };
-    } finally {
-      // The window's state is never older than an answer that it holds.
-      state.flush();
-    }
+    const outcome = await answerRequest(handlers, name, input, host.masker);
+    // The window's state is never older than an answer that it holds.
+    state.flush();
+    return outcome;
   },
+  servedApp: (url: string) => apps.served(url),
   open: (request: OpenRequest) => ready.then(() => open(context, request)).catch(showNotice),
   async shutDown(): Promise<void> {
     await ready;
@@ -89,7 +86,8 @@ export type HostThread = typeof hostThread;
 const desktop: Remote<Desktop> = serveParent<Desktop>(hostThread);
 const runs = new Runs(host, store);
 const chat = new Chat(host, runs, store);
-const context: WindowContext = { host, runs, chat, questions, store, state, desktop };
+const apps: Apps = new Apps({ host, runs, chat, store, saveFile: (name, content) => saveFile(desktop, name, content) });
+const context: WindowContext = { host, runs, chat, apps, questions, store, state, desktop };
 const handlers: Handlers = {
   ...windowHandlers(context),
   ...serverHandlers(context),
@@ -98,6 +96,7 @@ const handlers: Handlers = {
   ...resourceHandlers(context),
   ...chatHandlers(context),
   ...signInHandlers(context),
+  ...appHandlers(apps),
   ...fileHandlers(context),
   ...profileHandlers(context),
 };

@@ -6,10 +6,29 @@ import { writeSetting } from '../../host/config/settings.ts';
 import type { WindowContext } from './context.ts';
 import { openWorkspace } from './opening.ts';
 
+/** The name may come from a server, so it is made harmless before it is suggested. */
+export async function saveFile(
+  desktop: WindowContext['desktop'],
+  name: string,
+  content: string | Uint8Array,
+): Promise<void> {
+  const file = await desktop.pickSavePath(
+    name
+      .replace(/[^\p{L}\p{N} ._-]+/gu, '-')
+      .replace(/^[.-]+/, '')
+      .slice(-120),
+  );
+  if (file) await fs.writeFile(file, content);
+}
+
 export function windowHandlers(context: WindowContext) {
   const { host, questions, store, state, desktop } = context;
   return {
-    'state.subscribe': () => state.sendSnapshot(),
+    'state.subscribe'() {
+      // A new page has none of the old one's frames.
+      context.apps.close();
+      state.sendSnapshot();
+    },
     'ui.load': ({ key }) => store.remote.value(`ui:${key}`),
     'ui.save': ({ key, value }) => store.putValue(`ui:${key}`, host.masker.maskForKeeping(value)),
     'settings.set'({ key, value }) {
@@ -27,15 +46,8 @@ export function windowHandlers(context: WindowContext) {
     'workspace.close': () => openWorkspace(context, null),
     'questions.answer': ({ id, answer }) => questions.answer(id, answer),
     'approvals.revoke': ({ id }) => host.approvals.revoke(id),
-    async 'desktop.saveFile'({ name, content, encoding }) {
-      const file = await desktop.pickSavePath(
-        name
-          .replace(/[^\p{L}\p{N} ._-]+/gu, '-')
-          .replace(/^[.-]+/, '')
-          .slice(-120),
-      );
-      if (file) await fs.writeFile(file, content, encoding);
-    },
+    'apps.frame': (input) => desktop.actOnFrame(input),
+    'desktop.saveFile': ({ name, content, encoding }) => saveFile(desktop, name, Buffer.from(content, encoding)),
     async 'desktop.openLink'({ url }) {
       if (!isOpenable(url))
         throw new Fault('configuration', 'Only https addresses, and http on this machine, are opened.');

@@ -1,0 +1,68 @@
+import path from 'node:path';
+import { appUriOf } from '#shared/apps/app.ts';
+import type { ScreenshotJob, ScreenshotOutcome } from '#shared/apps/screenshot.ts';
+import type { Definition } from '#shared/config/definition.ts';
+import { Fault } from '#shared/failure.ts';
+import { stringifyJson } from '#shared/json.ts';
+import { Apps } from '../host/apps/apps.ts';
+import { readAppDocument } from '../host/apps/document.ts';
+import { resultOf } from '../host/protocol/reply.ts';
+import { invoke } from '../host/runs/invoke.ts';
+import { judge } from '../host/runs/judge.ts';
+import { Runs } from '../host/runs/runs.ts';
+import type { Masker } from '../host/secrets/masker.ts';
+import { invocationOf, type UseOptions, withServer } from './commands.ts';
+import { EXIT, printDiagnostic, printFailure, printResult } from './report.ts';
+
+const PATIENCE_MS = 10_000;
+
+export interface ScreenshotOptions extends UseOptions {
+  out: string;
+  theme: 'light' | 'dark';
+  width: number;
+  height?: number;
+}
+
+export type Photographer = (apps: Apps, job: ScreenshotJob, file: string, masker: Masker) => Promise<ScreenshotOutcome>;
+
+function keepingNothing() {
+  let lastId = 0;
+  return { nextRunId: () => ++lastId, saveRun() {}, runResponse: async () => undefined };
+}
+
+export function screenshot(
+  name: string,
+  target: Definition | string | undefined,
+  options: ScreenshotOptions,
+  photograph: Photographer,
+): Promise<number> {
+  const { out, theme, width, height, timeout, json } = options;
+  return withServer(target, options, async (server, host) => {
+    const invocation = await invocationOf(server, 'tools', name, options);
+    const uri = appUriOf(invocation.item);
+    if (uri === undefined)
+      throw new Fault('configuration', `${name} has no App: there is no _meta.ui.resourceUri in its definition.`);
+    await readAppDocument(server, uri, undefined);
+    const reply = await invoke(invocation, {});
+    const job = {
+      source: { serverId: server.entry.id, uri },
+      tool: stringifyJson(invocation.item),
+      input: invocation.arguments,
+      result: host.masker.mask(stringifyJson(resultOf('tools/call', reply))),
+      patienceMs: timeout ? timeout * 1000 : PATIENCE_MS,
+    };
+    const file = path.resolve(out);
+    const apps = new Apps({ host, runs: new Runs(host, keepingNothing()) });
+    const outcome = host.masker.maskAll(await photograph(apps, { ...job, theme, width, height }, file, host.masker));
+    apps.close();
+    const { errors, violations, warnings, hasSettled } = outcome;
+    for (const text of errors) printDiagnostic(`console error: ${text}`);
+    for (const text of violations) printDiagnostic(`violation: ${text}`);
+    for (const text of warnings) printDiagnostic(`warning: ${text}`);
+    if (!hasSettled) printDiagnostic('warning: The App was still busy when the picture was taken.');
+    await printResult(`${json ? JSON.stringify({ file, width, ...outcome }) : file}\n`);
+    const failure = outcome.failure ?? (await judge(invocation, reply, host.services.checkSchema)).failure;
+    if (failure) printFailure(failure);
+    return failure ? EXIT.serverError : EXIT.success;
+  });
+}

@@ -1,0 +1,123 @@
+import { APP_SCHEME, type AppLine, type AppMethod, type AppSource, type OpenedApp } from '#shared/apps/app.ts';
+import { hostsOf, policyOf } from '#shared/apps/csp.ts';
+import { Cancelled, Fault } from '#shared/failure.ts';
+import { asObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { hash } from '../hash.ts';
+import { watchResource } from '../protocol/resource-watch.ts';
+import { summarize } from '../traffic/summary.ts';
+import { type AppDocument, readAppDocument } from './document.ts';
+import { type AppParts, AppRequests, viewStateKey } from './requests.ts';
+
+/** Without it, Chromium puts a white sheet behind an App in the dark theme. An App's own comes first, and wins. */
+const FOLLOW_THEME = '\n<meta name="color-scheme" content="light dark">';
+
+interface Instance {
+  source: AppSource;
+  url: string;
+  document: AppDocument;
+  requests: AppRequests;
+  life: AbortController;
+}
+
+/** What the main process serves, and lets past the network's gate. */
+export interface ServedApp {
+  html: string;
+  policy: string;
+  /** What all open Apps declare. Undefined while one frames other pages, which may load from anywhere. */
+  reachable?: string[];
+  proxy?: string;
+}
+
+/** The Apps that are on screen. Each speaks to its own server and no other. */
+export class Apps {
+  private readonly instances = new Map<string, Instance>();
+  private readonly watches = new Map<string, { users: number; stopping: ReturnType<typeof watchResource> }>();
+
+  constructor(private readonly parts: AppParts) {}
+
+  async open(source: AppSource): Promise<OpenedApp> {
+    const { host, store } = this.parts;
+    const { serverId, uri, runId } = source;
+    const server = host.servers.get(serverId);
+    const [document, viewState] = await Promise.all([
+      readAppDocument(server, uri, runId),
+      store?.value(viewStateKey(source)),
+    ]);
+    const id = crypto.randomUUID();
+    // The origin is the App's alone, and the same at each launch, as its storage is.
+    const url = `${APP_SCHEME}://app-${hash(serverId, uri).slice(0, 24)}/${id}`;
+    const life = new AbortController();
+    this.instances.set(id, { source, url, document, life, requests: new AppRequests(this.parts, source, life.signal) });
+    if (host.services.isAttended) this.watch(source, life.signal);
+    return { id, url, viewState, meta: stringifyJson(document.meta), problems: document.problems };
+  }
+
+  /** Without an id, closes all. */
+  close(id?: string): void {
+    for (const closed of id === undefined ? [...this.instances.keys()] : [id]) {
+      this.instances.get(closed)?.life.abort(new Cancelled());
+      this.instances.delete(closed);
+    }
+  }
+
+  served(url: string): ServedApp | undefined {
+    const all = [...this.instances.values()];
+    const { document } = all.find((instance) => instance.url === url) ?? {};
+    const proxy = this.parts.host.configuration.settings.proxy || undefined;
+    const isOpenEnded = all.some(({ document }) => document.csp.frameDomains.length > 0);
+    const reachable = isOpenEnded ? undefined : all.flatMap(({ document }) => hostsOf(document.csp));
+    return document && { html: document.html + FOLLOW_THEME, policy: policyOf(document.csp), reachable, proxy };
+  }
+
+  async hasChanged(id: string): Promise<boolean> {
+    const { source, document } = this.get(id);
+    return (
+      hash(await readAppDocument(this.parts.host.servers.get(source.serverId), source.uri, undefined)) !==
+      hash(document)
+    );
+  }
+
+  /** Returns a JSON-RPC `result` or `error`, as JSON text. */
+  async request(id: string, method: AppMethod, params: string): Promise<string> {
+    return this.parts.host.masker.mask(
+      stringifyJson(await this.get(id).requests.answer(method, asObject(parseJson(params)))),
+    );
+  }
+
+  record({ serverId, runId }: AppSource, lines: AppLine[]): void {
+    const recorder = this.parts.host.servers.find(serverId)?.recorder;
+    for (const line of lines) {
+      const message = asObject(tryParseJson(line.body));
+      recorder?.record({
+        ...line,
+        kind: 'app',
+        runId,
+        summary: message.jsonrpc ? summarize(message, line.body) : undefined,
+      });
+    }
+  }
+
+  private get(id: string): Instance {
+    const instance = this.instances.get(id);
+    if (!instance) throw new Fault('workbench', 'This App has been closed.');
+    return instance;
+  }
+
+  /** One subscription serves every frame of an App, since a legacy server does not count them. */
+  private watch({ serverId, uri }: AppSource, closed: AbortSignal): void {
+    const { connection, details } = this.parts.host.servers.get(serverId);
+    if (!connection) return;
+    const key = `${serverId} ${details?.connectedAt} ${uri}`;
+    const watch = this.watches.get(key) ?? {
+      users: 0,
+      stopping: watchResource(connection, uri).catch(() => undefined),
+    };
+    this.watches.set(key, watch);
+    watch.users++;
+    closed.addEventListener('abort', () => {
+      if (--watch.users > 0) return;
+      this.watches.delete(key);
+      watch.stopping.then((stop) => stop?.()).catch(() => {});
+    });
+  }
+}

@@ -1,0 +1,180 @@
+import type { AppMethod, AppSource } from '#shared/apps/app.ts';
+import type { Attachment } from '#shared/chat.ts';
+import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
+import { formatBytes } from '#shared/format.ts';
+import { isReadOnly, isVisibleTo } from '#shared/items.ts';
+import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { isOpenable } from '#shared/links.ts';
+import { RPC_ERRORS } from '#shared/mcp.ts';
+import { attachment } from '../chat/context.ts';
+import type { Host } from '../host.ts';
+import { blockParts, textPart } from '../models/parts.ts';
+import { resultOf } from '../protocol/reply.ts';
+import { invoke } from '../runs/invoke.ts';
+import type { Runs } from '../runs/runs.ts';
+import type { Server } from '../servers/server.ts';
+
+const MOST_AT_ONCE = 50;
+const MOST_FILES = 10;
+/** An App that asks over and over must not keep the user in a dialog. */
+const QUIET_AFTER_DENIAL_MS = 5000;
+const REFUSED = -32000;
+
+/** What the window has, and `screenshot` does without. */
+export interface AppParts {
+  host: Host;
+  runs: Runs;
+  chat?: { attach(attachment: Attachment): void; detach(key: string): void };
+  store?: { value(key: string): Promise<string | undefined>; putValue(key: string, value: string): Promise<void> };
+  saveFile?(name: string, content: string | Uint8Array): Promise<void>;
+}
+
+export const viewStateKey = ({ serverId, uri, runId }: AppSource) => `app-state:${serverId}/${runId}/${uri}`;
+
+/** Answers one App. What needs the user goes through the same gate as everything else, one question at a time. */
+export class AppRequests {
+  private underWay = 0;
+  private gate: Promise<unknown> = Promise.resolve();
+  private deniedAt = -Infinity;
+
+  constructor(
+    private readonly parts: AppParts,
+    private readonly source: AppSource,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async answer(method: AppMethod, params: JsonObject): Promise<{ result?: Json; error?: Json }> {
+    try {
+      if (++this.underWay > MOST_AT_ONCE)
+        throw new Fault('tool', `An App may have ${MOST_AT_ONCE} requests under way at once.`);
+      const { result, error } = await this.perform(method, params);
+      return { result, error };
+    } catch (error) {
+      const isAsked = method === 'ui/open-link' || method === 'ui/download-file';
+      if (error instanceof Cancelled && isAsked) return { result: { isError: true } };
+      return {
+        error: { code: REFUSED, message: error instanceof Cancelled ? 'The user denied this.' : messageOf(error) },
+      };
+    } finally {
+      this.underWay--;
+    }
+  }
+
+  /** An App does not start a server that the user has stopped. */
+  private get server(): Server {
+    const server = this.parts.host.servers.get(this.source.serverId);
+    if (!server.isUp) throw new Fault('process', 'The server is not running.');
+    return server;
+  }
+
+  private async perform(method: AppMethod, { _meta, ...params }: JsonObject): Promise<JsonObject> {
+    const { signal } = this;
+    switch (method) {
+      case 'tools/call':
+        return this.callTool(String(params.name), params.arguments ?? {});
+      case 'resources/read':
+        return (await this.read(params.uri)).message;
+      case 'resources/list':
+      case 'resources/templates/list':
+      case 'prompts/list':
+        return (await this.server.request(method, params, { signal })).message;
+      case 'sampling/createMessage':
+        return {
+          result: await this.gated(() => this.server.context.requests.answer(this.server, method, params, { signal })),
+        };
+      case 'ui/open-link':
+        await this.openLink(String(params.url));
+        break;
+      case 'ui/download-file':
+        if (asArray(params.contents).length > MOST_FILES)
+          throw new Fault('tool', `An App may offer ${MOST_FILES} files at once.`);
+        for (const block of asArray(params.contents)) await this.download(asObject(block));
+        break;
+      case 'ui/message':
+        this.attach(
+          'Files',
+          asArray(params.content).filter((block) => asObject(block).type !== 'text'),
+        );
+        break;
+      case 'ui/update-model-context':
+        this.attach('Context', asArray(params.content), params.structuredContent);
+        break;
+      case 'ui/set-view-state':
+        await this.parts.store?.putValue(
+          viewStateKey(this.source),
+          this.parts.host.masker.maskForKeeping(stringifyJson(params.state ?? null)),
+        );
+    }
+    return { result: {} };
+  }
+
+  private gated<Value>(asking: () => Promise<Value>): Promise<Value> {
+    const turn = this.gate.then(async () => {
+      if (performance.now() - this.deniedAt < QUIET_AFTER_DENIAL_MS) throw new Cancelled();
+      return asking().catch((error) => {
+        if (error instanceof Cancelled || error.code === RPC_ERRORS.userRejected) this.deniedAt = performance.now();
+        throw error;
+      });
+    });
+    this.gate = turn.catch(() => {});
+    return turn;
+  }
+
+  private read(uri: Json | undefined) {
+    return invoke({ server: this.server, kind: 'resources', item: { uri }, arguments: '{}' }, { signal: this.signal });
+  }
+
+  private async callTool(key: string, values: Json): Promise<JsonObject> {
+    const { server, signal } = this;
+    const named = (await server.catalog.tools.current()).map(asObject).filter(({ name }) => name === key);
+    if (named.length === 0) throw new Fault('tool', `The App's own server has no tool named "${key}".`);
+    if (!named.every((tool) => isVisibleTo('app', tool)))
+      throw new Fault('tool', `The visibility of ${key} does not include "app".`);
+    const start = () =>
+      this.parts.runs.start({ serverId: server.entry.id, kind: 'tools', key }, stringifyJson(values, 2), {
+        force: true,
+        isByApp: true,
+        signal,
+      });
+    const outcome = await (named.every(isReadOnly) ? start() : this.gated(start));
+    const { run, reply } = 'ended' in outcome ? await outcome.ended : {};
+    if (!reply) throw run?.failure ? Fault.from(run.failure) : new Cancelled();
+    return reply.message;
+  }
+
+  private confirm(action: 'link' | 'download', detail: string): Promise<unknown> {
+    const { services, servers } = this.parts.host;
+    const serverName = servers.get(this.source.serverId).entry.name;
+    return this.gated(() => services.ask({ kind: 'app', serverName, action, detail }, this.signal));
+  }
+
+  private async openLink(url: string): Promise<void> {
+    if (!isOpenable(url)) throw new Fault('tool', 'Only https addresses, and http on this machine, are opened.');
+    await this.confirm('link', new URL(url).href);
+    await this.parts.host.services.openBrowser(new URL(url).href);
+  }
+
+  private async download(block: JsonObject): Promise<void> {
+    const link = block.type === 'resource_link' ? asString(block.uri) : undefined;
+    if (link && /^https?:/i.test(link)) return this.openLink(link);
+    const { uri, text, blob } = asObject(
+      link ? asArray(resultOf('resources/read', await this.read(link)).contents)[0] : block.resource,
+    );
+    const content = asString(text) ?? Buffer.from(asString(blob) ?? '', 'base64');
+    const name = asString(uri)?.split(/[/:]/).findLast(Boolean) ?? 'download';
+    await this.confirm('download', `${name}, ${formatBytes(Buffer.byteLength(content))}`);
+    await this.parts.saveFile?.(name, content);
+  }
+
+  /** It replaces what the same App attached before, and is seen before it is sent. */
+  private attach(kind: string, blocks: Json[], structured?: Json): void {
+    const { serverId, uri } = this.source;
+    const key = `${kind} of ${serverId}/${uri}`;
+    const parts = [
+      ...blocks.flatMap(blockParts),
+      ...(structured === undefined ? [] : [textPart(stringifyJson(structured))]),
+    ];
+    if (parts.length > 0) this.parts.chat?.attach(attachment(key, `${kind} from ${uri}`, parts));
+    else this.parts.chat?.detach(key);
+  }
+}

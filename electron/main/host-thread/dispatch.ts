@@ -1,0 +1,21 @@
+import { type Handlers, type Outcome, REQUESTS, type RequestName } from '#shared/contract.ts';
+import { Cancelled, failureOf } from '#shared/failure.ts';
+import { own } from '#shared/json.ts';
+import type { Masker } from '../../host/secrets/masker.ts';
+
+/** Checks a page's request against the contract, and answers it. */
+export async function answerRequest(
+  handlers: Partial<Handlers>,
+  name: string,
+  input: unknown,
+  masker: Masker,
+): Promise<Outcome> {
+  try {
+    const parsed = own(REQUESTS, name)?.input.safeParse(input);
+    const handler = handlers[name as RequestName];
+    if (!parsed?.success || !handler) throw new Error(`The window sent a malformed request: ${name}.`);
+    return { value: await handler(parsed.data as never) };
+  } catch (error) {
+    return error instanceof Cancelled ? { cancelled: true } : { failure: masker.maskAll(failureOf(error)) };
+  }
+}

@@ -1,0 +1,121 @@
+import { useId, useState } from 'react';
+import { CopyButton } from '../ui/Button.tsx';
+import { usePreview } from './preview-store.ts';
+import type { ConsoleLine } from './session.ts';
+
+const TONES = { debug: 'soft', info: '', warning: 'warning', error: 'error' };
+const KINDS = { console: 'console', log: 'log', violation: 'CSP', host: 'host' };
+
+export function ConsoleDrawer({ lines }: { lines: ConsoleLine[] }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+    <div className="app-drawer app-console" role="log" aria-label="The App's console" tabIndex={0}>
+      {lines.length === 0 && (
+        <p className="soft">The App's console, its errors and what its policy blocks appear here.</p>
+      )}
+      {[...lines.entries()].map(([key, { level, kind, text }]) => {
+        const entry = kind === 'violation' && /_meta\.ui\.csp: (.*)$/.exec(text)?.[1];
+        return (
+          <div key={key} className="row">
+            <span className="soft">{KINDS[kind]}</span>
+            <pre className={`grow ${TONES[level]}`}>{text}</pre>
+            {entry && <CopyButton label="Copy the entry" text={() => entry} />}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+function isKnown(name: 'locale' | 'timeZone', text: string): boolean {
+  try {
+    return (
+      text === '' ||
+      Boolean(name === 'locale' ? new Intl.Locale(text) : new Intl.DateTimeFormat('en', { timeZone: text }))
+    );
+  } catch {
+    return false;
+  }
+}
+
+/** The App hears of a value only once it is a valid one. */
+function RegionInput({
+  name,
+  label,
+  usual,
+  offered,
+}: {
+  name: 'locale' | 'timeZone';
+  label: string;
+  usual: string;
+  offered: string[];
+}) {
+  const id = useId();
+  const [text, setText] = useState(usePreview.getState()[name] ?? '');
+  const change = (typed: string) => {
+    setText(typed);
+    if (isKnown(name, typed)) usePreview.setState({ [name]: typed });
+  };
+  return (
+    <label className="row">
+      <span className="soft">{label}</span>
+      <input
+        className="input mono grow"
+        list={id}
+        placeholder={usual}
+        aria-invalid={!isKnown(name, text)}
+        value={text}
+        onChange={({ target }) => change(target.value)}
+      />
+      <datalist id={id}>
+        {offered.map((value) => (
+          <option key={value} value={value} />
+        ))}
+      </datalist>
+    </label>
+  );
+}
+
+export function HostDrawer() {
+  const preview = usePreview();
+  const size = (name: 'width' | 'height', label: string) => (
+    <label className="row">
+      <span className="soft">{label}</span>
+      <input
+        className="input mono grow"
+        type="number"
+        min={40}
+        step={10}
+        placeholder="fit"
+        value={preview[name] ?? ''}
+        onChange={({ target }) => usePreview.setState({ [name]: target.valueAsNumber || undefined })}
+      />
+    </label>
+  );
+  return (
+    <div className="app-drawer app-host">
+      {size('width', 'Width')}
+      {size('height', 'Height')}
+      <RegionInput
+        name="locale"
+        label="Locale"
+        usual={navigator.language}
+        offered={['en-US', 'en-GB', 'de-DE', 'fr-FR', 'pt-BR', 'ja-JP', 'ar-EG']}
+      />
+      <RegionInput
+        name="timeZone"
+        label="Time zone"
+        usual={Intl.DateTimeFormat().resolvedOptions().timeZone}
+        offered={Intl.supportedValuesOf('timeZone')}
+      />
+      <label className="row" title="Inline only, with no downloads, view state or sampling">
+        <input
+          type="checkbox"
+          checked={preview.isVsCode ?? false}
+          onChange={({ target }) => usePreview.setState({ isVsCode: target.checked })}
+        />
+        Preview as VS Code
+      </label>
+    </div>
+  );
+}

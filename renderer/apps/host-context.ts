@@ -1,0 +1,143 @@
+import type {
+  McpUiDisplayMode,
+  McpUiHostCapabilities,
+  McpUiHostContext,
+  McpUiStyles,
+} from '@modelcontextprotocol/ext-apps/app-bridge';
+import { VIEW_STATE_BYTES } from '#shared/apps/app.ts';
+
+export type Theme = 'light' | 'dark';
+export type DisplayMode = McpUiDisplayMode;
+export const DISPLAY_MODES: DisplayMode[] = ['inline', 'fullscreen', 'pip'];
+export const TALLEST_INLINE = 2000;
+
+/** What an App is told of where it is shown. */
+export interface Surroundings {
+  theme: Theme;
+  displayMode: DisplayMode;
+  width: number;
+  /** Without it, the frame is as tall as the App asks. */
+  height?: number;
+  locale?: string;
+  timeZone?: string;
+  isVsCode?: boolean;
+  isPhone?: boolean;
+}
+
+const TONES = { info: 'var(--accent)', danger: 'var(--error)', success: 'var(--ok)', warning: 'var(--warning)' };
+const tints = Object.entries(TONES).map(([name, colour]) => [
+  name,
+  `color-mix(in srgb, ${colour} 12%, var(--surface))`,
+]);
+const LINES = { primary: 'var(--border-strong)', secondary: 'var(--border)', inverse: 'var(--text)', ...TONES };
+const COLOURS = {
+  background: {
+    primary: 'var(--surface)',
+    secondary: 'var(--surface-sunken)',
+    tertiary: 'var(--border)',
+    inverse: 'var(--text)',
+    ghost: 'transparent',
+    disabled: 'var(--surface-sunken)',
+    ...Object.fromEntries(tints),
+  },
+  text: {
+    primary: 'var(--text)',
+    secondary: 'var(--text-soft)',
+    tertiary: 'var(--text-soft)',
+    inverse: 'var(--surface)',
+    ghost: 'var(--text-soft)',
+    disabled: 'var(--border-strong)',
+    ...TONES,
+  },
+  border: { ...LINES, tertiary: 'var(--border)', ghost: 'transparent', disabled: 'var(--border)' },
+  ring: { ...LINES, primary: 'var(--accent)' },
+};
+const TYPE_SIZES = {
+  text: { xs: 11, sm: 12, md: 14, lg: 16 },
+  heading: { xs: 12, sm: 14, md: 16, lg: 18, xl: 22, '2xl': 26, '3xl': 32 },
+};
+
+const named = (prefix: string, values: object, write = (value: unknown) => String(value), suffix = '') =>
+  Object.entries(values).map(([name, value]) => [`--${prefix}-${name}${suffix}`, write(value)]);
+
+/** The workbench's own look, as the variables that the specification names. */
+function readStyles(theme: Theme): McpUiStyles {
+  const probe = document.body.appendChild(document.createElement('i'));
+  const resolved = (colour: unknown) => {
+    probe.style.cssText = `color-scheme: ${theme}; color: ${colour}`;
+    return getComputedStyle(probe).color;
+  };
+  const page = getComputedStyle(document.body);
+  const pixels = (size: unknown) => `${size}px`;
+  const variables = [
+    ...Object.entries(COLOURS).flatMap(([group, colours]) => named(`color-${group}`, colours, resolved)),
+    ...Object.entries(TYPE_SIZES).flatMap(([group, sizes]) => [
+      ...named(`font-${group}`, sizes, pixels, '-size'),
+      ...named(`font-${group}`, sizes, () => (group === 'text' ? '1.45' : '1.25'), '-line-height'),
+    ]),
+    ...named('font', { sans: page.fontFamily, mono: page.getPropertyValue('--mono') }),
+    ...named('font-weight', { normal: 400, medium: 500, semibold: 600, bold: 700 }),
+    ...named(
+      'border',
+      {
+        'radius-xs': 2,
+        'radius-sm': 4,
+        'radius-md': 6,
+        'radius-lg': 8,
+        'radius-xl': 12,
+        'radius-full': 9999,
+        'width-regular': 1,
+      },
+      pixels,
+    ),
+    ...named(
+      'shadow',
+      { hairline: '0 0 0 1px', sm: '0 1px 3px', md: '0 4px 10px', lg: '0 12px 32px' },
+      (shape) => `${shape} #0002`,
+    ),
+  ];
+  probe.remove();
+  return Object.fromEntries(variables);
+}
+
+const stylesByTheme: Partial<Record<Theme, McpUiStyles>> = {};
+
+export function hostContext({
+  theme,
+  displayMode,
+  width,
+  height,
+  locale,
+  timeZone,
+  isVsCode,
+  isPhone = false,
+}: Surroundings): McpUiHostContext {
+  stylesByTheme[theme] ??= readStyles(theme);
+  return {
+    theme,
+    styles: { variables: stylesByTheme[theme] },
+    displayMode,
+    availableDisplayModes: isVsCode ? ['inline'] : DISPLAY_MODES,
+    containerDimensions: height === undefined ? { width, maxHeight: TALLEST_INLINE } : { width, height },
+    locale: locale || navigator.language,
+    timeZone: timeZone || Intl.DateTimeFormat().resolvedOptions().timeZone,
+    userAgent: 'mcp-workbench',
+    platform: isPhone ? 'mobile' : 'desktop',
+    deviceCapabilities: { touch: isPhone, hover: !isPhone },
+    safeAreaInsets: { top: 0, right: 0, bottom: 0, left: 0 },
+  };
+}
+
+const BLOCKS = { text: {}, image: {}, resource: {}, resourceLink: {} };
+
+/** VS Code's host has no downloads, view state or sampling for Apps. */
+export const hostCapabilities = (isVsCode: boolean, csp: object): McpUiHostCapabilities => ({
+  openLinks: {},
+  logging: {},
+  serverTools: { listChanged: true },
+  serverResources: { listChanged: true },
+  sandbox: { csp, permissions: { clipboardWrite: {} } },
+  message: BLOCKS,
+  updateModelContext: { ...BLOCKS, structuredContent: {} },
+  ...(!isVsCode && { downloadFile: {}, sampling: { tools: {} }, viewState: { maxBytes: VIEW_STATE_BYTES } }),
+});

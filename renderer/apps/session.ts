@@ -1,0 +1,305 @@
+import './jitless.ts';
+import { ProtocolError, type Tool } from '@modelcontextprotocol/client';
+import { AppBridge, getViewDisplayModes, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
+import { parse as parseUnfinished } from 'jsonc-parser';
+import type { AppLine, AppMethod, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
+import { describeViolation } from '#shared/apps/csp.ts';
+import { type Failure, messageOf } from '#shared/failure.ts';
+import { formatDuration, truncate } from '#shared/format.ts';
+import { asObject, asString } from '#shared/json.ts';
+import { version } from '../../package.json';
+import { request } from '../host/request.ts';
+import type { Feed } from './feed.ts';
+import { type DisplayMode, hostCapabilities, hostContext, type Surroundings, TALLEST_INLINE } from './host-context.ts';
+import { FrameTransport } from './transport.ts';
+
+const TEARDOWN_MS = 500;
+const RECORD_PAUSE_MS = 30;
+const SHORTEST_FRAME = 40;
+/** An App that asks this many times in a row to grow by the same amount is measuring its own frame. */
+const EQUAL_STEPS = 6;
+
+export interface ConsoleLine {
+  level: 'debug' | 'info' | 'warning' | 'error';
+  kind: 'console' | 'log' | 'violation' | 'host';
+  text: string;
+}
+
+/** "slow" and "hung" may still pass. After "ended" the frame is gone. */
+export type AppStatus = { state: 'loading' | 'ready' } | { state: 'slow' | 'hung' | 'ended'; failure: Failure };
+
+export interface SessionListener {
+  status(status: AppStatus): void;
+  console(line: ConsoleLine): void;
+  height(height: number): void;
+  /** Returns the mode that the App gets. */
+  displayMode(wanted: DisplayMode): DisplayMode;
+  message(text: string): void;
+}
+
+export interface SessionOptions {
+  /** In chat, the run begins after the App is shown. */
+  source(): AppSource;
+  app: OpenedApp;
+  tool?: Tool;
+  surroundings: Surroundings;
+  patienceMs: number;
+  listener: SessionListener;
+}
+
+const ENDINGS = {
+  crashed: ['The App crashed.'],
+  left: ['The App tried to navigate away, which is not allowed.', 'Use ui/open-link to open an address.'],
+  flooded: [
+    'The App sent hundreds of messages or console lines within a second, so it was stopped.',
+    'Look for a loop. Its last messages are in the traffic.',
+  ],
+};
+
+const sessions = new Map<string, AppSession>();
+window.workbench.onEvent((event) => 'frame' in event && sessions.get(event.frame.id)?.onFrameEvent(event.frame.event));
+
+/** One App in one frame, from its first load to its teardown. */
+export class AppSession {
+  readonly frame = document.createElement('iframe');
+  readonly meta: McpUiResourceMeta;
+  /** When it last did anything, and what it is waiting for. */
+  readonly activity = { at: performance.now(), requests: 0 };
+  private readonly bridge: AppBridge;
+  private status: AppStatus = { state: 'loading' };
+  private surroundings: Surroundings;
+  private feed: Feed = {};
+  private sent?: Feed;
+  private unrecorded: AppLine[] = [];
+  private growth = { height: 0, step: 0, times: 0 };
+  private readonly patience: number;
+
+  constructor(
+    container: HTMLElement,
+    private readonly options: SessionOptions,
+  ) {
+    const { app, source, surroundings, patienceMs } = options;
+    this.surroundings = surroundings;
+    this.meta = JSON.parse(app.meta);
+    this.bridge = new AppBridge(
+      null,
+      { name: 'mcp-workbench', version },
+      hostCapabilities(surroundings.isVsCode === true, this.meta.csp ?? {}),
+      {
+        hostContext: { ...this.context(), viewState: JSON.parse(app.viewState ?? 'null') },
+      },
+    );
+    this.handleRequests();
+    this.handleNotifications();
+    sessions.set(app.id, this);
+    for (const text of app.problems) this.log({ level: 'warning', kind: 'host', text });
+    const hint =
+      'It must send ui/initialize, and then ui/notifications/initialized. With ext-apps, that is app.connect().';
+    const failure = {
+      side: 'tool',
+      message: `The App has not initialized after ${formatDuration(patienceMs)}.`,
+      hint,
+    } as const;
+    this.patience = window.setTimeout(
+      () => this.status.state === 'loading' && this.setStatus({ state: 'slow', failure }),
+      patienceMs,
+    );
+
+    Object.assign(this.frame, {
+      title: `App ${source().uri}`,
+      sandbox: 'allow-scripts allow-same-origin allow-forms',
+      allow: 'clipboard-write *',
+      src: app.url,
+    });
+    this.frame.style.colorScheme = surroundings.theme;
+    container.append(this.frame);
+    const transport = new FrameTransport(this.frame, app.url.slice(0, app.url.lastIndexOf('/')), {
+      record: (line) => this.record(line),
+      problem: (text) => this.log({ level: 'error', kind: 'host', text }),
+      flooded: () => this.onFrameEvent({ type: 'flooded' }),
+    });
+    void this.bridge.connect(transport);
+  }
+
+  /** Nothing is sent before the App has initialized, and then all in order. */
+  tell(feed: Feed): void {
+    this.feed = feed;
+    const { bridge, sent } = this;
+    if (!sent) return;
+    const { partial, input, result, cancelled } = feed;
+    if (partial && input === undefined && partial !== sent.partial)
+      void bridge.sendToolInputPartial({ arguments: asObject(parseUnfinished(partial)) });
+    if (input !== undefined && sent.input === undefined) void bridge.sendToolInput({ arguments: JSON.parse(input) });
+    if (result !== undefined && sent.result === undefined) void bridge.sendToolResult(JSON.parse(result));
+    if (cancelled !== undefined && sent.cancelled === undefined) void bridge.sendToolCancelled({ reason: cancelled });
+    this.sent = {
+      partial,
+      input: sent.input ?? input,
+      result: sent.result ?? result,
+      cancelled: sent.cancelled ?? cancelled,
+    };
+  }
+
+  surround(surroundings: Surroundings): void {
+    this.surroundings = surroundings;
+    this.frame.style.colorScheme = surroundings.theme;
+    if (this.sent) this.bridge.setHostContext(this.context());
+  }
+
+  listChanged(kind: 'tools' | 'resources'): void {
+    if (this.sent) void (kind === 'tools' ? this.bridge.sendToolListChanged() : this.bridge.sendResourceListChanged());
+  }
+
+  onFrameEvent(event: FrameEvent): void {
+    if (this.status.state === 'ended') return;
+    if (event.type === 'console')
+      this.log({
+        level: event.level,
+        kind: 'console',
+        text: event.level === 'error' && event.line > 0 ? `${event.text} (line ${event.line})` : event.text,
+      });
+    else if (event.type === 'violation')
+      this.log({ level: 'warning', kind: 'violation', text: describeViolation(event.directive, event.blocked) });
+    else if (event.type === 'kept')
+      this.log({
+        level: 'warning',
+        kind: 'host',
+        text: `The App was kept from navigating to ${truncate(event.url, 300)}.`,
+      });
+    else if (event.type === 'hung')
+      this.setStatus({ state: 'hung', failure: { side: 'tool', message: 'The App is not responding.' } });
+    else if (event.type === 'responsive') this.setStatus({ state: this.sent ? 'ready' : 'loading' });
+    else
+      void this.end(
+        { side: 'tool', message: ENDINGS[event.type][0] ?? '', hint: ENDINGS[event.type][1] },
+        event.type === 'flooded' ? 'kill' : 'drop',
+      );
+  }
+
+  /** A responsive App is given a moment to save its state, out of sight. */
+  close(): Promise<void> {
+    return this.end(undefined, this.status.state === 'hung' ? 'kill' : 'teardown');
+  }
+
+  private async end(failure: Failure | undefined, how: 'teardown' | 'drop' | 'kill'): Promise<void> {
+    const { id } = this.options.app;
+    if (!sessions.delete(id)) return;
+    const isTold = how === 'teardown' && this.sent !== undefined && this.frame.isConnected;
+    this.sent = undefined;
+    clearTimeout(this.patience);
+    if (failure) this.setStatus({ state: 'ended', failure });
+    this.frame.hidden = true;
+    if (this.frame.isConnected) document.body.moveBefore(this.frame, null);
+    if (isTold) await this.bridge.teardownResource({}, { timeout: TEARDOWN_MS }).catch(() => {});
+    this.frame.remove();
+    if (how === 'kill') await request('apps.frame', { id, action: 'end' });
+    await this.bridge.close();
+    await request('apps.close', { id });
+  }
+
+  private context() {
+    const { tool } = this.options;
+    return { ...hostContext(this.surroundings), toolInfo: tool && { tool } };
+  }
+
+  private setStatus(status: AppStatus): void {
+    this.status = status;
+    if ('failure' in status)
+      this.record({ direction: 'in', method: 'host', body: status.failure.message, failed: true });
+    this.options.listener.status(status);
+  }
+
+  private log(line: ConsoleLine): void {
+    if (line.kind !== 'log')
+      this.record({ direction: 'in', method: line.kind, body: line.text, failed: line.level === 'error' });
+    this.options.listener.console(line);
+  }
+
+  private record(line: AppLine): void {
+    this.activity.at = performance.now();
+    if (this.unrecorded.push(line) > 1) return;
+    setTimeout(
+      () => request('apps.record', { source: this.options.source(), lines: this.unrecorded.splice(0) }),
+      RECORD_PAUSE_MS,
+    );
+  }
+
+  private handleRequests(): void {
+    const { bridge } = this;
+    const { app, listener } = this.options;
+    const forward = (method: AppMethod) => async (params: object | undefined) => {
+      this.activity.requests++;
+      const answer = await request('apps.request', {
+        id: app.id,
+        method,
+        params: JSON.stringify(params ?? {}),
+      }).finally(() => this.activity.requests--);
+      const { result, error } = JSON.parse(answer);
+      if (error) throw new ProtocolError(error.code, error.message, error.data);
+      return result;
+    };
+    bridge.oncalltool = forward('tools/call');
+    bridge.onreadresource = forward('resources/read');
+    bridge.onlistresources = forward('resources/list');
+    bridge.onlistresourcetemplates = forward('resources/templates/list');
+    bridge.onlistprompts = forward('prompts/list');
+    bridge.onopenlink = forward('ui/open-link');
+    bridge.onupdatemodelcontext = forward('ui/update-model-context');
+    bridge.onmessage = (params) => {
+      listener.message(params.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n'));
+      return forward('ui/message')(params);
+    };
+    bridge.onrequestdisplaymode = async ({ mode }) => {
+      const isDeclared = getViewDisplayModes(this.meta, bridge.getAppCapabilities())?.includes(mode) ?? true;
+      return {
+        mode: isDeclared && !this.surroundings.isVsCode ? listener.displayMode(mode) : this.surroundings.displayMode,
+      };
+    };
+    if (this.surroundings.isVsCode) return;
+    bridge.ondownloadfile = forward('ui/download-file');
+    bridge.onsetviewstate = forward('ui/set-view-state');
+    bridge.oncreatesamplingmessage = forward('sampling/createMessage');
+  }
+
+  private handleNotifications(): void {
+    const { bridge } = this;
+    // Again after the App has reloaded itself.
+    bridge.oninitialized = () => {
+      if (!sessions.has(this.options.app.id)) return;
+      this.sent = {};
+      this.setStatus({ state: 'ready' });
+      bridge.setHostContext(this.context());
+      this.tell(this.feed);
+    };
+    bridge.onsizechange = ({ height }) => height !== undefined && this.resize(Math.ceil(height));
+    bridge.onloggingmessage = ({ level, data }) =>
+      this.log({
+        kind: 'log',
+        level: level === 'debug' || level === 'warning' ? level : /info|notice/.test(level) ? 'info' : 'error',
+        text: truncate(asString(data) ?? JSON.stringify(data) ?? '', 10_000),
+      });
+    bridge.onrequestteardown = () =>
+      void this.end({ side: 'tool', message: 'The App asked to be closed.' }, 'teardown');
+    bridge.onerror = (error) =>
+      this.log({
+        level: 'error',
+        kind: 'host',
+        text: `A message from the App is malformed: ${truncate(messageOf(error), 1000)}`,
+      });
+  }
+
+  private resize(height: number): void {
+    const step = height - this.growth.height;
+    if (step === 0) return;
+    const isEcho = step === this.growth.step && this.frame.clientHeight === this.growth.height;
+    const times = isEcho ? this.growth.times + 1 : 0;
+    if (times === EQUAL_STEPS)
+      this.log({
+        level: 'warning',
+        kind: 'host',
+        text: 'The App asks for a new height each time that it gets one, so it is left as it is. Look for 100vh with a margin.',
+      });
+    if (times < EQUAL_STEPS) this.options.listener.height(Math.max(SHORTEST_FRAME, Math.min(height, TALLEST_INLINE)));
+    this.growth = { height, step, times };
+  }
+}

@@ -1,0 +1,58 @@
+import { asObject, asString, type JsonObject } from '../json.ts';
+
+export const APP_SCHEME = 'mcp-app';
+export const APP_MIME_TYPE = 'text/html;profile=mcp-app';
+export const VIEW_STATE_BYTES = 2 ** 16;
+
+/** What an App may ask that the host thread answers. */
+export const APP_METHODS = [
+  'tools/call',
+  'resources/read',
+  'resources/list',
+  'resources/templates/list',
+  'prompts/list',
+  'sampling/createMessage',
+  'ui/open-link',
+  'ui/download-file',
+  'ui/message',
+  'ui/update-model-context',
+  'ui/set-view-state',
+] as const;
+export type AppMethod = (typeof APP_METHODS)[number];
+
+export function appUriOf(tool: JsonObject): string | undefined {
+  const meta = asObject(tool._meta);
+  return asString(asObject(meta.ui).resourceUri ?? meta['ui/resourceUri']);
+}
+
+export interface AppSource {
+  serverId: string;
+  uri: string;
+  /** The run that it shows. Its messages are in that run's timeline, and its view state is kept under it. */
+  runId?: number;
+}
+
+/** An App's HTML, ready to be framed. JSON is text. */
+export interface OpenedApp {
+  id: string;
+  url: string;
+  /** The resource's `_meta.ui`, with only those `csp` entries that were accepted. */
+  meta: string;
+  /** What was wrong with the rest. */
+  problems: string[];
+  viewState?: string;
+}
+
+/** What the main process sees of an App's frame. */
+export type FrameEvent =
+  | { type: 'console'; level: 'debug' | 'info' | 'warning' | 'error'; text: string; line: number }
+  | { type: 'violation'; directive: string; blocked: string }
+  | { type: 'kept'; url: string }
+  | { type: 'left' | 'crashed' | 'hung' | 'responsive' | 'flooded' };
+
+export interface AppLine {
+  direction: 'in' | 'out';
+  method?: string;
+  body: string;
+  failed?: boolean;
+}
