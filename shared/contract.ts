@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { APP_METHODS, type FrameEvent, type OpenedApp } from './apps/app.ts';
 import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
+import type { Latency, Report } from './checks.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
 import type { CommandId } from './commands.ts';
 import { type ConfigProblem, DESTINATIONS, type Format, type RunOn } from './config/definition.ts';
@@ -12,7 +13,9 @@ import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
 import { MODEL_APIS } from './models.ts';
 import { type Answer, APPROVAL_SCOPES, SAMPLING_SCOPES } from './questions.ts';
 import type { Difference, Run, RunPosition } from './run.ts';
+import type { StepSummary } from './saved/outcome.ts';
 import { SETTING_KEYS } from './settings.ts';
+import { SNIPPET_FORMATS } from './snippets.ts';
 import type { HostState, ItemSummary, StatePatch } from './state.ts';
 import { type Page, TRAFFIC_KINDS, type TrafficEntry, type TrafficRow } from './traffic.ts';
 
@@ -51,6 +54,8 @@ const serverFields: z.ZodMiniType<ServerFields> = z.strictObject({
 export interface OpenFile {
   path: string;
   format?: Format;
+  /** For a saved call, its JSON Schema. */
+  schema?: string;
   text: string;
   /** Unsaved text from an earlier launch, with the text that it was based on. */
   draft?: { text: string; base: string };
@@ -103,9 +108,10 @@ export const REQUESTS = {
   'servers.edit': action({ ...server, name: text, shown: serverFields, fields: serverFields, runOn }),
   'servers.moveSecrets': action(server),
   'servers.allow': action({ ...server, kind: z.enum(['network', 'write']), allowance: text }),
-  'servers.convert': returning<{ text: string; lost: string[] }>()({
+  'servers.convert': returning<{ text: string; lost: string[]; runFirst?: string }>()({
     ...server,
     format: z.enum([...EXPORT_FORMATS, 'link']),
+    isTapped: z.optional(z.boolean()),
   }),
   'servers.copyToUser': action(server),
   'servers.importRemote': action({ target: text }),
@@ -153,6 +159,15 @@ export const REQUESTS = {
   'resources.watch': returning<boolean>()({ resource: z.optional(z.strictObject({ ...server, uri: text })) }),
   /** Runs a command line that the user typed, for a prompt's argument. */
   'items.commandOutput': returning<string>()({ commandLine: text }),
+  /** How its definition changed with the last restart. */
+  'items.changes': returning<Difference>()(item),
+  /** Marks a tool to run by itself when its server's source changes. */
+  'items.markAutomatic': action(item),
+  'items.snippet': returning<{ text: string; hasSecrets: boolean }>()({
+    ...item,
+    arguments: text,
+    format: z.enum(SNIPPET_FORMATS),
+  }),
   'items.saveDraft': action({ ...item, draft: text }),
   'icons.get': returning<string | undefined>()({
     ...server,
@@ -163,19 +178,35 @@ export const REQUESTS = {
     ...item,
     arguments: text,
     force: z.boolean(),
+    isAutomatic: z.boolean(),
   }),
   'runs.cancel': action({ id }),
   'runs.get': returning<Run | undefined>()({ id }),
   'runs.response': returning<string | undefined>()({ id }),
   'runs.save': action({ id }),
-  /** With the run before it. Undefined unless both were answered. */
-  'runs.compare': returning<Difference | undefined>()({ id }),
+  /** With another run, or else the one before it. Undefined unless both were answered. */
+  'runs.compare': returning<Difference | undefined>()({ id, otherId: z.optional(id) }),
+  'runs.latencies': returning<Latency[]>()(server),
   'runs.position': returning<RunPosition | undefined>()({ id }),
   'runs.page': returning<Page<Run>>()(window),
   'runs.clear': action({}),
   'traffic.page': returning<Page<TrafficRow>>()({ filter: trafficFilter, ...window }),
   'traffic.get': returning<TrafficEntry | undefined>()({ id }),
   'traffic.clear': action({}),
+  'traffic.export': action({ filter: trafficFilter }),
+  /** Returns the filter that shows what was opened. */
+  'traffic.import': returning<{ serverId?: string } | undefined>()({}),
+
+  'checks.report': returning<Report>()(server),
+  'checks.switch': action({ ...server, code: text, isOn: z.boolean() }),
+
+  'saved.create': returning<string>()({ runId: id, into: z.optional(text) }),
+  'saved.steps': returning<StepSummary[]>()(file),
+  'saved.run': action({ files: z.optional(z.array(text)) }),
+  'saved.cancel': action({}),
+  'saved.accept': action({ ...file, step: id }),
+  'saved.ignore': action({ ...file, step: id, pointer: text, isIgnored: z.boolean() }),
+  'saved.delete': action(file),
   'apps.open': returning<OpenedApp>()(appSource),
   'apps.close': action({ id: text }),
   'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text }),

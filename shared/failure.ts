@@ -1,8 +1,7 @@
 /** Who is at fault. */
-export type Side =
-  'arguments' | 'tool' | 'protocol' | 'process' | 'network' | 'sign-in' | 'model' | 'configuration' | 'workbench';
+export type Side = keyof typeof SIDE_LABELS;
 
-export const SIDE_LABELS: Record<Side, string> = {
+export const SIDE_LABELS = {
   arguments: 'Your arguments',
   tool: 'The tool',
   protocol: 'The protocol',
@@ -13,6 +12,8 @@ export const SIDE_LABELS: Record<Side, string> = {
   configuration: 'The configuration',
   workbench: 'The workbench',
 };
+
+export const SIDES = Object.keys(SIDE_LABELS) as Side[];
 
 export interface Failure {
   side: Side;

@@ -18,11 +18,15 @@ export class RawJson {
   }
 }
 
-export function stringifyJson(value: unknown, indent?: number): string {
+export const stringifyJson = (value: unknown, indent?: number): string =>
+  keepingDigits(() => JSON.stringify(value, null, indent));
+
+/** For any function that writes JSON with `JSON.stringify`. */
+export function keepingDigits(write: () => string): string {
   const texts: string[] = [];
   rawTexts = texts;
   try {
-    const json = JSON.stringify(value, null, indent);
+    const json = write();
     return texts.length === 0 ? json : json.replace(PLACEHOLDERS, (_, index) => texts[Number(index)] ?? '');
   } finally {
     rawTexts = undefined;
@@ -107,3 +111,10 @@ export function tryParseJson(text: string): Json | undefined {
 
 /** Puts valid JSON on one line and changes nothing else, not even the order of keys or the spelling of numbers. */
 export const compactJson = (text: string) => text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, '$1');
+
+export function withSortedKeys(value: Json | undefined): Json | undefined {
+  if (Array.isArray(value)) return value.map((item) => withSortedKeys(item) ?? null);
+  if (!isObject(value)) return value;
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return Object.fromEntries(keys.sort().map((key) => [key, withSortedKeys(value[key])]));
+}

@@ -75,7 +75,7 @@ export interface Dialogues {
     answer: { verdict: 'send' };
   };
   approval: {
-    question: { toolName: string; definition: string; arguments: string; isByApp?: boolean };
+    question: { toolName: string; definition: string; arguments: string; isByApp?: boolean; hasChanged?: boolean };
     answer: { scope: ApprovalScope; wholeServer: boolean; arguments: string };
   };
 }
@@ -97,6 +97,10 @@ export interface Approval {
   /** With this it is about the server's use of a model, and not about its tools. */
   sampling?: 'during calls' | 'outside calls';
   isRefusal?: boolean;
+  /** The tool also runs by itself when its server's source changes. */
+  isAutomatic?: boolean;
+  /** A hash of each tool that was covered when this was given. One that has changed since is not. */
+  definitions?: Record<string, string>;
   scope: Exclude<ApprovalScope, 'once'>;
   workspace?: string;
 }

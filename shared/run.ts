@@ -15,6 +15,10 @@ export interface Run extends ItemRef {
   arguments: string;
   startedAt: number;
   isByApp?: boolean;
+  /** It was run again because its server's source changed. */
+  isAutomatic?: boolean;
+  /** What the server's elicitation and sampling requests were answered, as a saved call keeps it. */
+  answers?: string;
   /** The App that shows this call. */
   appUri?: string;
   /** "interrupted" means that the workbench ended first. */

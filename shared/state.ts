@@ -7,6 +7,7 @@ import type { ModelEndpoint } from './models.ts';
 import type { Approval, PendingQuestion } from './questions.ts';
 import type { Run } from './run.ts';
 import type { SandboxDenial } from './sandbox.ts';
+import type { SavedFile } from './saved/outcome.ts';
 import { DEFAULT_PROFILE, type DiscoveryKey, type Settings } from './settings.ts';
 import type { Account, Registration, SignInView } from './sign-in.ts';
 
@@ -47,6 +48,8 @@ export interface ItemSummary {
   effect?: 'read-only' | 'destructive';
   hasIcon?: boolean;
   problems?: string[];
+  /** Since the connection before this one. */
+  change?: 'added' | 'changed' | 'removed';
 }
 
 export interface Debugging {
@@ -76,6 +79,9 @@ export interface ServerView {
   /** Why the policy forbids it. */
   forbidden?: string;
   canDebug: boolean;
+  isWatched: boolean;
+  /** What its approvals are for, once it has connected. */
+  fingerprint?: string;
   /** Its file holds a secret, and has inputs to move it into. */
   hasMovableSecret: boolean;
   /** Where a debugger can attach, while it is being debugged. */
@@ -120,6 +126,11 @@ interface Values {
   store: { revision: number; evicted: number };
   /** The resource that a server last said had changed. */
   changedResource: { serverId: string; uri: string } | null;
+  /** The server that last came up again because its source changed. */
+  rebuilt: { serverId: string; at: number } | null;
+  savedCalls: SavedFile[];
+  /** The names of the servers in opened exports, by id. */
+  importedServers: Record<string, string>;
   /** Asks the window to show a server. */
   reveal: { serverId: string; at: number; withOutput?: boolean } | null;
 }
@@ -189,6 +200,9 @@ export function initialState(settings: Settings): HostState {
     store: { revision: 0, evicted: 0 },
     changedResource: null,
     reveal: null,
+    rebuilt: null,
+    savedCalls: [],
+    importedServers: {},
     servers: {},
     runs: {},
     questions: {},

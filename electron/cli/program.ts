@@ -6,7 +6,9 @@ import { description, version } from '../../package.json';
 import type { UseOptions } from './commands.ts';
 import { EXIT, printFailure } from './report.ts';
 import type { ScreenshotOptions } from './screenshot.ts';
-import { pairs, pixels, readTarget, type TargetOptions, withTargetOptions } from './target.ts';
+import type { TapOptions } from './tap-command.ts';
+import { pairs, readTarget, type TargetOptions, wholeNumber, withTargetOptions } from './target.ts';
+import type { TestOptions } from './test-command.ts';
 import { linkAmong, type OpenRequest } from './window-arguments.ts';
 
 /** What needs Electron. Plain Node starts that with the same arguments. */
@@ -16,6 +18,8 @@ export interface Graphics {
   screenshot(tool: string, target: ReturnType<typeof readTarget>, options: ScreenshotOptions): Promise<number>;
 }
 
+const pixels = wholeNumber(40, 8000);
+
 const EXAMPLES = `
 Examples:
   mcp-workbench .                                       open the window on this folder
@@ -23,7 +27,7 @@ Examples:
   mcp-workbench list tools --url http://localhost:3000/mcp
   mcp-workbench call add --arg a=1 --arg b=2 -- node server.js
 
-Exit status: 0 success; 1 the server answered with an error or broke its schema;
+Exit status: 0 success; 1 the server answered with an error or broke its schema, or a check or test failed;
 2 wrong usage or configuration; 3 no connection, or it was lost.`;
 
 // Loaded late, so that opening the window does not wait for the host's code.
@@ -110,6 +114,32 @@ function createProgram(
     )
     .action(async (tool: string, options: ScreenshotOptions) =>
       done(await screenshot(tool, readTarget(options, commandLine), options)),
+    );
+  subcommand('check', 'look for problems in what a server lists, calling no tool')
+    .option('--against <file>', 'also compare with a snapshot, and fail on breaking changes')
+    .action(async (options: TargetOptions) =>
+      done(await (await import('./check-commands.ts')).check(readTarget(options, commandLine), options)),
+    );
+  subcommand('snapshot', "print a server's contract as stable JSON").action(async (options: TargetOptions) =>
+    done(await (await import('./check-commands.ts')).snapshot(readTarget(options, commandLine), options)),
+  );
+  subcommand('test', 'run saved calls, against the servers that they name or against a target')
+    .argument('[path...]', 'files and folders (default: this folder)')
+    .option('--update', 'replace the snapshots that differ')
+    .option('--junit <file>', 'write a JUnit report')
+    .action(async (paths: string[], options: TestOptions) =>
+      done(await (await import('./test-command.ts')).test(paths, readTarget(options, commandLine), options)),
+    );
+  withTargetOptions(
+    program.command('tap').description('stand between another host and a server, and record for the window'),
+  )
+    .option(
+      '--port <port>',
+      'for a server at an address, the loopback port to listen on (default: a free one)',
+      wholeNumber(0, 65_535),
+    )
+    .action(async (options: TapOptions) =>
+      done(await (await import('./tap-command.ts')).tap(readTarget(options, commandLine), options)),
     );
   const signing = (verb: 'login' | 'logout') => async (options: TargetOptions) =>
     done(await (await import('./sign-in-commands.ts'))[verb](readTarget(options, commandLine), options));

@@ -9,7 +9,7 @@ import { readAppDocument } from '../host/apps/document.ts';
 import { resultOf } from '../host/protocol/reply.ts';
 import { invoke } from '../host/runs/invoke.ts';
 import { judge } from '../host/runs/judge.ts';
-import { Runs } from '../host/runs/runs.ts';
+import { Runs, storingNothing } from '../host/runs/runs.ts';
 import type { Masker } from '../host/secrets/masker.ts';
 import { invocationOf, type UseOptions, withServer } from './commands.ts';
 import { EXIT, printDiagnostic, printFailure, printResult } from './report.ts';
@@ -24,11 +24,6 @@ export interface ScreenshotOptions extends UseOptions {
 }
 
 export type Photographer = (apps: Apps, job: ScreenshotJob, file: string, masker: Masker) => Promise<ScreenshotOutcome>;
-
-function keepingNothing() {
-  let lastId = 0;
-  return { nextRunId: () => ++lastId, saveRun() {}, runResponse: async () => undefined };
-}
 
 export function screenshot(
   name: string,
@@ -52,7 +47,7 @@ export function screenshot(
       patienceMs: timeout ? timeout * 1000 : PATIENCE_MS,
     };
     const file = path.resolve(out);
-    const apps = new Apps({ host, runs: new Runs(host, keepingNothing()) });
+    const apps = new Apps({ host, runs: new Runs(host, storingNothing()) });
     const outcome = host.masker.maskAll(await photograph(apps, { ...job, theme, width, height }, file, host.masker));
     apps.close();
     const { errors, violations, warnings, hasSettled } = outcome;

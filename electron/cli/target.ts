@@ -39,11 +39,11 @@ function seconds(text: string): number {
   return Number(text);
 }
 
-export function pixels(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) < 40 || Number(text) > 8000)
-    throw new InvalidArgumentError('It takes a number from 40 to 8000.');
+export const wholeNumber = (least: number, most: number) => (text: string) => {
+  if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most)
+    throw new InvalidArgumentError(`It takes a number from ${least} to ${most}.`);
   return Number(text);
-}
+};
 
 export function withTargetOptions(command: Command): Command {
   return command

@@ -38,7 +38,7 @@ async function answerInTerminal(question: Question, options: TargetOptions, sign
   if (question.kind === 'elicitation') return (await import('./elicitation.ts')).elicitInTerminal(question, signal);
   if (question.kind === 'sign-in' || question.kind === 'client')
     return (await import('./sign-in-questions.ts')).answerSignIn(question);
-  if (question.kind === 'app') throw new Cancelled();
+  if (question.kind === 'app' || question.kind === 'sampling') throw new Cancelled();
   if (question.kind !== 'approval') return answerFromOptions(question, options);
   if (options.allow?.includes(question.toolName))
     return { scope: 'once', wholeServer: false, arguments: question.arguments };
@@ -61,13 +61,13 @@ function stderrTraffic(): TrafficSink {
   };
 }
 
-export function createTerminalHost(options: TargetOptions): Host {
+export function createTerminalHost(options: TargetOptions, { offersSampling = false } = {}): Host {
   const warned = new Set<string>();
   const host = new Host({
     dataFolder: dataFolder(),
     ask: ((question: Question, signal?: AbortSignal) => answerInTerminal(question, options, signal)) as Ask,
     openBrowser: async (url) => (await import('./browser.ts')).openBrowser(url),
-    withheld: ['sampling'],
+    withheld: offersSampling ? [] : ['sampling'],
     isAttended: false,
     traffic: options.verbose ? stderrTraffic() : undefined,
     checkSchema: async (schema, value) => (await import('../host/checks/schema.ts')).checkSchema(schema, value),
@@ -86,7 +86,7 @@ export function createTerminalHost(options: TargetOptions): Host {
 }
 
 /** Reads `--config`, or else the current folder's files and the user's. */
-export async function loadConfiguration(host: Host, { config }: TargetOptions): Promise<void> {
+export async function loadConfiguration(host: Host, { config }: TargetOptions): Promise<undefined> {
   const file = config === undefined ? undefined : describeFile(path.resolve(config));
   const { configuration } = host;
   configuration.workspace = readWorkspace(file?.format === 'workspace' ? file.path : process.cwd());

@@ -3,6 +3,8 @@ import { openKnownFile, saveFile } from '../config/files.ts';
 import { openGallery } from '../gallery/GalleryPage.tsx';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
+import { shownRunId } from '../item/store.ts';
+import { saveCall } from '../saved/store.ts';
 import { activeTab, openPage } from '../tabs/store.ts';
 import { stateLabel } from '../tree/icons.tsx';
 import { useTree } from '../tree/store.ts';
@@ -74,7 +76,10 @@ export const CONFIG_COMMANDS = {
         (target) => act('servers.importRemote', { target }),
       ),
   },
-  saveFile: { applies: () => activeFile() !== undefined, run: () => saveFile(activeFile() ?? '') },
+  saveFile: {
+    applies: () => (activeFile() ?? shownRunId()) !== undefined,
+    run: () => (activeFile() === undefined ? saveCall(shownRunId() ?? 0) : saveFile(activeFile() ?? '')),
+  },
   openSettings: { run: () => openPage({ type: 'settings' }) },
   openSettingsFile: { run: () => openKnownFile('settings') },
   switchProfile: { run: switchProfile },

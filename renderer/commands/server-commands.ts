@@ -25,8 +25,7 @@ const accountIdOf = ({ id }: ServerView) => accountOf(useHost.getState().account
 const switching = (enabled: boolean, inWorkspace: boolean): ServerCommand => ({
   applies: ({ isEnabled, source }) =>
     isEnabled !== enabled &&
-    source.kind !== 'target' &&
-    source.kind !== 'demo' &&
+    !['target', 'demo', 'tap'].includes(source.kind) &&
     (!inWorkspace || useHost.getState().workspace !== null),
   run: ({ id }) => act('servers.setEnabled', { serverId: id, enabled, inWorkspace }),
 });
@@ -77,13 +76,15 @@ export const SERVER_COMMANDS = {
     run: ({ id }) => openPage({ type: 'sign-in', serverId: id }),
   },
   showServer: { run: ({ id }) => openPage({ type: 'server', serverId: id }) },
+  showReport: { run: ({ id }) => openPage({ type: 'report', serverId: id }) },
   showOutput: { run: ({ id }) => showTraffic({ serverId: id, chips: ['Output'] }) },
   showSampling: { run: ({ id }) => showTraffic({ serverId: id, search: 'sampling/createMessage' }) },
   reloadLists: { run: ({ id }) => act('servers.reloadLists', { serverId: id }) },
   composeMessage: { run: ({ id }) => openPage({ type: 'composer', serverId: id }) },
   editServer: { applies: isInFile, run: ({ id }) => openPage({ type: 'form', serverId: id }) },
   showConfiguration: { applies: isInFile, run: ({ id, source }) => openFile(source.path ?? '', { serverId: id }) },
-  copyServerAs: { applies: isShareable, run: showCopyAs },
+  copyServerAs: { applies: isShareable, run: (server) => showCopyAs(server, false) },
+  copyTapped: { applies: isShareable, run: (server) => showCopyAs(server, true) },
   copyInstallLink: {
     applies: isShareable,
     run: async ({ id }) =>

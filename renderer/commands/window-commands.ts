@@ -2,8 +2,9 @@ import type { CommandId } from '#shared/commands.ts';
 import { CHAT_COMMANDS } from '../chat/commands.ts';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
-import { itemState, restartAndRun, runItem } from '../item/store.ts';
+import { activeItem, restartAndRun, runItem, shownRunId } from '../item/store.ts';
 import { sendComposed } from '../pages/ComposerPage.tsx';
+import { SAVED_COMMANDS } from '../saved/commands.ts';
 import { showPanel, useLayout } from '../shell/layout.ts';
 import { activeTab, closeTabs, cycleTabs, openPage } from '../tabs/store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
@@ -16,14 +17,8 @@ export interface WindowCommand {
   applies?(): boolean;
 }
 
-function activeItem() {
-  const page = activeTab()?.page;
-  return page?.type === 'item' ? page.item : undefined;
-}
-
 function runUnderWay(): number | undefined {
-  const item = activeItem();
-  const id = item && itemState(item).runId;
+  const id = shownRunId();
   return id !== undefined && useHost.getState().runs[id]?.status === 'running' ? id : undefined;
 }
 
@@ -39,6 +34,7 @@ const theme = (value: string): WindowCommand => ({ run: () => act('settings.set'
 export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMMANDS>, WindowCommand> = {
   ...CONFIG_COMMANDS,
   ...CHAT_COMMANDS,
+  ...SAVED_COMMANDS,
   addServer: { run: () => openPage({ type: 'add' }) },
   tryDemo: { run: () => act('servers.addDemo', {}) },
   closeTab: { applies: hasTab, run: () => closeTabs((tab) => tab === activeTab()) },

@@ -2,35 +2,24 @@ import { useState } from 'react';
 import { create } from 'zustand';
 import { EXPORT_FORMATS, FORMATS } from '#shared/config/formats.ts';
 import type { ServerView } from '#shared/state.ts';
-import { showFailure } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
-import { Button } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
-import { Dialog } from '../ui/Dialog.tsx';
+import { CopyDialog } from '../ui/CopyDialog.tsx';
 
-const useCopied = create<ServerView | null>(() => null);
-export const showCopyAs = (server: ServerView) => useCopied.setState(server, true);
+const useCopied = create<{ server: ServerView; isTapped: boolean } | null>(() => null);
+export const showCopyAs = (server: ServerView, isTapped: boolean) => useCopied.setState({ server, isTapped }, true);
 
 export function CopyAsDialog() {
-  const server = useCopied();
+  const { server, isTapped } = useCopied() ?? {};
   const [format, setFormat] = useState<(typeof EXPORT_FORMATS)[number]>('portable');
-  const { value, failure } = useRequest('servers.convert', server && { serverId: server.id, format });
+  const { value, failure } = useRequest('servers.convert', server ? { serverId: server.id, format, isTapped } : null);
   if (!server) return null;
-  const close = () => useCopied.setState(null, true);
-  const footer = (
-    <>
-      <Button onClick={close}>Cancel</Button>
-      <Button
-        look="primary"
-        disabled={!value}
-        onClick={() => navigator.clipboard.writeText(value?.text ?? '').then(close, showFailure)}
-      >
-        Copy
-      </Button>
-    </>
-  );
   return (
-    <Dialog title={`Copy ${server.name} for another host`} footer={footer} onDismiss={close}>
+    <CopyDialog
+      title={`Copy ${server.name} for another host`}
+      text={value?.text}
+      onClose={() => useCopied.setState(null, true)}
+    >
       <label className="row">
         <span className="soft">Format</span>
         <select
@@ -46,6 +35,15 @@ export function CopyAsDialog() {
           ))}
         </select>
       </label>
+      <label className="row">
+        <input type="checkbox" checked={isTapped} onChange={({ target }) => showCopyAs(server, target.checked)} />
+        Through tap, so that its traffic in that host shows here
+      </label>
+      {value?.runFirst && (
+        <p>
+          Keep this running in a terminal: <code>{value.runFirst}</code>
+        </p>
+      )}
       {failure && <FailureCard failure={failure} />}
       {value && <pre className="code-box">{value.text}</pre>}
       {value && value.lost.length > 0 && (
@@ -58,6 +56,6 @@ export function CopyAsDialog() {
           </ul>
         </Callout>
       )}
-    </Dialog>
+    </CopyDialog>
   );
 }

@@ -69,7 +69,10 @@ export function FilePage({ file }: { file: string }) {
   const sync = useStable((_revision: number) => reading.attempt(() => syncFile(file), { overlapping: true }));
   useEffect(() => void sync(revision), [revision, sync]);
   const { latest: check } = useRequest('files.check', edited ? { file, text: edited.text } : null, revision);
-  const schema = useMemo(() => JSON.stringify(editorSchema(edited?.format)), [edited?.format]);
+  const schema = useMemo(
+    () => edited?.schema ?? JSON.stringify(editorSchema(edited?.format)),
+    [edited?.schema, edited?.format],
+  );
   const accounts = useHost((state) => state.accounts);
   // biome-ignore lint/correctness/useExhaustiveDependencies: Sign Out applies only while there is an account
   const lenses = useMemo(

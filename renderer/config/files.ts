@@ -8,6 +8,7 @@ import { openPage } from '../tabs/store.ts';
 
 export interface EditedFile {
   format?: Format;
+  schema?: string;
   text: string;
   /** What the file held when the editing began. */
   base: string;
@@ -29,10 +30,10 @@ export function changeFile(file: string, change: Partial<EditedFile>): void {
 
 /** Takes in what is on disk. Unsaved text stays, and then differs from it in the open. */
 export async function syncFile(file: string): Promise<void> {
-  const { format, text: onDisk, draft } = await request('files.read', { file });
+  const { format, schema, text: onDisk, draft } = await request('files.read', { file });
   const mine = useFiles.getState()[file] ?? draft;
   const isUnsaved = mine && mine.text !== mine.base && mine.text !== onDisk;
-  useFiles.setState({ [file]: { ...(isUnsaved ? mine : { text: onDisk, base: onDisk }), format, onDisk } });
+  useFiles.setState({ [file]: { ...(isUnsaved ? mine : { text: onDisk, base: onDisk }), format, schema, onDisk } });
 }
 
 export async function saveFile(file: string): Promise<boolean> {

@@ -1,5 +1,6 @@
-import { useEffect } from 'react';
+import { useEffect, useMemo } from 'react';
 import { create } from 'zustand';
+import type { ItemRef } from '#shared/items.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import type { ItemSummary, ServerView } from '#shared/state.ts';
 import { request } from './request.ts';
@@ -17,6 +18,9 @@ const requestedRevisions = new Map<string, number>();
 
 export const listId = (serverId: string, kind: ListKind) => `${serverId}/${kind}`;
 
+/** What the server listed before its last restart, and no longer does. */
+export const removedId = (serverId: string, kind: ListKind) => `${listId(serverId, kind)}/removed`;
+
 async function fetchList(serverId: string, kind: ListKind, revision: number): Promise<void> {
   const id = listId(serverId, kind);
   if (revision === 0 || requestedRevisions.get(id) === revision) return;
@@ -26,7 +30,9 @@ async function fetchList(serverId: string, kind: ListKind, revision: number): Pr
   const listed = items.map((item) =>
     Object.assign(item, { haystack: `${item.key} ${item.name} ${item.title ?? ''}`.toLowerCase() }),
   );
-  if (requestedRevisions.get(id) === revision) useLists.setState({ [id]: listed });
+  const { present = [], removed } = Object.groupBy(listed, ({ change }) => (change === 'removed' ? change : 'present'));
+  if (requestedRevisions.get(id) === revision)
+    useLists.setState({ [id]: present, [removedId(serverId, kind)]: removed });
 }
 
 /** The items of the servers that are wanted, fetched when their lists change. */
@@ -38,6 +44,15 @@ export function useItemLists(isWanted: (server: ServerView) => boolean): ItemLis
     }
   });
   return useLists();
+}
+
+export function useSummary({ serverId, kind, key }: ItemRef): ListedItem | undefined {
+  const lists = useItemLists(({ id }) => id === serverId);
+  const [present, removed] = [lists[listId(serverId, kind)], lists[removedId(serverId, kind)]];
+  return useMemo(
+    () => present?.find((item) => item.key === key) ?? removed?.find((item) => item.key === key),
+    [present, removed, key],
+  );
 }
 
 /** A test for text in lower case: does it hold every word of the query? */

@@ -8,6 +8,7 @@ import { useRequest } from '../host/useRequest.ts';
 import { Split } from '../shell/Split.tsx';
 import { useStable } from '../ui/hooks.ts';
 import { RequestPane } from './RequestPane.tsx';
+import { useRerun } from './Rerun.tsx';
 import { ResultPane } from './ResultPane.tsx';
 import { itemState, runItem, updateItem } from './store.ts';
 
@@ -18,12 +19,12 @@ export function ItemPage({ item }: { item: ItemRef }) {
   const text = stored?.definition;
   const definition = useMemo(() => (text === undefined ? undefined : asObject(parseJson(text))), [text]);
 
+  useRerun(item);
   const begin = useStable(() => {
-    const { draft, runId } = itemState(item);
+    const { draft, runId, seed } = itemState(item);
+    const given = stored?.draft ?? seed;
     const first = () =>
-      stored?.draft === undefined
-        ? seededDraft(argumentSchema(item.kind, definition ?? {}))
-        : draftFromText(stored.draft);
+      given === undefined ? seededDraft(argumentSchema(item.kind, definition ?? {})) : draftFromText(given);
     // A draft that nobody has touched follows its schema.
     updateItem(item, {
       draft: draft && stored?.draft !== undefined ? draft : first(),

@@ -1,32 +1,39 @@
-import { Hourglass, Play, Undo2 } from 'lucide-react';
+import { Ellipsis, Hourglass, Play, Undo2 } from 'lucide-react';
 import { useMemo } from 'react';
 import { create } from 'zustand';
 import { truncate } from '#shared/format.ts';
-import { argumentSchema, expandTemplate, type ItemRef, itemId, titleOf } from '#shared/items.ts';
+import { argumentSchema, expandTemplate, type ItemRef, isReadOnly, itemId, titleOf } from '#shared/items.ts';
 import { asString, type JsonObject } from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
+import { showCommandMenu } from '../commands/registry.ts';
 import { shortcutOf } from '../commands/shortcuts.ts';
 import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
 import { seededDraft } from '../form/draft.ts';
 import { CompletionContext } from '../form/Suggestions.tsx';
-import { listId, useItemLists } from '../host/lists.ts';
+import { useSummary } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Callout, IssueList } from '../ui/Callout.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { JsonBlock } from '../viewers/blocks.tsx';
+import { DiffLines } from './DiffView.tsx';
 import { AnnotationBadges, Description } from './ItemSummary.tsx';
+import { RerunSwitch } from './Rerun.tsx';
 import { editDraft, runItem, useItems } from './store.ts';
 import { useLiveResource } from './useLiveResource.ts';
 
-const VIEWS = ['Form', 'JSON', 'Schema'] as const;
+const VIEWS = ['Form', 'JSON', 'Schema', 'Changes'] as const;
 const useView = create<(typeof VIEWS)[number]>(() => 'Form');
 
-function Warnings({ item, isListed }: { item: ItemRef; isListed: boolean }) {
-  const { serverId, kind, key } = item;
-  const listed = useItemLists(({ id }) => id === serverId)[listId(serverId, kind)];
-  const problems = useMemo(() => listed?.find((summary) => summary.key === key)?.problems, [listed, key]);
+function Changes({ item }: { item: ItemRef }) {
+  const revision = useHost((state) => state.servers[item.serverId]?.lists[item.kind]?.revision);
+  const { value } = useRequest('items.changes', item, revision);
+  return value && <DiffLines difference={value} same="Its definition is as it was before the restart." />;
+}
+
+function Warnings({ item: { kind }, problems, isListed }: { item: ItemRef; problems?: string[]; isListed: boolean }) {
   const { noun } = LISTS[kind];
   const text = problems
     ? `This ${noun} breaks the specification: ${problems.join('; ')}`
@@ -45,7 +52,9 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
   const serverName = useHost((state) => state.servers[serverId]?.name);
   const isLive = useLiveResource(item);
   const chosenView = useView();
-  const view = kind === 'resources' ? 'Schema' : chosenView;
+  const { problems, change } = useSummary(item) ?? {};
+  const views = VIEWS.filter((view) => (view === 'Changes' ? change : view === 'Schema' || kind !== 'resources'));
+  const view = views.includes(chosenView) ? chosenView : (views[0] ?? 'Schema');
   const shown = useMemo(() => definition ?? { [LISTS[kind].identity]: key }, [definition, kind, key]);
   const schema = useMemo(() => argumentSchema(kind, shown), [kind, shown]);
   const address = kind === 'templates' && draft?.value ? expandTemplate(shown, draft.value) : asString(shown.uri);
@@ -61,6 +70,13 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
       <header className="item-head stack">
         <div className="row">
           <h1 className="mono ellipsis grow">{truncate(asString(shown.name) ?? key, 300)}</h1>
+          <IconButton
+            label="Save, copy or export"
+            icon={Ellipsis}
+            onClick={(event) =>
+              showCommandMenu('This call', ['saveCall', 'addStep', 'copyCallAs', 'exportRun'], event.currentTarget)
+            }
+          />
           <Button
             look="primary"
             icon={isStarting ? Hourglass : Play}
@@ -84,13 +100,14 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
         </div>
         <Description item={shown} />
         {address && <p className="mono plain-text">{truncate(address, 2000)}</p>}
-        <Warnings item={item} isListed={definition !== undefined} />
+        <Warnings item={item} problems={problems} isListed={definition !== undefined} />
+        {kind === 'tools' && definition && !isReadOnly(definition) && <RerunSwitch item={item} />}
       </header>
-      {kind !== 'resources' && (
+      {views.length > 1 && (
         <div className="bar">
           <ViewTabs
             label="Views of the arguments"
-            views={VIEWS}
+            views={views}
             selected={view}
             onSelect={(next) => useView.setState(next, true)}
           />
@@ -98,7 +115,9 @@ export function RequestPane({ item, definition }: { item: ItemRef; definition: J
           <IconButton label="Reset arguments" icon={Undo2} onClick={() => editDraft(item, seededDraft(schema))} />
         </div>
       )}
-      {view === 'Schema' ? (
+      {view === 'Changes' ? (
+        <Changes item={item} />
+      ) : view === 'Schema' ? (
         <div className="blocks">
           <JsonBlock title="Definition" name="definition" value={shown} />
         </div>

@@ -18,7 +18,7 @@ import { Empty } from '../ui/Empty.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { Answer, RestartButton } from './Answer.tsx';
-import { DiffView } from './DiffView.tsx';
+import { DiffView, RerunDiff } from './DiffView.tsx';
 import { RunStatus } from './RunStatus.tsx';
 import { useRun } from './runs.ts';
 import { editDraft, updateItem, useItems } from './store.ts';
@@ -161,11 +161,12 @@ export function ResultPane({ item }: { item: ItemRef }) {
             <FailureCard failure={held.failure} actions={<RestartButton serverId={item.serverId} />} />
           ) : (
             <Callout level="info">
-              <p>Denied. Nothing was sent.</p>
+              <p>{held.note}</p>
             </Callout>
           )}
         </div>
       )}
+      {run?.isAutomatic && view !== 'Diff' && <RerunDiff run={run} />}
       {isAppShown && run?.status === 'running' && run.size === undefined && <UnderWayBar run={run} />}
       {!isAppShown && content()}
       {run && appUri && (

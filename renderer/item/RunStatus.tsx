@@ -10,6 +10,11 @@ const LOOKS = {
   waiting: [Hourglass, 'soft'],
   denied: [Ban, 'warning'],
   withheld: [EyeOff, 'warning'],
+  passed: [CircleCheck, 'ok'],
+  updated: [CircleCheck, 'info'],
+  failed: [CircleX, 'error'],
+  malformed: [CircleX, 'error'],
+  skipped: [Ban, 'soft'],
 } as const;
 
 export function RunStatus({ status }: { status: keyof typeof LOOKS }) {

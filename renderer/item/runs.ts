@@ -1,5 +1,7 @@
 import { useRef } from 'react';
+import { Fault } from '#shared/failure.ts';
 import type { Run } from '#shared/run.ts';
+import { request } from '../host/request.ts';
 import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { openPage, useTabs } from '../tabs/store.ts';
@@ -34,4 +36,11 @@ export function openRun({ id, serverId, kind, key }: Run): void {
   const item = { serverId, kind, key };
   updateItem(item, { runId: id, held: undefined });
   openPage({ type: 'item', item, title: key }, { isPreview: true });
+}
+
+export async function openRunById(id: number): Promise<void> {
+  const run = await request('runs.get', { id });
+  if (!run) throw new Fault('workbench', 'That run is no longer stored.');
+  updateItem(run, { seed: run.arguments });
+  openRun(run);
 }

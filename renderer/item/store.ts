@@ -4,22 +4,34 @@ import { type ItemRef, itemId } from '#shared/items.ts';
 import { type Draft, draftFromText } from '../form/draft.ts';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
-import { keepTab } from '../tabs/store.ts';
+import { activeTab, keepTab } from '../tabs/store.ts';
 
 /** What the window holds for one tool, resource or prompt. */
 export interface ItemState {
   draft?: Draft;
   /** The run that the result pane shows. */
   runId?: number;
+  /** The arguments of a run that was opened, for a form that has no draft. */
+  seed?: string;
   isStarting?: boolean;
   wasTried?: boolean;
   /** Why the last attempt sent nothing. */
-  held?: { issues: Issue[] } | { failure: Failure } | { denied: true };
+  held?: { issues: Issue[] } | { failure: Failure } | { note: string };
 }
 
 export const useItems = create<Record<string, ItemState | undefined>>(() => ({}));
 
 export const itemState = (item: ItemRef): ItemState => useItems.getState()[itemId(item)] ?? {};
+
+export function activeItem(): ItemRef | undefined {
+  const page = activeTab()?.page;
+  return page?.type === 'item' ? page.item : undefined;
+}
+
+export function shownRunId(): number | undefined {
+  const item = activeItem();
+  return item && itemState(item).runId;
+}
 
 export function updateItem(item: ItemRef, change: ItemState): void {
   useItems.setState({ [itemId(item)]: { ...itemState(item), ...change } });
@@ -38,22 +50,21 @@ export function editDraft(item: ItemRef, draft: Draft): void {
 }
 
 /** Sends the draft as it is at this moment. */
-export async function runItem(item: ItemRef, { force = false } = {}): Promise<void> {
+export async function runItem(item: ItemRef, { force = false, isAutomatic = false } = {}): Promise<void> {
   const { draft, isStarting } = itemState(item);
   if (!draft || isStarting) return;
   updateItem(item, { isStarting: true, wasTried: true, held: undefined });
   if (item.kind !== 'resources') keepTab(itemId(item));
   try {
-    const outcome = await request('runs.start', { ...item, arguments: draft.text, force });
+    const outcome = await request('runs.start', { ...item, arguments: draft.text, force, isAutomatic });
     if ('issues' in outcome) return updateItem(item, { isStarting: false, held: outcome });
     // The confirmation dialog may have changed them.
     if (outcome.arguments !== draft.text) editDraft(item, draftFromText(outcome.arguments));
     updateItem(item, { isStarting: false });
   } catch (error) {
-    updateItem(item, {
-      isStarting: false,
-      held: error instanceof Cancelled ? { denied: true } : { failure: failureOf(error) },
-    });
+    const failure = failureOf(error);
+    const note = error instanceof Cancelled ? 'Denied. Nothing was sent.' : isAutomatic && failure.message;
+    updateItem(item, { isStarting: false, held: note ? { note } : { failure } });
   }
 }
 

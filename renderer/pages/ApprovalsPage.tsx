@@ -15,10 +15,10 @@ export function ApprovalsPage() {
       <p className="soft">
         {approvals.length === 0
           ? 'None yet. When you allow a call for longer than once, it is listed here.'
-          : 'You are not asked about these. An approval ends when the definition of its server changes.'}
+          : 'You are not asked about these. An approval ends when the definition of its server or its tool changes.'}
       </p>
       <ul className="page-list">
-        {approvals.map(({ id, serverName, tool, sampling, isRefusal, scope, workspace }) => (
+        {approvals.map(({ id, serverName, tool, sampling, isRefusal, isAutomatic, scope, workspace }) => (
           <li key={id} className="row">
             <strong className="ellipsis">{serverName}</strong>
             {tool === undefined ? (
@@ -28,6 +28,7 @@ export function ApprovalsPage() {
             )}
             <span className="soft ellipsis grow">
               {isRefusal ? 'never' : workspace ? `in ${workspace}` : APPROVAL_SCOPE_LABELS[scope]}
+              {isAutomatic && ', and by itself when the source changes'}
             </span>
             <Button onClick={() => act('approvals.revoke', { id })}>Revoke</Button>
           </li>

@@ -1,18 +1,23 @@
+import { ClipboardCheck } from 'lucide-react';
 import { useMemo } from 'react';
+import type { Finding, Report } from '#shared/checks.ts';
 import type { Problem } from '#shared/failure.ts';
 import { formatCount } from '#shared/format.ts';
-import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
+import { LIST_KINDS } from '#shared/mcp.ts';
 import type { ServerView } from '#shared/state.ts';
+import { runCommand } from '../commands/registry.ts';
 import { openFile } from '../config/files.ts';
-import { type ItemLists, listId, useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
-import { openPage, type Page } from '../tabs/store.ts';
+import { useReports } from '../report/reports.ts';
+import { openPage } from '../tabs/store.ts';
+import { Button } from '../ui/Button.tsx';
 import { LEVEL_ICONS } from '../ui/Callout.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { Cell, Table } from './Table.tsx';
 
 export interface PlacedProblem extends Problem {
   place: string;
+  fix?: string;
   open(): void;
 }
 
@@ -31,40 +36,36 @@ export function connectionProblems({ problems, lists }: ServerView): Problem[] {
   ];
 }
 
-function serverProblems(server: ServerView, lists: ItemLists): PlacedProblem[] {
+export function openFinding(serverId: string, { item }: Pick<Finding, 'item'>): void {
+  openPage(item ? { type: 'item', item: { serverId, ...item }, title: item.key } : { type: 'server', serverId });
+}
+
+function serverProblems(server: ServerView, report: Report | undefined): PlacedProblem[] {
   const { id: serverId, name: place, status } = server;
   const failure: Problem[] =
     status.state === 'error' ? [{ code: 'server-failed', level: 'error', message: status.failure.message }] : [];
-  const ofItems = LIST_KINDS.flatMap((kind) =>
-    ((server.lists[kind] && lists[listId(serverId, kind)]) ?? [])
-      .filter((item) => item.problems)
-      .map(({ key, name, problems }): PlacedProblem => {
-        const page: Page = { type: 'item', item: { serverId, kind, key }, title: name };
-        return {
-          code: 'invalid-item',
-          level: 'error',
-          message: `The ${LISTS[kind].noun} ${name}: ${problems?.join('; ')}`,
-          place,
-          open: () => openPage(page),
-        };
-      }),
-  );
-  const page: Page = { type: 'server', serverId };
-  return [
-    ...[...failure, ...connectionProblems(server)].map((problem) => ({
-      ...problem,
-      place,
-      open: () => openPage(page),
-    })),
-    ...ofItems,
-  ];
+  // A report holds what was seen in the traffic too.
+  const found: (Problem & Partial<Finding>)[] = [...failure, ...(report?.findings ?? connectionProblems(server))];
+  return found.map((finding) => ({
+    ...finding,
+    message: finding.item ? `${finding.place}: ${finding.message}` : finding.message,
+    place,
+    open: () => openFinding(serverId, finding),
+  }));
 }
 
 export function useProblems(): PlacedProblem[] {
   const servers = useHost((state) => state.servers);
-  const inFiles = useHost((state) => state.configProblems);
-  const lists = useItemLists(({ details }) => details !== undefined);
+  const inConfiguration = useHost((state) => state.configProblems);
+  const savedCalls = useHost((state) => state.savedCalls);
+  const reports = useReports();
   return useMemo(() => {
+    const inFiles = [
+      ...inConfiguration,
+      ...savedCalls.flatMap(({ file, problem }) =>
+        problem ? { ...problem, file, code: 'invalid-saved-call', level: 'error' as const } : [],
+      ),
+    ];
     const all: PlacedProblem[] = [
       ...inFiles.map((problem) => ({
         ...problem,
@@ -73,16 +74,20 @@ export function useProblems(): PlacedProblem[] {
           .join(':'),
         open: () => problem.file && openFile(problem.file, { line: problem.line }),
       })),
-      ...Object.values(servers).flatMap((server) => serverProblems(server, lists)),
+      ...Object.values(servers).flatMap((server) => serverProblems(server, reports[server.id]?.report)),
     ];
     return all.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
-  }, [servers, inFiles, lists]);
+  }, [servers, inConfiguration, savedCalls, reports]);
 }
 
 export function ProblemsPane({ problems }: { problems: PlacedProblem[] }) {
   return (
     <>
-      <div className="bar" />
+      <div className="bar panel-tools">
+        <Button look="quiet" icon={ClipboardCheck} onClick={() => runCommand('showReport')}>
+          Report
+        </Button>
+      </div>
       <div className="pane panel-body">
         {problems.length === 0 ? (
           <Empty>No problems. Faults in configuration files, lists and traffic appear here.</Empty>
@@ -92,7 +97,7 @@ export function ProblemsPane({ problems }: { problems: PlacedProblem[] }) {
             page={{ total: problems.length, offset: 0, rows: problems }}
             onSelect={({ open }) => open()}
           >
-            {({ level, message, code, place }) => {
+            {({ level, message, fix, code, place }) => {
               const Icon = LEVEL_ICONS[level];
               return (
                 <>
@@ -102,8 +107,8 @@ export function ProblemsPane({ problems }: { problems: PlacedProblem[] }) {
                   <Cell className="cell-source" title={place}>
                     {place}
                   </Cell>
-                  <Cell className="grow cell-prose" title={message}>
-                    {message}
+                  <Cell className="grow cell-prose" title={fix ? `${message}\n${fix}` : message}>
+                    {message} <span className="soft">{fix}</span>
                   </Cell>
                   <Cell className="soft cell-fixed">{code}</Cell>
                 </>

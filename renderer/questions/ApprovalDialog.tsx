@@ -9,6 +9,7 @@ import { draftFromText } from '../form/draft.ts';
 import { useHost } from '../host/state.ts';
 import { AnnotationBadges, Description } from '../item/ItemSummary.tsx';
 import { Button } from '../ui/Button.tsx';
+import { Callout } from '../ui/Callout.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import type { QuestionProps } from './props.ts';
@@ -73,6 +74,11 @@ export function ApprovalDialog({ question, answer }: QuestionProps<'approval'>) 
         </span>
         <AnnotationBadges item={tool} />
       </div>
+      {question.hasChanged && (
+        <Callout level="warning">
+          <p>Its definition has changed since you allowed it.</p>
+        </Callout>
+      )}
       <Description item={tool} />
       <div className={`approval-arguments ${view === 'JSON' ? 'has-editor' : ''}`}>
         <div className="bar">

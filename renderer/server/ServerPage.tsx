@@ -1,4 +1,4 @@
-import { Bug, Ellipsis, type LucideIcon, Pencil, Play, Power, RotateCw, Square } from 'lucide-react';
+import { Bug, ClipboardCheck, Ellipsis, type LucideIcon, Pencil, Play, Power, RotateCw, Square } from 'lucide-react';
 import { useMemo } from 'react';
 import type { CommandId } from '#shared/commands.ts';
 import { plural, truncate } from '#shared/format.ts';
@@ -115,6 +115,7 @@ export function ServerPage({ serverId }: { serverId: string }) {
           )}
       {command('debugServer', 'Debug', Bug)}
       {command('stopServer', status.state === 'stopping' ? 'Kill' : 'Stop', Square)}
+      {details && command('showReport', 'Report', ClipboardCheck)}
       {command('editServer', 'Edit', Pencil)}
       <IconButton label="More" icon={Ellipsis} onClick={(event) => showServerMenu(serverId, event.currentTarget)} />
     </>

@@ -4,6 +4,7 @@ import { ChatPane } from '../chat/ChatPane.tsx';
 import { Palette } from '../commands/Palette.tsx';
 import { CopyAsDialog } from '../config/CopyAsDialog.tsx';
 import { useHost } from '../host/state.ts';
+import { SnippetDialog } from '../item/SnippetDialog.tsx';
 import { BottomPanel } from '../panel/BottomPanel.tsx';
 import { QuestionDialog } from '../questions/QuestionDialog.tsx';
 import { TabArea } from '../tabs/TabArea.tsx';
@@ -19,7 +20,9 @@ export function App() {
   const isPanelOpen = useLayout((layout) => layout.isPanelOpen);
   const isChatOpen = useLayout((layout) => layout.isChatOpen);
   // The first screen is left calm until there is something to report.
-  const hasNews = useHost((state) => state.serverOrder.length > 0 || state.configProblems.length > 0);
+  const hasNews = useHost(
+    (state) => state.serverOrder.length + state.configProblems.length + Object.keys(state.importedServers).length > 0,
+  );
   return (
     <div className="pane">
       <Notices />
@@ -41,6 +44,7 @@ export function App() {
       <Palette />
       <MenuHost />
       <CopyAsDialog />
+      <SnippetDialog />
       <ChatDialogs />
       <ConfirmationDialog />
       <QuestionDialog />

@@ -1,9 +1,11 @@
 import './tabs.css';
 import {
+  ClipboardCheck,
   Cpu,
   Download,
   Eye,
   FileJson,
+  FlaskConical,
   KeyRound,
   LogIn,
   type LucideIcon,
@@ -40,6 +42,8 @@ import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs
 const InstallPage = lazyComponent(() => import('../gallery/InstallPage.tsx'));
 const AccountsPage = lazyComponent(() => import('../sign-in/AccountsPage.tsx'));
 const DebuggerPage = lazyComponent(() => import('../sign-in/DebuggerPage.tsx'));
+const ReportPage = lazyComponent(() => import('../report/ReportPage.tsx'));
+const SavedCallsPage = lazyComponent(() => import('../saved/SavedCallsPage.tsx'));
 const ModelsPage = lazyComponent(() => import('../chat/ModelsPage.tsx'));
 
 function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon, title: string, content: ReactNode] {
@@ -50,6 +54,10 @@ function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon,
       return [Server, serverName, <ServerPage key="server" serverId={page.serverId} />];
     case 'composer':
       return [SendHorizontal, `Message to ${serverName}`, <ComposerPage key="composer" serverId={page.serverId} />];
+    case 'report':
+      return [ClipboardCheck, `Report on ${serverName}`, <ReportPage key="report" serverId={page.serverId} />];
+    case 'saved':
+      return [FlaskConical, 'Saved Calls', <SavedCallsPage key="saved" />];
     case 'add':
       return [Plus, 'Add Server', <AddServerPage key="add" />];
     case 'form':

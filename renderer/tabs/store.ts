@@ -7,11 +7,13 @@ import { showAllTraffic } from '../traffic/store.ts';
 
 export type Page =
   | { type: 'item'; item: ItemRef; title: string }
-  | { type: 'server' | 'composer' | 'sign-in'; serverId: string }
+  | { type: 'server' | 'composer' | 'sign-in' | 'report'; serverId: string }
   | { type: 'form'; serverId?: string }
   | { type: 'file'; file: string }
   | { type: 'install'; manifest: string }
-  | { type: 'add' | 'approvals' | 'settings' | 'gallery' | 'inputs' | 'accounts' | 'models' | 'model-request' };
+  | {
+      type: 'add' | 'approvals' | 'settings' | 'gallery' | 'inputs' | 'accounts' | 'models' | 'model-request' | 'saved';
+    };
 
 export interface Tab {
   id: string;

@@ -1,9 +1,11 @@
 import { Pencil, X } from 'lucide-react';
 import { formatBytes, formatDuration } from '#shared/format.ts';
 import { LIMITS } from '#shared/limits.ts';
-import type { TrafficEntry } from '#shared/traffic.ts';
+import { SHARED_RUN, type TrafficEntry } from '#shared/traffic.ts';
+import { attempt } from '../commands/registry.ts';
 import { showFailure, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
+import { openRunById } from '../item/runs.ts';
 import { openComposer } from '../pages/ComposerPage.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Empty } from '../ui/Empty.tsx';
@@ -18,6 +20,7 @@ export function TrafficDetail({ id }: { id: number }) {
   const server = useHost((state) => state.servers[entry?.serverId ?? '']);
   const entries = [entry, pair].filter((found): found is TrafficEntry => found !== undefined);
   const sent = entries.find(({ direction, kind }) => direction === 'out' && kind !== 'http' && kind !== 'app');
+  const runId = entry?.runId;
   const facts = [
     server?.name,
     entry && new Date(entry.time).toLocaleString(),
@@ -27,6 +30,11 @@ export function TrafficDetail({ id }: { id: number }) {
     <div className="pane" role="group" aria-label="Detail">
       <div className="bar">
         <span className="soft ellipsis grow">{facts.filter(Boolean).join(' · ')}</span>
+        {runId !== undefined && runId !== SHARED_RUN && (
+          <Button look="quiet" onClick={() => attempt(() => openRunById(runId))}>
+            Open Run
+          </Button>
+        )}
         {sent && server && (
           <Button look="quiet" icon={Pencil} onClick={() => openComposer(server.id, sent.body).catch(showFailure)}>
             Edit and Resend

@@ -1,7 +1,8 @@
-import { SendHorizontal, Trash2, X } from 'lucide-react';
+import { SendHorizontal, Share, Trash2, X } from 'lucide-react';
+import { useMemo } from 'react';
 import { CHAT_TRAFFIC_ID } from '#shared/chat.ts';
 import { formatCount, plural } from '#shared/format.ts';
-import { runCommand } from '../commands/registry.ts';
+import { runCommand, showCommandMenu } from '../commands/registry.ts';
 import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { Cell, Table, TimeCell } from '../panel/Table.tsx';
@@ -14,9 +15,18 @@ import { CHIPS, type Chip, filterOf, showAllTraffic, useTrafficView } from './st
 import { TrafficCells } from './TrafficCells.tsx';
 import { TrafficDetail } from './TrafficDetail.tsx';
 
+function useServerNames(): Record<string, string> {
+  const servers = useHost((state) => state.servers);
+  const imported = useHost((state) => state.importedServers);
+  return useMemo(
+    () => ({ ...Object.fromEntries(Object.values(servers).map(({ id, name }) => [id, name])), ...imported }),
+    [servers, imported],
+  );
+}
+
 function Tools({ total }: { total: number }) {
   const { serverId, runId, chips, failedOnly, search } = useTrafficView();
-  const servers = useHost((state) => state.servers);
+  const names = useServerNames();
   const set = useTrafficView.setState;
   const toggle = (chip: Chip) =>
     set({ chips: chips.includes(chip) ? chips.filter((other) => other !== chip) : [...chips, chip] });
@@ -38,7 +48,7 @@ function Tools({ total }: { total: number }) {
           Errors
         </Button>
       </div>
-      {(Object.keys(servers).length > 1 || serverId) && (
+      {(Object.keys(names).length > 1 || serverId) && (
         <select
           className="input"
           aria-label="Traffic of"
@@ -46,7 +56,7 @@ function Tools({ total }: { total: number }) {
           onChange={({ target }) => set({ serverId: target.value || undefined })}
         >
           <option value="">All servers</option>
-          {Object.values(servers).map(({ id, name }) => (
+          {Object.entries(names).map(([id, name]) => (
             <option key={id} value={id}>
               {name}
             </option>
@@ -59,6 +69,11 @@ function Tools({ total }: { total: number }) {
         icon={SendHorizontal}
         onClick={() => runCommand('composeMessage', serverId)}
       />
+      <IconButton
+        label="Export or open traffic"
+        icon={Share}
+        onClick={(event) => showCommandMenu('Traffic', ['exportTraffic', 'importTraffic'], event.currentTarget)}
+      />
       <IconButton label="Clear traffic" icon={Trash2} onClick={() => runCommand('clearTraffic')} />
     </div>
   );
@@ -67,7 +82,7 @@ function Tools({ total }: { total: number }) {
 export function TrafficPane() {
   const view = useTrafficView();
   const { revision, evicted } = useHost((state) => state.store);
-  const servers = useHost((state) => state.servers);
+  const names = useServerNames();
   const paging = usePaging();
   const filter = filterOf(view);
   const { latest: page } = useRequest('traffic.page', { filter, ...paging.window }, revision);
@@ -105,7 +120,7 @@ export function TrafficPane() {
                   <>
                     <TimeCell time={row.time} />
                     <Cell className="soft cell-server">
-                      {row.serverId === CHAT_TRAFFIC_ID ? 'Chat' : servers[row.serverId]?.name}
+                      {row.serverId === CHAT_TRAFFIC_ID ? 'Chat' : names[row.serverId]}
                     </Cell>
                     <TrafficCells row={row} />
                   </>

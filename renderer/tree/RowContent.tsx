@@ -11,6 +11,8 @@ import { setRowOpen } from './store.ts';
 
 type RowOf<Type> = { row: Extract<TreeRow, { type: Type }> };
 
+const CHANGE_TONES = { added: 'ok', changed: 'warning', removed: 'error' };
+
 const stopping = (action: (event: MouseEvent) => void) => (event: MouseEvent) => {
   event.stopPropagation();
   action(event);
@@ -91,7 +93,8 @@ function ItemRow({ row: { server, kind, item } }: RowOf<'item'>) {
       ) : (
         icon
       )}
-      <span className="ellipsis mono">{item.name}</span>
+      <span className={`ellipsis mono ${item.change === 'removed' ? 'soft' : ''}`}>{item.name}</span>
+      {item.change && <span className={`badge ${CHANGE_TONES[item.change]}`}>{item.change}</span>}
       {item.problems && <TriangleAlert className="warning" />}
       <span className="ellipsis grow soft row-note">
         {kind === 'resources' ? item.key : item.title !== item.name && item.title}
@@ -111,7 +114,7 @@ export function rowLabel(row: TreeRow): string {
   if (row.type === 'group')
     return `${LISTS[row.kind].label} ${row.shown}${row.list.cached && !row.list.loading ? ', cached' : ''}`;
   if (row.type === 'folder') return `${row.folder.label} ${row.folder.count}`;
-  return row.item.problems ? `${row.item.name}, has problems` : row.item.name;
+  return [row.item.name, row.item.change, row.item.problems && 'has problems'].filter(Boolean).join(', ');
 }
 
 export function rowTooltip(row: TreeRow): string | undefined {

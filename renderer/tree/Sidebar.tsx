@@ -1,12 +1,28 @@
 import './tree.css';
-import { Plus } from 'lucide-react';
+import { FlaskConical, Plus } from 'lucide-react';
 import type { KeyboardEvent } from 'react';
+import { plural } from '#shared/format.ts';
 import { runCommand } from '../commands/registry.ts';
-import { IconButton } from '../ui/Button.tsx';
+import { useHost } from '../host/state.ts';
+import { Button, IconButton } from '../ui/Button.tsx';
 import { SearchBox } from '../ui/SearchBox.tsx';
 import { rowId } from './rows.ts';
 import { activateRow, ServerTree, useTreeRows } from './ServerTree.tsx';
 import { useTree } from './store.ts';
+
+function SavedCallsLink() {
+  const calls = useHost((state) => state.savedCalls);
+  const failed = calls.filter(({ problem, outcome }) => problem || outcome?.status === 'failed').length;
+  if (calls.length === 0) return null;
+  return (
+    <div className="sidebar-foot">
+      <Button look="quiet" icon={FlaskConical} onClick={() => runCommand('showSavedCalls')}>
+        {plural(calls.length, 'saved call')}
+        {failed > 0 && <span className="badge error">{failed} failed</span>}
+      </Button>
+    </div>
+  );
+}
 
 export function Sidebar() {
   const filter = useTree((state) => state.filter);
@@ -36,6 +52,7 @@ export function Sidebar() {
         <IconButton label="Add server" icon={Plus} onClick={() => runCommand('addServer')} />
       </div>
       <ServerTree rows={rows} />
+      <SavedCallsLink />
     </nav>
   );
 }

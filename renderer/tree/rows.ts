@@ -1,6 +1,6 @@
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import type { ListState, ServerView } from '#shared/state.ts';
-import { type ItemLists, type ListedItem, listId, matcherFor } from '../host/lists.ts';
+import { type ItemLists, type ListedItem, listId, matcherFor, removedId } from '../host/lists.ts';
 import { type UriFolder, uriTree } from './uri-tree.ts';
 
 export type TreeRow = { server: ServerView } & (
@@ -63,7 +63,8 @@ export function treeRows(
       const list = server.lists[kind];
       const all = lists[listId(server.id, kind)] ?? [];
       const items = isFiltering ? all.filter(({ haystack }) => matches(haystack)) : all;
-      const isIdle = kind !== 'tools' && list?.count === 0 && !list.failure;
+      const removed = (!isFiltering && lists[removedId(server.id, kind)]) || [];
+      const isIdle = kind !== 'tools' && list?.count === 0 && !list.failure && removed.length === 0;
       if (!list || isIdle || (isFiltering && items.length === 0)) continue;
       const isGroupOpen = isFiltering || (toggled[listId(server.id, kind)] ?? true);
       rows.push({
@@ -76,6 +77,7 @@ export function treeRows(
       });
       if (isGroupOpen && kind === 'resources' && !isFiltering) addResourceRows(rows, server, all, toggled);
       else if (isGroupOpen) for (const item of items) rows.push({ type: 'item', server, kind, item });
+      if (isGroupOpen) for (const item of removed) rows.push({ type: 'item', server, kind, item });
     }
     if (isFiltering && rows.length === start + 1 && !matches(server.name.toLowerCase())) rows.pop();
   }

@@ -80,7 +80,7 @@ export interface NamedDefinition {
 }
 
 export interface Source {
-  kind: 'folder' | 'user' | 'discovered' | 'provider' | 'target' | 'demo';
+  kind: 'folder' | 'user' | 'discovered' | 'provider' | 'target' | 'tap' | 'demo';
   label: string;
   /** The file that defines the server. */
   path?: string;

@@ -1,5 +1,5 @@
 import { applyEdits, type FormattingOptions, findNodeAtLocation, modify, type Node } from 'jsonc-parser';
-import { asArray, asObject, isObject, type Json, type JsonPath, own, valueAt } from '../json.ts';
+import { asArray, asObject, isObject, type Json, type JsonPath, keepingDigits, own, valueAt } from '../json.ts';
 import type { Format, InputDefinition } from './definition.ts';
 import { serverMapPaths } from './file.ts';
 import { FORMATS } from './formats.ts';
@@ -47,7 +47,9 @@ export function setValue(text: string, path: JsonPath, value: unknown): string {
   if (value === undefined) return removeValue(text, path);
   // A file with comments only has no object to put the value in.
   const document = parseJsoncTree(text) ? text : `${text.trim() && `${text.trimEnd()}\n`}{}\n`;
-  return applyEdits(document, modify(document, [...path], value, { formattingOptions: formattingOf(document) }));
+  return keepingDigits(() =>
+    applyEdits(document, modify(document, [...path], value, { formattingOptions: formattingOf(document) })),
+  );
 }
 
 /** Changes only what differs between two values, so that the comments inside the rest stay. */

@@ -1,5 +1,5 @@
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import type { Json } from '../json.ts';
+import { type Json, parseNumber } from '../json.ts';
 
 export interface Position {
   line: number;
@@ -47,4 +47,15 @@ export function parseJsoncTree(text: string): Node | undefined {
 export function parseJsonc(text: string): Json | undefined {
   const tree = parseJsoncTree(text);
   return tree && getNodeValue(tree);
+}
+
+/** The same, keeping every digit of a number. */
+export function parseLosslessJsonc(text: string): Json | undefined {
+  const read = ({ type, value, offset, length, children = [] }: Node): Json => {
+    if (type === 'array') return children.map(read);
+    if (type === 'object') return Object.fromEntries(children.map(({ children: pair = [] }) => pair.map(read)));
+    return type === 'number' ? parseNumber(text.slice(offset, offset + length)) : value;
+  };
+  const tree = parseJsoncTree(text);
+  return tree && read(tree);
 }

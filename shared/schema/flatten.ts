@@ -15,7 +15,7 @@ function findAnchor(schema: Json | undefined, reference: string): Json | undefin
 }
 
 /** Only what is inside the document resolves. Nothing is ever fetched. */
-function resolveReference(root: JsonObject, reference: string): Json | undefined {
+export function resolveReference(root: JsonObject, reference: string): Json | undefined {
   const local =
     typeof root.$id === 'string' && reference.startsWith(`${root.$id}#`) ? reference.slice(root.$id.length) : reference;
   if (local !== '#' && !local.startsWith('#/')) return findAnchor(root, local);

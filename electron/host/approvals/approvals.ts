@@ -1,5 +1,6 @@
+import { Fault } from '#shared/failure.ts';
 import { isReadOnly } from '#shared/items.ts';
-import { type JsonObject, stringifyJson } from '#shared/json.ts';
+import { type JsonObject, own, stringifyJson, withSortedKeys } from '#shared/json.ts';
 import type { Approval } from '#shared/questions.ts';
 import { shortHash } from '../hash.ts';
 import type { HostServices } from '../services.ts';
@@ -9,14 +10,22 @@ export interface Call {
   serverName: string;
   fingerprint: string;
   workspace?: string;
-  /** Every listed tool of that name. The server decides which of them runs. */
-  tools: JsonObject[];
+  /** All that the server lists. */
+  listed: JsonObject[];
   toolName: string;
   arguments: string;
   isByApp?: boolean;
+  isAutomatic?: boolean;
 }
 
 export type SamplingTerms = Required<Pick<Approval, 'serverName' | 'fingerprint' | 'sampling'>>;
+
+function hashesOf(tools: JsonObject[]): Record<string, string> {
+  const hashes = new Map<string, string>();
+  for (const tool of tools)
+    hashes.set(String(tool.name), shortHash(hashes.get(String(tool.name)), withSortedKeys(tool)));
+  return Object.fromEntries(hashes);
+}
 
 /** Decides which tool calls need the user's word, and remembers what they allowed. */
 export class Approvals {
@@ -40,13 +49,27 @@ export class Approvals {
 
   /** Returns the arguments to send, which the user may have edited. Rejects with `Cancelled` on a denial. */
   async confirm(call: Call, signal?: AbortSignal): Promise<string> {
-    const { serverName, fingerprint, workspace, tools, toolName } = call;
-    const covers = (approval: Approval) =>
-      !approval.sampling &&
-      approval.fingerprint === fingerprint &&
-      (approval.tool ?? toolName) === toolName &&
-      (approval.scope !== 'workspace' || approval.workspace === workspace);
-    if ((tools.length > 0 && tools.every(isReadOnly)) || this.list().some(covers)) return call.arguments;
+    const { serverName, fingerprint, workspace, listed, toolName, isByApp, isAutomatic } = call;
+    // The server decides which of several tools of one name runs.
+    const tools = listed.filter(({ name }) => name === toolName);
+    if (tools.length > 0 && tools.every(isReadOnly)) return call.arguments;
+    const given = this.list().filter(
+      (approval) =>
+        !approval.sampling &&
+        approval.fingerprint === fingerprint &&
+        (approval.tool ?? toolName) === toolName &&
+        (approval.scope !== 'workspace' || approval.workspace === workspace) &&
+        (approval.isAutomatic || !isAutomatic),
+    );
+    const current = own(hashesOf(tools), toolName);
+    if (given.some(({ definitions = {} }) => (own(definitions, toolName) ?? current) === current))
+      return call.arguments;
+    const hasChanged = given.length > 0;
+    if (isAutomatic)
+      throw new Fault(
+        'workbench',
+        `${toolName} was not run again, because ${hasChanged ? 'its definition changed' : 'it is not read-only'}.`,
+      );
 
     const definition = stringifyJson(tools.find((tool) => !isReadOnly(tool)) ?? { name: toolName });
     const question = {
@@ -55,12 +78,19 @@ export class Approvals {
       toolName,
       definition,
       arguments: call.arguments,
-      isByApp: call.isByApp,
+      isByApp,
+      hasChanged,
     } as const;
     const { scope, wholeServer, arguments: approved } = await this.services.ask(question, signal);
     if (scope !== 'once') {
-      const tool = wholeServer ? undefined : toolName;
-      this.grant({ fingerprint, serverName, tool, scope, workspace: scope === 'workspace' ? workspace : undefined });
+      const terms = {
+        fingerprint,
+        serverName,
+        tool: wholeServer ? undefined : toolName,
+        scope,
+        workspace: scope === 'workspace' ? workspace : undefined,
+      };
+      this.grant(terms, wholeServer ? listed : tools);
     }
     return approved;
   }
@@ -84,11 +114,11 @@ export class Approvals {
   }
 
   publish(): void {
-    this.services.publish({ approvals: this.list() });
+    this.services.publish({ approvals: this.list().map(({ definitions: _, ...approval }) => approval) });
   }
 
-  grant(terms: Omit<Approval, 'id'>): void {
-    const approval = { id: shortHash(terms), ...terms };
+  grant(terms: Omit<Approval, 'id'>, tools: JsonObject[] = []): void {
+    const approval = { id: shortHash(terms), ...terms, definitions: hashesOf(tools) };
     if (approval.scope === 'session') this.untilQuit.set(approval.id, approval);
     else this.stored.set(approval.id, approval);
     this.publish();

@@ -12,6 +12,8 @@ export interface AppDocument {
   html: string;
   meta: JsonObject;
   csp: AppCsp;
+  cspProblems: string[];
+  /** With those, all that its author should know. */
   problems: string[];
 }
 
@@ -46,9 +48,10 @@ export async function readAppDocument(server: Server, uri: string, runId: number
     return asObject((await server.catalog.resources.find(uri))?._meta).ui;
   };
   const declared = asObject(asObject(_meta).ui ?? (await listed()));
-  const { csp, problems } = readCsp(declared.csp);
+  const { csp, problems: cspProblems } = readCsp(declared.csp);
+  const problems = [...cspProblems];
   const denied = Object.keys(asObject(declared.permissions)).filter((name) => name !== 'clipboardWrite');
   if (denied.length > 0)
     problems.push(`These permissions are asked for, and no App is given them: ${denied.join(', ')}.`);
-  return { html, csp, problems, meta: { ...declared, csp } };
+  return { html, csp, cspProblems, problems, meta: { ...declared, csp } };
 }

@@ -17,7 +17,7 @@ export interface ListedServer extends PickerServer {
 
 const tokensByTool = new WeakMap<JsonObject, number>();
 
-const forModel = (name: string, { description, inputSchema }: JsonObject) => ({
+export const forModel = (name: string, { description, inputSchema }: JsonObject) => ({
   name,
   description: asString(description),
   inputSchema: { properties: {}, ...asObject(inputSchema) },

@@ -7,24 +7,13 @@ import addFormats from 'ajv-formats';
 import { type Issue, messageOf, type SchemaVerdict } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
 import { pointerSegment } from '#shared/json.ts';
+import { regExp } from './patterns.ts';
 
 const DEADLINE_MS = 1000;
 const DEADLINE_MS_PER_MEGABYTE = 100;
 const RETRY_AFTER_MS = 60_000;
 const MOST_ISSUES = 100;
 const COMPILED_KEPT = 64;
-
-/** Patterns written for Python or Go often break the stricter Unicode syntax, but mean the same without it. */
-const regExp = Object.assign(
-  (pattern: string, flags: string) => {
-    try {
-      return new RegExp(pattern, flags);
-    } catch {
-      return new RegExp(pattern);
-    }
-  },
-  { code: 'regExp' },
-);
 
 const OPTIONS: Options = {
   strict: false,

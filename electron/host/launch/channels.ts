@@ -40,7 +40,8 @@ const overhearing = (listener: ChannelListener, hear: (text: string) => void): C
   },
 });
 
-async function openStdio(
+/** The process to start, and what must overhear it. */
+export async function processFor(
   entry: ServerEntry,
   resolution: Resolution,
   definition: StdioDefinition,
@@ -50,10 +51,7 @@ async function openStdio(
   const { command, args, cwd = entry.owner?.path ?? homedir(), sandbox: rules = {}, dev } = definition;
   const variables = { ...resolution.fileVariables, ...definition.env };
   const { runOn } = entry;
-  const open =
-    (launch: ProcessLaunch, hear?: (text: string) => void): OpenChannel =>
-    (listener) =>
-      new StdioChannel(launch, hear ? overhearing(listener, hear) : listener);
+  const open = (launch: ProcessLaunch, hear?: (text: string) => void) => ({ launch, hear });
   const refuse = (message: string) => new Fault('configuration', message);
 
   if (runOn.kind !== 'local') {
@@ -98,7 +96,10 @@ export async function channelTo(
   options: StartOptions,
 ): Promise<OpenChannel> {
   const { definition } = resolution;
-  if (definition.transport === 'stdio') return openStdio(entry, resolution, definition, dataFolder, options);
+  if (definition.transport === 'stdio') {
+    const { launch, hear } = await processFor(entry, resolution, definition, dataFolder, options);
+    return (listener) => new StdioChannel(launch, hear ? overhearing(listener, hear) : listener);
+  }
   const { headers, ...address } = parseEndpoint(definition.url, definition.headers);
   const sent = Object.entries(headers).filter(([name]) => !definition.oauth || name.toLowerCase() !== 'authorization');
   const endpoint = { ...address, headers: Object.fromEntries(sent), tls: definition.tls };

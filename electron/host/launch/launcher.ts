@@ -1,4 +1,4 @@
-import type { Definition, Destination, LaunchPreview, Transport } from '#shared/config/definition.ts';
+import type { Definition, Destination, LaunchPreview, StdioDefinition, Transport } from '#shared/config/definition.ts';
 import { processOf } from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
@@ -11,8 +11,9 @@ import type { Asker, InputAnswers } from '../secrets/answers.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { HostServices } from '../services.ts';
 import type { OpenChannel } from '../transports/channel.ts';
+import type { ProcessLaunch } from '../transports/stdio.ts';
 import { unlessAborted } from '../waiting.ts';
-import { channelTo, isConfined, type StartOptions } from './channels.ts';
+import { channelTo, isConfined, processFor, type StartOptions } from './channels.ts';
 import { refusal } from './policy.ts';
 import type { Trust } from './trust.ts';
 
@@ -25,6 +26,8 @@ export interface Launch {
   /** The sandbox is in force: the process either starts inside it or not at all. */
   isConfined: boolean;
   channelFor(transport: Transport): Promise<OpenChannel>;
+  /** For `tap`, which passes the bytes on itself. */
+  process(definition: StdioDefinition): Promise<ProcessLaunch>;
 }
 
 interface Parts {
@@ -158,6 +161,8 @@ export class Launcher {
       preview: this.preview(entry, this.resolve(entry, shown)),
       fingerprint: hash(asker.fingerprint, shown),
       isConfined: isConfined(resolution),
+      process: async (definition) =>
+        (await processFor(entry, resolution, definition, services.dataFolder, options)).launch,
       channelFor: (transport) => channelTo(entry, resolution, transport, services.dataFolder, options),
     };
   }

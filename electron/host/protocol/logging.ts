@@ -1,4 +1,6 @@
+import { problemOf } from '#shared/checks.ts';
 import type { ClientOptions } from '#shared/client-options.ts';
+import { messageOf } from '#shared/failure.ts';
 import { LOG_LEVEL_KEY } from './identity.ts';
 import { resultOf } from './reply.ts';
 import type { Session } from './session.ts';
@@ -10,3 +12,6 @@ export async function askForLogs({ wire, capabilities }: Session, logLevel: Clie
   else if (level && capabilities.logging)
     resultOf('logging/setLevel', await wire.request('logging/setLevel', { level }));
 }
+
+export const loggingRefused = (error: unknown) =>
+  problemOf('unanswered-capability', `It declares logging. ${messageOf(error)}`);

@@ -4,7 +4,7 @@ import { asObject, asString, type Json, type JsonObject, own, pointerSegment, Ra
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** What a header cannot carry as it is travels in base64. */
-function encode(value: string): string {
+export function encodeHeaderValue(value: string): string {
   const isPlain = /^[!-~]([\t -~]*[!-~])?$/.test(value) && !/^=\?base64\?.*\?=$/.test(value);
   return isPlain ? value : `=?base64?${Buffer.from(value).toString('base64')}?=`;
 }
@@ -21,7 +21,7 @@ export function paramHeaders(schema: JsonObject, values: JsonObject): Record<str
     const value = own(values, key);
     const name = asString(asObject(property)['x-mcp-header']);
     const text = headerText(value);
-    if (name && HEADER_NAME.test(name) && text !== undefined) headers[`Mcp-Param-${name}`] = encode(text);
+    if (name && HEADER_NAME.test(name) && text !== undefined) headers[`Mcp-Param-${name}`] = encodeHeaderValue(text);
     if (value !== undefined) Object.assign(headers, paramHeaders(asObject(property), asObject(value)));
   }
   return headers;

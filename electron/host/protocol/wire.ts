@@ -34,6 +34,7 @@ export interface WireListener {
 }
 
 interface Pending extends RequestOptions {
+  isAnswered?: boolean;
   label: string;
   reply: Deferred<Reply>;
   timer?: NodeJS.Timeout;
@@ -245,8 +246,10 @@ export class Wire {
       this.listener.problem({ code: 'id-type', level: 'error', message: problem });
     }
     const pending = this.pending.get(idKey(message.id)) ?? requoted ?? opening;
-    if (pending) pending.reply.resolve(reply);
-    else if (isExpected) this.onUnclaimed?.(message);
+    if (pending && !pending.isAnswered) {
+      pending.isAnswered = true;
+      pending.reply.resolve(reply);
+    } else if (isExpected) this.onUnclaimed?.(message);
     else if (message.id != null) {
       const problem = `The server answered the id ${truncate(idKey(message.id), 80)}, which no open request has.`;
       this.listener.problem({ code: 'unexpected-response', level: 'error', message: problem });

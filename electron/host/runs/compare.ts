@@ -31,8 +31,9 @@ function readable(response: string): string {
 }
 
 /** The lines that differ between two responses, with some around them. */
-export function compareResponses(older: string, newer: string): Difference {
-  const [before, after] = [readable(older), readable(newer)];
+export const compareResponses = (older: string, newer: string) => compareTexts(readable(older), readable(newer));
+
+export function compareTexts(before: string, after: string): Difference {
   if (before === after) return { lines: [] };
   if (before.length + after.length > LONGEST_TEXT) return { tooLarge: true };
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: DEADLINE_MS });

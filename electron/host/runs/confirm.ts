@@ -10,17 +10,18 @@ export async function confirmCall(
   server: Server,
   toolName: string,
   text: string,
-  { signal, isByApp }: { signal?: AbortSignal; isByApp?: boolean } = {},
+  { signal, isByApp, isAutomatic }: { signal?: AbortSignal; isByApp?: boolean; isAutomatic?: boolean } = {},
 ): Promise<string> {
   const { launch } = await server.start();
-  if (launch.isConfined) return text;
+  if (launch.isConfined && !isAutomatic) return text;
   const listed = await server.catalog.tools.current().catch(() => []);
   const approved = await host.approvals.confirm(
     {
       serverName: server.entry.name,
       fingerprint: launch.fingerprint,
       workspace: host.configuration.workspace?.path,
-      tools: listed.map(asObject).filter(({ name }) => name === toolName),
+      listed: listed.map(asObject),
+      isAutomatic,
       toolName,
       arguments: text,
       isByApp,

@@ -6,6 +6,7 @@ import { asString, stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
+import type { RecordedAnswer } from '#shared/saved/format.ts';
 import type { Host } from '../host.ts';
 import type { Reply } from '../protocol/wire.ts';
 import { unlessAborted } from '../waiting.ts';
@@ -14,6 +15,7 @@ import { MASK_IN_TEXT } from './compose.ts';
 import { confirmCall } from './confirm.ts';
 import { type Invocation, invoke, parseArguments, refuseExcludedTool } from './invoke.ts';
 import { judge } from './judge.ts';
+import { observe } from './observations.ts';
 
 const INLINE_RESPONSE_LENGTH = 100_000;
 const FINISHED_RUNS_PUBLISHED = 20;
@@ -22,6 +24,12 @@ export interface RunStore {
   nextRunId(): number;
   saveRun(run: Run, response?: string): void;
   runResponse(id: number): Promise<string | undefined>;
+}
+
+/** For the command line, which has no store. */
+export function storingNothing(): RunStore {
+  let lastId = 0;
+  return { nextRunId: () => ++lastId, saveRun() {}, runResponse: async () => undefined };
 }
 
 export interface EndedRun {
@@ -36,6 +44,11 @@ interface RunOptions {
   /** Sends arguments that break the schema. */
   force?: boolean;
   isByApp?: boolean;
+  /** Nobody asked for it just now, so a tool must be read-only or marked for it. */
+  isAutomatic?: boolean;
+  isApproved?: boolean;
+  /** Given to the server's requests, in place of asking the user. */
+  answers?: RecordedAnswer[];
   signal?: AbortSignal;
 }
 
@@ -59,13 +72,13 @@ export class Runs {
     parseArguments(text);
     const server = host.servers.get(ref.serverId);
     await unlessAborted(
-      server.start().then(() => server.catalog[kind].current()),
+      server.start().then(() => (kind === 'resources' ? [] : server.catalog[kind].current())),
       signal,
     );
     const item = await server.catalog[kind].find(key);
     // A resource may be read without being listed, as when a result links to it.
     if (!item && kind !== 'resources')
-      throw new Fault('configuration', `The server no longer lists this ${LISTS[kind].noun}.`);
+      throw new Fault('configuration', `The server lists no ${LISTS[kind].noun} ${key}.`);
     const invocation: Invocation = { server, kind, item: item ?? { uri: key }, arguments: text };
     refuseExcludedTool(invocation);
     if (!force && text.includes(MASK))
@@ -76,7 +89,7 @@ export class Runs {
       const { issues } = await host.services.checkSchema(stringifyJson(argumentSchema(kind, invocation.item)), text);
       if (issues.length > 0) return { issues };
     }
-    if (kind === 'tools')
+    if (kind === 'tools' && !options.isApproved)
       invocation.arguments = await confirmCall(host, server, asString(invocation.item.name) ?? key, text, options);
     signal?.throwIfAborted();
     const runId = this.store.nextRunId();
@@ -100,7 +113,7 @@ export class Runs {
     id: number,
     ref: ItemRef,
     invocation: Invocation,
-    { force, signal, isByApp }: RunOptions,
+    { force, signal, isByApp, isAutomatic, answers }: RunOptions,
   ): Promise<EndedRun> {
     const { masker, services } = this.host;
     masker.addSchema(invocation.item.inputSchema);
@@ -114,6 +127,7 @@ export class Runs {
       arguments: masker.maskForKeeping(invocation.arguments),
       startedAt: Date.now(),
       isByApp,
+      isAutomatic,
       appUri: invocation.server.appUriOf(invocation.item),
       status: 'running',
     };
@@ -121,6 +135,8 @@ export class Runs {
       run = { ...run, ...change };
       services.publish({ runs: { [id]: run } });
     };
+    const { requests } = invocation.server.context;
+    requests.follow(id, answers);
     const started = performance.now();
     const sending = invoke(invocation, {
       runId: id,
@@ -157,6 +173,9 @@ export class Runs {
       update({ durationMs: performance.now() - started, failure, status: failure ? 'error' : 'cancelled' });
     }
     this.underWay.delete(id);
+    const given = requests.unfollow(id);
+    if (given.length > 0) update({ answers: masker.maskForKeeping(stringifyJson(given)) });
+    if (reply) observe(invocation.server, run, reply, given.length > 0);
     this.store.saveRun(
       {
         ...run,

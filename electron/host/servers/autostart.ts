@@ -4,7 +4,7 @@ import type { Server } from './server.ts';
 
 function isWanted({ configuration, preferences, launcher }: Host, { entry, catalog }: Server): boolean {
   if (entry.definition.dev || entry.startsOnOpen) return true;
-  if (entry.source.kind === 'demo' || entry.source.kind === 'target') return false;
+  if (['demo', 'target', 'tap'].includes(entry.source.kind)) return false;
   if (LIST_KINDS.every((kind) => !catalog[kind].state)) return true;
   return (
     configuration.settings.autostart === 'newAndOutdated' &&

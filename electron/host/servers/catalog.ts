@@ -8,6 +8,7 @@ import type { ItemSummary, ListState } from '#shared/state.ts';
 import { readAllPages } from '../protocol/paging.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { ListCache } from '../services.ts';
+import { changeOf, type Items } from './list-changes.ts';
 
 /** A server that announces changes without end is asked no more often than this. */
 const RELOAD_PAUSE_MS = 100;
@@ -36,7 +37,10 @@ function byKey(kind: ListKind, items: Json[]): Map<string, Json> {
 /** One list of one server. It outlives connections, so a disconnect clears nothing. */
 export class ItemList {
   state?: ListState;
-  private items?: Map<string, Json>;
+  private items?: Items;
+  /** What the connection before this one listed. */
+  private before?: Items;
+  private isOfThisLaunch = false;
   private loading?: Promise<void>;
   private isOutdated = false;
   private error?: unknown;
@@ -89,6 +93,23 @@ export class ItemList {
     });
   }
 
+  /** For the tree, which also shows what a restart took away. */
+  async summariesWithChanges(): Promise<ItemSummary[]> {
+    const [summaries, now] = [await this.summaries(), await this.known()];
+    const { before } = this;
+    if (!before) return summaries;
+    const removed = [...before]
+      .filter(([key]) => !now.has(key))
+      .map(([key, item]) => ({ key, name: truncate(asString(asObject(item).name) || key, 200) }));
+    return [...summaries, ...removed].map((summary) => ({ ...summary, change: changeOf(summary.key, before, now) }));
+  }
+
+  /** Its definition before and after the last restart, as text. */
+  versionsOf(key: string): [before: string, after: string] {
+    const textIn = (items?: Items) => (items?.has(key) ? `${stringifyJson(items.get(key), 2)}\n` : '');
+    return [textIn(this.before), textIn(this.items)];
+  }
+
   /** The connection has ended, so what we hold is a memory. */
   markCached(): void {
     if (this.state) this.state = { ...this.state, cached: true };
@@ -132,6 +153,8 @@ export class ItemList {
     try {
       const { items, warning } = await readAllPages(kind, (params) => owner.getPage(LISTS[kind].method, params));
       if (warning) owner.problem({ code: 'cursor-loop', level: 'warning', message: warning });
+      if (this.state?.cached) this.before = this.isOfThisLaunch ? this.items : undefined;
+      this.isOfThisLaunch = true;
       this.items = byKey(kind, items);
       update({ revision: ++lastRevision, count: items.length, cached: false, failure: undefined });
       // Stored after the window has been served.

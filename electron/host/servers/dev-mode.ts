@@ -39,7 +39,10 @@ export class DevMode {
       server.entry.owner?.path ?? (definition.transport === 'stdio' ? definition.cwd : undefined) ?? homedir();
     const restart = (file: string) => {
       server.recorder.event(`${file} changed, so the server restarts.`);
-      void server.restart();
+      server.restart().then(
+        () => server.context.services.publish({ rebuilt: { serverId: server.entry.id, at: Date.now() } }),
+        () => {},
+      );
     };
     const { stop, ready } = watchSources(globs, folder, restart, (error) =>
       server.report({

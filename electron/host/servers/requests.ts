@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { problemOf } from '#shared/checks.ts';
 import type { ClientFeature } from '#shared/client-options.ts';
 import { Cancelled } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
+import type { RecordedAnswer } from '#shared/saved/format.ts';
 import type { Configuration } from '../config/configuration.ts';
 import { hash } from '../hash.ts';
 import { expandHome } from '../paths.ts';
@@ -19,10 +21,14 @@ const FEATURES = new Map<string, ClientFeature>([
   ['sampling/createMessage', 'sampling'],
 ]);
 
+const MODEST_MAX_TOKENS = 8192;
+
 /** Answers what a server asks of its host: as a legacy request, in an `input_required` round, or for a task. */
 export class ServerRequests {
   /** By server and question. They may be personal, so they last only until quit. */
   private readonly lastAnswers = new Map<string, string>();
+  /** By run: what was answered in it, and for a saved call what is left to answer. */
+  private readonly followed = new Map<number | undefined, { given: RecordedAnswer[]; script?: RecordedAnswer[] }>();
 
   constructor(
     private readonly configuration: Configuration,
@@ -31,12 +37,38 @@ export class ServerRequests {
     private readonly sampling: Sampling,
   ) {}
 
+  follow(runId: number, script: RecordedAnswer[] | undefined): void {
+    this.followed.set(runId, { given: [], script: script && [...script] });
+  }
+
+  unfollow(runId: number): RecordedAnswer[] {
+    const { given = [] } = this.followed.get(runId) ?? {};
+    this.followed.delete(runId);
+    return given;
+  }
+
   async answer(server: Server, method: string, params: JsonObject, occasion: Occasion): Promise<JsonObject> {
     const feature = FEATURES.get(method);
     if (!feature || server.client.withheld.includes(feature)) {
       throw rpcError(RPC_ERRORS.methodNotFound, `The workbench does not offer ${method} to this server.`);
     }
     if (feature === 'roots') return { roots: this.roots(server) };
+    if (Number(params.maxTokens) > MODEST_MAX_TOKENS)
+      server.report(problemOf('large-max-tokens', `It asked a model for up to ${params.maxTokens} tokens.`));
+    const kind = feature === 'sampling' ? feature : 'elicitation';
+    const { given, script } = this.followed.get(occasion.runId) ?? {};
+    const answer = script ? script.shift()?.[kind] : await this.askUser(server, kind, params, occasion);
+    if (!answer) throw rpcError(RPC_ERRORS.userRejected, `The saved call has no answer for this ${kind} request.`);
+    given?.push({ [kind]: answer });
+    return answer;
+  }
+
+  private askUser(
+    server: Server,
+    feature: 'sampling' | 'elicitation',
+    params: JsonObject,
+    occasion: Occasion,
+  ): Promise<JsonObject> {
     const wire = server.connection?.wire;
     const signals = [occasion.signal, wire?.isEnded === false && wire.endSignal].filter(
       (signal) => signal instanceof AbortSignal,

@@ -1,7 +1,7 @@
 import { appUriOf } from '#shared/apps/app.ts';
 import { type ClientOptions, DEFAULT_CLIENT_OPTIONS } from '#shared/client-options.ts';
 import type { LaunchPreview } from '#shared/config/definition.ts';
-import { Cancelled, Fault, failureOf, messageOf, type Problem } from '#shared/failure.ts';
+import { Cancelled, Fault, failureOf, type Problem } from '#shared/failure.ts';
 import type { JsonObject } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
@@ -10,7 +10,7 @@ import { ServerSignIn } from '../auth/server-sign-in.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import type { Launch } from '../launch/launcher.ts';
 import { connect } from '../protocol/connect.ts';
-import { askForLogs } from '../protocol/logging.ts';
+import { askForLogs, loggingRefused } from '../protocol/logging.ts';
 import { resultOf } from '../protocol/reply.ts';
 import type { Session } from '../protocol/session.ts';
 import { listenForChanges } from '../protocol/subscription.ts';
@@ -344,8 +344,7 @@ export class Server {
 
   private applyLogLevel(connection: Connection): void {
     askForLogs(connection, this.client.logLevel).catch((error) => {
-      if (!connection.wire.isEnded)
-        this.report({ code: 'logging-refused', level: 'warning', message: messageOf(error) });
+      if (!connection.wire.isEnded) this.report(loggingRefused(error));
     });
   }
 

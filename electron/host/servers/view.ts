@@ -15,6 +15,8 @@ export function viewOf(server: Server): ServerView {
     ...{ id, name, source, runOn, startsOnOpen, protocol, status, details, problems, denials, client },
     launch: server.launched ?? launcher.preview(entry, resolution),
     signIn: server.signIn.status,
+    fingerprint: server.connection?.launch.fingerprint,
+    isWatched: entry.definition.dev?.watch !== undefined,
     isEnabled: !entry.isDisabled,
     forbidden: launcher.refusal(entry, resolution),
     canDebug: entry.definition.dev?.debug !== undefined,

@@ -11,6 +11,7 @@ import { addPasted, addServer, addServers } from '../../host/config/adding.ts';
 import { allowInSandbox, moveSecrets, readFields, removeEntry, saveFields } from '../../host/config/editing.ts';
 import { readRemoteServers } from '../../host/config/remote-file.ts';
 import { Gallery } from '../../host/gallery/gallery.ts';
+import { throughTap } from '../../host/tap/configuration.ts';
 import type { WindowContext } from './context.ts';
 import { closeDemo, revealFirst } from './opening.ts';
 
@@ -65,11 +66,13 @@ export function entryHandlers(context: WindowContext) {
     async 'servers.remove'({ serverId }) {
       const entry = entryOf(serverId);
       if (entry.source.kind === 'demo') closeDemo(context);
+      context.taps.forget(serverId);
       if (entry.source.path) await removeEntry(host, entry);
       else host.removeUnsaved(serverId);
     },
-    'servers.convert'({ serverId, format }) {
-      const server = shareable(entryOf(serverId));
+    'servers.convert'({ serverId, format, isTapped }) {
+      const plain = shareable(entryOf(serverId));
+      const { runFirst, ...server } = isTapped ? throughTap(plain) : { ...plain, runFirst: undefined };
       if (format === 'link') return { text: installLink(server), lost: [] };
       const { entry, inputs, lost } = convertEntry(server, format);
       return {
@@ -78,6 +81,7 @@ export function entryHandlers(context: WindowContext) {
           2,
         ),
         lost,
+        runFirst,
       };
     },
     async 'servers.copyToUser'({ serverId }) {

@@ -2,8 +2,10 @@ import { readConfig } from '#shared/config/file.ts';
 import { hasMovableSecret, mayHoldSecret } from '#shared/config/secrets.ts';
 import type { Handlers } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
+import { savedCallSchema } from '#shared/saved/format.ts';
 import { fileServerId } from '../../host/config/entry.ts';
 import { readSettings } from '../../host/config/settings.ts';
+import { parseSavedCall } from '../../host/saved/files.ts';
 import { editTextFile, readTextFile } from '../../host/storage/text-file.ts';
 import type { WindowContext } from './context.ts';
 
@@ -18,12 +20,12 @@ function mightHoldSecret(text: string): boolean {
   return /:\/\/[^\s/"]*@/.test(values) || (values.match(/[\w-]+/g) ?? []).some(mayHoldSecret);
 }
 
-/** The editor. It reaches the settings and the files that define servers, and no others. */
-export function fileHandlers({ host, store, desktop }: WindowContext) {
+/** The editor. It reaches the settings, saved calls and the files that define servers, and no others. */
+export function fileHandlers({ host, store, desktop, saved }: WindowContext) {
   const { configuration } = host;
   function sourceAt(file: string) {
     const source = configuration.files.find(({ path }) => path === file);
-    if (!source && file !== configuration.settingsFile)
+    if (!source && file !== configuration.settingsFile && !saved.has(file))
       throw new Fault('configuration', `${file} is not a file of this folder or profile.`);
     return source;
   }
@@ -35,12 +37,20 @@ export function fileHandlers({ host, store, desktop }: WindowContext) {
       return {
         path: file,
         format: sourceAt(file)?.format,
+        schema: saved.has(file) ? savedCallSchema() : undefined,
         text: readTextFile(file) ?? '',
         draft: draft ? JSON.parse(draft) : undefined,
       };
     },
     'files.check'({ file, text }) {
       const source = sourceAt(file);
+      if (saved.has(file)) {
+        const { problem } = parseSavedCall(text);
+        return {
+          servers: [],
+          problems: problem ? [{ ...problem, code: 'invalid-saved-call', level: 'error', server: null, path: [] }] : [],
+        };
+      }
       if (!source) return { problems: readSettings(file, text).problems, servers: [] };
       const read = readConfig(text, source.format, source.owner?.path);
       const servers = (read.servers ?? []).map((server) => ({
@@ -68,6 +78,7 @@ export function fileHandlers({ host, store, desktop }: WindowContext) {
       });
       await store.putValue(draftKey(file), '');
       host.reload();
+      if (saved.has(file)) saved.scan();
     },
     'files.keepDraft': ({ file, text, base }) =>
       store.putValue(

@@ -10,10 +10,12 @@ import { Chat } from '../../host/chat/chat.ts';
 import { Host } from '../../host/host.ts';
 import { loginShellEnvironment } from '../../host/launch/login-shell.ts';
 import { Runs } from '../../host/runs/runs.ts';
+import { SavedCalls } from '../../host/saved/saved-calls.ts';
 import type { SchemaThread } from '../schema-thread.ts';
 import type { StoreThread } from '../store-thread/index.ts';
 import { type Remote, serveParent, startThread } from '../threads.ts';
 import { appHandlers } from './app-handlers.ts';
+import { authorHandlers } from './author-handlers.ts';
 import { chatHandlers } from './chat-handlers.ts';
 import type { Desktop, WindowContext } from './context.ts';
 import { answerRequest } from './dispatch.ts';
@@ -21,6 +23,8 @@ import { entryHandlers } from './entry-handlers.ts';
 import { fileHandlers } from './file-handlers.ts';
 import { open, restore } from './opening.ts';
 import { profileHandlers } from './profile-handlers.ts';
+import { restoreImportedNames, sharingHandlers } from './recordings/sharing.ts';
+import { Taps } from './recordings/taps.ts';
 import { resourceHandlers } from './resource-handlers.ts';
 import { runHandlers } from './run-handlers.ts';
 import { serverHandlers } from './server-handlers.ts';
@@ -76,7 +80,7 @@ const hostThread = {
   open: (request: OpenRequest) => ready.then(() => open(context, request)).catch(showNotice),
   async shutDown(): Promise<void> {
     await ready;
-    await chat.stop();
+    await Promise.all([chat.stop(), taps.stop()]);
     await host.servers.stopAll();
     await store.close();
   },
@@ -87,7 +91,8 @@ const desktop: Remote<Desktop> = serveParent<Desktop>(hostThread);
 const runs = new Runs(host, store);
 const chat = new Chat(host, runs, store);
 const apps: Apps = new Apps({ host, runs, chat, store, saveFile: (name, content) => saveFile(desktop, name, content) });
-const context: WindowContext = { host, runs, chat, apps, questions, store, state, desktop };
+const [saved, taps] = [new SavedCalls(host, runs), new Taps(host, store)];
+const context: WindowContext = { host, runs, chat, apps, saved, taps, questions, store, state, desktop };
 const handlers: Handlers = {
   ...windowHandlers(context),
   ...serverHandlers(context),
@@ -97,6 +102,8 @@ const handlers: Handlers = {
   ...chatHandlers(context),
   ...signInHandlers(context),
   ...appHandlers(apps),
+  ...authorHandlers(context),
+  ...sharingHandlers(context),
   ...fileHandlers(context),
   ...profileHandlers(context),
 };
@@ -107,7 +114,12 @@ process.on('uncaughtException', showNotice).on('unhandledRejection', showNotice)
 const ready: Promise<void> = store
   .open()
   .then(async () => {
-    await Promise.all([restore(context, firstRequest), chat.restore().catch(showNotice)]);
+    await Promise.all([
+      restore(context, firstRequest),
+      chat.restore().catch(showNotice),
+      taps.start().catch(showNotice),
+      restoreImportedNames(context),
+    ]);
     host.models.publish();
     host.accounts.publish();
     host.approvals.publish();

@@ -36,6 +36,7 @@ export async function autostart(context: WindowContext): Promise<void> {
 export function openWorkspace(context: WindowContext, location: string | null): void {
   const { host, store, state } = context;
   host.openWorkspace(location);
+  context.saved.scan();
   const opened = host.configuration.workspace?.path;
   const recentWorkspaces = [...new Set([opened ?? [], state.current.recentWorkspaces].flat())].slice(0, RECENT_KEPT);
   state.publish({ recentWorkspaces });

@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import type { Handlers } from '#shared/contract.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
-import { stringifyJson } from '#shared/json.ts';
+import { asObject, stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { WindowContext } from './context.ts';
 
@@ -10,7 +10,20 @@ const draftKey = (item: ItemRef) => `draft:${itemId(item)}`;
 export function runHandlers({ host, runs, store, state, desktop }: WindowContext) {
   const { remote } = store;
   return {
-    'items.list': ({ serverId, kind }) => host.servers.get(serverId).catalog[kind].summaries(),
+    'items.list': ({ serverId, kind }) => host.servers.get(serverId).catalog[kind].summariesWithChanges(),
+    async 'items.changes'({ serverId, kind, key }) {
+      const [before = '', after = ''] = host.servers.get(serverId).catalog[kind].versionsOf(key).map(host.masker.mask);
+      return (await import('../../host/runs/compare.ts')).compareTexts(before, after);
+    },
+    async 'items.markAutomatic'({ serverId, key }) {
+      const server = host.servers.get(serverId);
+      const { fingerprint } = (await server.start()).launch;
+      const tools = (await server.catalog.tools.current()).map(asObject).filter(({ name }) => name === key);
+      host.approvals.grant(
+        { fingerprint, serverName: server.entry.name, tool: key, scope: 'always', isAutomatic: true },
+        tools,
+      );
+    },
     async 'items.get'(ref) {
       const server = host.servers.find(ref.serverId);
       const [item, draft, latestRunId] = await Promise.all([
@@ -24,8 +37,8 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
     'items.saveDraft': ({ draft, ...ref }) => store.putValue(draftKey(ref), host.masker.maskForKeeping(draft)),
     'schemas.check': ({ schema, value }) => host.services.checkSchema(schema, value),
 
-    async 'runs.start'({ arguments: text, force, ...ref }) {
-      const outcome = await runs.start(ref, text, { force });
+    async 'runs.start'({ arguments: text, force, isAutomatic, ...ref }) {
+      const outcome = await runs.start(ref, text, { force, isAutomatic });
       return 'issues' in outcome ? outcome : { arguments: outcome.arguments };
     },
     'runs.cancel': ({ id }) => runs.cancel(id),
@@ -35,8 +48,8 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
       const file = await desktop.pickSavePath('response.json');
       if (file) await fs.writeFile(file, (await runs.response(id)) ?? '');
     },
-    async 'runs.compare'({ id }) {
-      const { olderId } = (await remote.runPosition(id)) ?? {};
+    async 'runs.compare'({ id, otherId }) {
+      const olderId = otherId ?? (await remote.runPosition(id))?.olderId;
       const [older, newer] = await Promise.all([
         olderId === undefined ? undefined : remote.runResponse(olderId),
         remote.runResponse(id),

@@ -20,6 +20,8 @@ export const storeFile = (dataFolder: string) => path.join(dataFolder, 'workbenc
 
 /** The host's side of the store thread: it numbers, batches and reports. */
 export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore {
+  /** False once anything could not be stored. */
+  isLasting = true;
   private lastTrafficId = 0;
   private lastRunId = 0;
   private lists: ListCount[] = [];
@@ -44,6 +46,7 @@ export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore 
     this.lists = lists;
     this.changed(traffic.evicted);
     if (problem === undefined) return;
+    this.isLasting = false;
     const hint = 'The file is left as it is. Traffic, history and drafts last until you quit.';
     this.state.publish({
       notices: { store: { side: 'workbench', message: `${this.file} cannot be opened: ${problem}.`, hint } },
@@ -95,6 +98,10 @@ export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore 
     this.state.publishSoon({ store: { revision: this.state.current.store.revision + 1, evicted } });
   }
 
+  async written(): Promise<void> {
+    await this.writing;
+  }
+
   async close(): Promise<void> {
     await this.writing;
     await this.remote.close();
@@ -121,6 +128,7 @@ export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore 
   /** A full disk must not stop the work, nor go unsaid. */
   private guarded<Value>(writing: Promise<Value>): Promise<Value | undefined> {
     return writing.catch((error) => {
+      this.isLasting = false;
       const message = `${this.file} cannot be written: ${messageOf(error)}.`;
       this.state.publish({
         notices: { store: { side: 'workbench', message, hint: 'Some traffic, runs or drafts were not stored.' } },

@@ -1,10 +1,13 @@
 import type { DatabaseSync } from 'node:sqlite';
+import type { Latency } from '#shared/checks.ts';
 import { itemId } from '#shared/items.ts';
 import type { Run, RunPosition } from '#shared/run.ts';
 import type { Page } from '#shared/traffic.ts';
 import { type Statements, statements } from './database.ts';
 
 const LISTED_ARGUMENTS_LENGTH = 300;
+
+const DURATIONS_KEPT = 100;
 
 export class RunTable {
   private readonly sql: Statements;
@@ -61,6 +64,24 @@ export class RunTable {
       .map((stored): Run => JSON.parse(String(stored.run)))
       .map((run) => ({ ...run, beginning: undefined, arguments: run.arguments.slice(0, LISTED_ARGUMENTS_LENGTH) }));
     return { total, offset: start, rows: rows.reverse() };
+  }
+
+  /** The latest answered calls of each tool of a server. */
+  latencies(serverId: string): Latency[] {
+    const prefix = itemId({ serverId, kind: 'tools', key: '' });
+    const latest = this.sql(
+      `SELECT run ->> 'durationMs' AS ms FROM runs WHERE item = ? AND run ->> 'size' IS NOT NULL ORDER BY id DESC LIMIT ?`,
+    );
+    return this.sql('SELECT DISTINCT item FROM runs WHERE item > ? AND item < ?')
+      .all(prefix, `${prefix.slice(0, -1)}0`)
+      .map(({ item }) => ({
+        key: String(item).slice(prefix.length),
+        durations: latest
+          .all(String(item), DURATIONS_KEPT)
+          .map(({ ms }) => Number(ms))
+          .reverse(),
+      }))
+      .filter(({ durations }) => durations.length > 0);
   }
 
   clear(): void {

@@ -31,6 +31,7 @@ export function openStore(file: string) {
     trafficPage: (filter: TrafficFilter, offset: number | undefined, limit: number) =>
       traffic.page(filter, offset, limit),
     trafficEntry: (id: number) => traffic.get(id),
+    trafficSelection: (filter: TrafficFilter) => traffic.selection(filter),
     clearTraffic: () => traffic.clear(),
 
     saveRun: (run: Run, response: string | undefined) => runs.save(run, response),
@@ -39,6 +40,7 @@ export function openStore(file: string) {
     runPosition: (id: number) => runs.position(id),
     latestRunId: (item: string) => runs.latestId(item),
     runPage: (offset: number | undefined, limit: number) => runs.page(offset, limit),
+    latencies: (serverId: string) => runs.latencies(serverId),
     clearRuns: () => runs.clear(),
 
     list: (serverId: string, kind: ListKind) =>

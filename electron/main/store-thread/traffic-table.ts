@@ -69,6 +69,15 @@ export class TrafficTable {
     };
   }
 
+  /** Every line that matches, and whose they are. */
+  selection(filter: TrafficFilter): { ids: number[]; serverIds: string[] } {
+    const { ids } = this.view(filter);
+    const owners = this.sql('SELECT DISTINCT serverId FROM traffic WHERE id IN (SELECT value FROM json_each(?))').all(
+      JSON.stringify(ids),
+    );
+    return { ids, serverIds: owners.map(({ serverId }) => String(serverId)) };
+  }
+
   get(id: number): TrafficEntry | undefined {
     const stored = this.sql('SELECT * FROM traffic WHERE id = ?').get(id);
     return stored && toRow(stored);

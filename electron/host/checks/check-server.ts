@@ -1,0 +1,106 @@
+import { setImmediate } from 'node:timers/promises';
+import { appUriOf } from '#shared/apps/app.ts';
+import { type Finding, RULES, type TokenCosts } from '#shared/checks.ts';
+import { failureOf } from '#shared/failure.ts';
+import { estimateTokens, formatCount, truncate } from '#shared/format.ts';
+import { asObject, asString, own, stringifyJson } from '#shared/json.ts';
+import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
+import { readAppDocument } from '../apps/document.ts';
+import { forModel } from '../chat/toolset.ts';
+import type { Server } from '../servers/server.ts';
+import { checkHidden, checkItem } from './item-rules.ts';
+import type { Flag } from './schema-rules.ts';
+
+const MOST_TOOLS = 128;
+const APPS_READ = 20;
+/** Between these, the host gets on with other work. */
+const ITEMS_AT_A_TIME = 100;
+
+function flagInto(findings: Finding[], item?: Finding['item']): Flag {
+  const name = item ? `${LISTS[item.kind].noun} ${truncate(item.key, 200)}` : 'the server';
+  return (code, message, pointer) => {
+    const [level, fix] = RULES[code];
+    findings.push({ code, level, message, fix, item, place: pointer ? `${name}, ${truncate(pointer, 200)}` : name });
+  };
+}
+
+async function checkList(server: Server, kind: ListKind, findings: Finding[]): Promise<void> {
+  const list = server.catalog[kind];
+  const { identity, noun, capability } = LISTS[kind];
+  const flag = flagInto(findings);
+  const isDeclared = server.connection?.capabilities[capability] != null;
+  try {
+    await list.current();
+  } catch (error) {
+    const { side, message } = failureOf(error);
+    if (side !== 'protocol') throw error;
+    if (isDeclared)
+      flag(
+        kind === 'templates' ? 'templates-unanswered' : 'unanswered-capability',
+        `It declares ${capability}. ${message}`,
+      );
+    return;
+  }
+  const items = await list.known();
+  if (!isDeclared && items.size > 0) flag('undeclared-capability', `It has ${capability}, and does not declare them.`);
+  if (kind === 'tools' && items.size > MOST_TOOLS) flag('too-many-tools', `It has ${formatCount(items.size)} tools.`);
+  const names = new Set<unknown>();
+  let count = 0;
+  for (const [key, raw] of items) {
+    const flagItem = flagInto(findings, { kind, key });
+    const item = asObject(raw);
+    checkItem(kind, raw, flagItem);
+    if (asString(item[identity]) && key !== item[identity])
+      flagItem('duplicate-item', `Another ${noun} has this ${identity}.`);
+    else if (names.has(item.name) && identity !== 'name')
+      flagItem('resource-name-style', `Another ${noun} has this name.`);
+    names.add(item.name);
+    if (++count % ITEMS_AT_A_TIME === 0) await setImmediate();
+  }
+}
+
+async function checkApps(server: Server, findings: Finding[]): Promise<void> {
+  const keysByUri = new Map<string, string>();
+  for (const [key, tool] of await server.catalog.tools.known()) {
+    const uri = appUriOf(asObject(tool));
+    if (uri !== undefined && keysByUri.size < APPS_READ) keysByUri.set(uri, key);
+  }
+  for (const [uri, key] of keysByUri) {
+    const flag = flagInto(findings, { kind: 'tools', key });
+    await readAppDocument(server, uri, undefined).then(
+      ({ cspProblems }) => cspProblems.map((problem) => flag('app-metadata', problem)),
+      (error) => flag('app-resource', failureOf(error).message, '/_meta/ui/resourceUri'),
+    );
+  }
+}
+
+/** What is wrong with what a running server lists. It reads the resources of Apps, and calls no tool. */
+export async function checkLists(server: Server): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const kind of LIST_KINDS) if (server.offers(kind)) await checkList(server, kind, findings);
+  checkHidden(server.connection?.instructions, flagInto(findings), '/instructions');
+  await checkApps(server, findings);
+  return findings;
+}
+
+/** What its traffic has shown so far. */
+export const observedFindings = ({ problems }: Server): Finding[] =>
+  problems.map(({ count, ...problem }) => ({
+    ...problem,
+    message: problem.message + (count > 1 ? ` (${formatCount(count)} times)` : ''),
+    place: 'the traffic',
+    fix: own<readonly string[]>(RULES, problem.code)?.[1],
+  }));
+
+export async function tokenCosts({ catalog, connection }: Server): Promise<TokenCosts> {
+  const tools = [...(await catalog.tools.known())].map(([key, tool]) => ({
+    key,
+    tokens: estimateTokens(stringifyJson(forModel(key, asObject(tool))).length),
+  }));
+  const instructions = estimateTokens(connection?.instructions?.length ?? 0);
+  return {
+    instructions,
+    total: tools.reduce((sum, { tokens }) => sum + tokens, instructions),
+    tools: tools.sort((a, b) => b.tokens - a.tokens),
+  };
+}

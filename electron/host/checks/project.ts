@@ -1,0 +1,37 @@
+import path from 'node:path';
+import { setValue } from '#shared/config/edit.ts';
+import { parseJsonc } from '#shared/config/jsonc.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { asObject } from '#shared/json.ts';
+import { editJsoncFile } from '../config/settings.ts';
+import { readTextFile } from '../storage/text-file.ts';
+
+const VERSION = 1;
+
+export const projectFile = (folder: string) => path.join(folder, 'mcp-workbench.json');
+
+/** The codes of the rules that a project has switched off. */
+export function rulesOff(folder: string): string[] {
+  const file = projectFile(folder);
+  const text = readTextFile(file) ?? '';
+  try {
+    const { version = VERSION, rulesOff: codes = [] } = asObject(parseJsonc(text));
+    if (version !== VERSION)
+      throw new Error(
+        typeof version === 'number'
+          ? 'It was written by a newer version of MCP Workbench.'
+          : `"version" must be the number ${VERSION}.`,
+      );
+    if (!Array.isArray(codes)) throw new Error('"rulesOff" must be an array of codes.');
+    return codes.map((code) => String(code).trim().toLowerCase());
+  } catch (error) {
+    throw new Fault('configuration', `${file}: ${messageOf(error)}`);
+  }
+}
+
+export function switchRule(folder: string, code: string, isOn: boolean): void {
+  const others = rulesOff(folder).filter((other) => other !== code);
+  editJsoncFile(projectFile(folder), (text) =>
+    setValue(setValue(text, ['version'], VERSION), ['rulesOff'], isOn ? others : [...others, code]),
+  );
+}

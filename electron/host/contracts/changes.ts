@@ -1,0 +1,71 @@
+import type { Finding } from '#shared/checks.ts';
+import { argumentSchema } from '#shared/items.ts';
+import { asArray, asObject, isObject, type JsonObject } from '#shared/json.ts';
+import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
+import { sameJson } from '#shared/schema/values.ts';
+import { breakingChanges } from './schema-changes.ts';
+
+const FIX = 'Keep what callers rely on. If the break is meant, take a new snapshot.';
+
+const breaking = (code: string, place: string, message: string): Finding => ({
+  code,
+  level: 'error',
+  place,
+  message,
+  fix: FIX,
+});
+const compatible = (place: string, message: string): Finding => ({
+  code: 'compatible-change',
+  level: 'info',
+  place,
+  message,
+});
+
+function itemChanges(kind: ListKind, place: string, before: JsonObject, after: JsonObject): Finding[] {
+  const fields = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
+    (field) => !sameJson(before[field], after[field]),
+  );
+  if (fields.length === 0) return [];
+  const ofSchema = (of: 'input' | 'output', old: JsonObject, now: JsonObject) =>
+    sameJson(old, now)
+      ? []
+      : breakingChanges(old, now, of).map(({ code, pointer, message }) =>
+          breaking(code, `${place}, ${of === 'input' ? 'argument' : of} ${pointer}`.trim(), message),
+        );
+  const breaks = ofSchema('input', argumentSchema(kind, before), argumentSchema(kind, after));
+  if (isObject(before.outputSchema))
+    breaks.push(
+      ...(isObject(after.outputSchema)
+        ? ofSchema('output', before.outputSchema, after.outputSchema)
+        : [breaking('removed-output-field', place, 'It no longer has an output schema.')]),
+    );
+  if (before.mimeType && fields.includes('mimeType'))
+    breaks.push(
+      breaking('changed-mime-type', place, `It was ${before.mimeType}, and is ${after.mimeType ?? 'of no type'}.`),
+    );
+  return breaks.length > 0 ? breaks : [compatible(place, `Changed: ${fields.join(', ')}.`)];
+}
+
+/** Every change between two contracts: the breaking ones as errors, the rest as notes. */
+export function contractChanges(before: JsonObject, after: JsonObject): Finding[] {
+  const ofLists = LIST_KINDS.flatMap((kind) => {
+    const { field, identity, noun } = LISTS[kind];
+    const [old, now] = [before, after].map(
+      (contract) => new Map(asArray(contract[field]).map((item) => [String(asObject(item)[identity]), asObject(item)])),
+    );
+    return [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])].flatMap((key) => {
+      const [was, is, place] = [old?.get(key), now?.get(key), `${noun} ${key}`];
+      if (!was) return compatible(place, 'It is new.');
+      return is ? itemChanges(kind, place, was, is) : breaking(`removed-${noun}`, place, 'It is gone.');
+    });
+  });
+  const lost = Object.keys(asObject(before.capabilities)).filter((name) => !(name in asObject(after.capabilities)));
+  const others = ['name', 'instructions', ...(lost.length > 0 ? [] : ['capabilities'])].filter(
+    (field) => !sameJson(before[field], after[field]),
+  );
+  return [
+    ...ofLists,
+    ...lost.map((name) => breaking('removed-capability', 'the server', `It no longer declares ${name}.`)),
+    ...(others.length > 0 ? [compatible('the server', `Changed: ${others.join(', ')}.`)] : []),
+  ];
+}

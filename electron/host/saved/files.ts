@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { findNodeAtLocation } from 'jsonc-parser';
+import { JsoncError, parseJsoncTree, parseLosslessJsonc, positionsIn } from '#shared/config/jsonc.ts';
+import { messageOf } from '#shared/failure.ts';
+import { asObject, type JsonPath, valueAt } from '#shared/json.ts';
+import type { ListKind } from '#shared/mcp.ts';
+import { SAVED_SUFFIX, SAVED_VERSION, type SavedCall, type SavedStep, savedCall } from '#shared/saved/format.ts';
+import type { SavedFile } from '#shared/saved/outcome.ts';
+import { readTextFile } from '../storage/text-file.ts';
+
+const KINDS = { tool: 'tools', read: 'resources', prompt: 'prompts' } as const;
+
+export type ReadCall =
+  { call: SavedCall; problem?: undefined } | { call?: undefined; problem: NonNullable<SavedFile['problem']> };
+
+export const nameOfFile = (file: string) =>
+  path.basename(file).slice(0, file.toLowerCase().endsWith(SAVED_SUFFIX) ? -SAVED_SUFFIX.length : undefined);
+
+export const targetsOf = (step: SavedStep): { kind: ListKind; key: string }[] =>
+  Object.entries(KINDS).flatMap(([field, kind]) => {
+    const key = step[field as keyof typeof KINDS];
+    return key === undefined ? [] : { kind, key };
+  });
+
+export const targetOf = (step: SavedStep) => targetsOf(step)[0] as { kind: ListKind; key: string };
+
+/** The saved calls in a folder and below it, in order, with every folder that was looked in. */
+export function findSavedCalls(folder: string): { files: string[]; folders: string[] } {
+  const found = { files: [] as string[], folders: [folder] };
+  for (const parent of found.folders) {
+    const entries = fs.statSync(parent, { throwIfNoEntry: false })?.isDirectory()
+      ? fs.readdirSync(parent, { withFileTypes: true })
+      : [];
+    for (const entry of entries) {
+      if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name))
+        found.folders.push(path.join(parent, entry.name));
+      else if (entry.name.toLowerCase().endsWith(SAVED_SUFFIX)) found.files.push(path.join(parent, entry.name));
+    }
+  }
+  found.files.sort();
+  return found;
+}
+
+function firstFlaw(value: unknown): { path: JsonPath; message: string } | undefined {
+  if (Number(asObject(value).version) > SAVED_VERSION)
+    return { path: ['version'], message: 'is that of a newer MCP Workbench' };
+  const { data, error } = savedCall.safeParse(value);
+  const [issue] = error?.issues ?? [];
+  if (issue?.code === 'unrecognized_keys')
+    return { path: [...(issue.path as JsonPath), issue.keys[0] ?? ''], message: 'is not a known field' };
+  if (issue) {
+    const at = issue.path as JsonPath;
+    const wanted =
+      issue.code === 'invalid_type'
+        ? `must be of type ${issue.expected.replace('record', 'object')}`
+        : issue.message.replace('Invalid input', 'is not valid');
+    return { path: at, message: valueAt(asObject(value), at) === undefined ? 'is missing' : wanted };
+  }
+  for (const [index, step] of (data?.steps ?? []).entries()) {
+    if (targetsOf(step).length !== 1)
+      return { path: ['steps', index], message: 'needs exactly one of "tool", "read" and "prompt"' };
+    if (step.id && data?.steps.findIndex(({ id }) => id === step.id) !== index)
+      return { path: ['steps', index, 'id'], message: 'is that of an earlier step' };
+    const idle = step.expect?.assert?.findIndex((assertion) => Object.keys(assertion).length < 2) ?? -1;
+    if (idle >= 0) return { path: ['steps', index, 'expect', 'assert', idle], message: 'asserts nothing' };
+  }
+  return undefined;
+}
+
+export function parseSavedCall(text: string): ReadCall {
+  try {
+    const value = parseLosslessJsonc(text) ?? {};
+    const flaw = firstFlaw(value);
+    if (!flaw) return { call: value as SavedCall };
+    const tree = parseJsoncTree(text);
+    const nodes = flaw.path.map((_, index) => tree && findNodeAtLocation(tree, flaw.path.slice(0, index + 1)));
+    return {
+      problem: {
+        message: `${flaw.path.join('/') || 'The file'} ${flaw.message}.`,
+        ...positionsIn(text)(nodes.findLast(Boolean)?.offset ?? 0),
+      },
+    };
+  } catch (error) {
+    return {
+      problem: { message: messageOf(error), line: 1, column: 1, ...(error instanceof JsoncError && error.position) },
+    };
+  }
+}
+
+export function readSavedCall(file: string): ReadCall {
+  try {
+    return parseSavedCall(readTextFile(file) ?? '');
+  } catch (error) {
+    return { problem: { message: messageOf(error), line: 1, column: 1 } };
+  }
+}

@@ -1,0 +1,201 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { MASK } from '#shared/config/secrets.ts';
+import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
+import { expandTemplate } from '#shared/items.ts';
+import { asObject, parseJson, stringifyJson } from '#shared/json.ts';
+import type { Run } from '#shared/run.ts';
+import { SAVED_FOLDER, type SavedCall, type SavedStep } from '#shared/saved/format.ts';
+import type { SavedFile, SavedOutcome, StepSummary } from '#shared/saved/outcome.ts';
+import { leavesOf } from '#shared/saved/snapshot.ts';
+import { FileWatcher } from '../config/watching.ts';
+import type { Host } from '../host.ts';
+import type { Runs } from '../runs/runs.ts';
+import { describeAssertion } from './expectations.ts';
+import { findSavedCalls, nameOfFile, readSavedCall, targetOf } from './files.ts';
+import { snapshotOf, subjectOf } from './results.ts';
+import { runSavedCall } from './runner.ts';
+import { appendStep, createSavedCall, setIgnored, stepOf, writeSnapshot } from './writing.ts';
+
+const FIELDS_SHOWN = 200;
+
+function summarize(step: SavedStep): StepSummary {
+  const { error, withinMs, assert = [], ignore = [], snapshot } = step.expect ?? {};
+  const expects = [
+    error ? `it fails${error === true ? '' : ` with ${stringifyJson(error)}`}` : 'it succeeds',
+    ...(withinMs ? [`it takes at most ${withinMs} ms`] : []),
+    ...assert.map(describeAssertion),
+  ];
+  const fields = snapshot === undefined ? undefined : [...leavesOf(snapshot)].slice(0, FIELDS_SHOWN);
+  return {
+    ...targetOf(step),
+    id: step.id,
+    arguments: stringifyJson(step.arguments ?? {}),
+    expects,
+    ignored: ignore,
+    fields,
+  };
+}
+
+/** The saved calls of the open folders, for the window. Reading them runs nothing. */
+export class SavedCalls {
+  private readonly known = new Map<string, SavedFile & { folder: string }>();
+  private readonly watcher = new FileWatcher(() => this.scan());
+  private running?: AbortController;
+
+  constructor(
+    private readonly host: Host,
+    private readonly runs: Runs,
+  ) {}
+
+  has(file: string): boolean {
+    return this.known.has(file);
+  }
+
+  scan(): void {
+    const before = new Map(this.known);
+    const watched: string[] = [];
+    this.known.clear();
+    for (const { path: folder } of this.host.configuration.workspace?.folders ?? []) {
+      const { files, folders } = findSavedCalls(path.join(folder, SAVED_FOLDER));
+      watched.push(...files, ...folders);
+      for (const file of files) {
+        const { call, problem } = readSavedCall(file);
+        this.known.set(file, {
+          file,
+          folder,
+          name: nameOfFile(file),
+          server: call?.server,
+          problem,
+          outcome: before.get(file)?.outcome,
+        });
+      }
+    }
+    this.watcher.watch(watched);
+    if (before.size + this.known.size > 0) this.publish();
+  }
+
+  steps(file: string): StepSummary[] {
+    return this.host.masker.maskAll(this.read(file).steps.map(summarize));
+  }
+
+  /** As a new file, or as the next step of one. Returns the file. */
+  async save(run: Run, into?: string): Promise<string> {
+    const { servers, configuration, masker } = this.host;
+    const { entry, catalog } = servers.get(run.serverId);
+    const folder = into ? this.get(into).folder : (entry.owner ?? configuration.workspace?.folders[0])?.path;
+    if (!folder)
+      throw new Fault('configuration', 'A call is saved in a project, and no folder is open.', {
+        hint: 'Open one, and save again.',
+      });
+    const response = await this.runs.response(run.id);
+    if (response === undefined) throw new Fault('workbench', 'Only a run that was answered can be saved.');
+    const template =
+      run.kind === 'templates' ? { uriTemplate: run.key, ...(await catalog.templates.find(run.key)) } : undefined;
+    const key = masker.mask(
+      template
+        ? expandTemplate(template, asObject(parseJson(run.arguments))).replaceAll(encodeURIComponent(MASK), MASK)
+        : run.key,
+    );
+    const masked = { ...run, arguments: masker.maskForKeeping(run.arguments) };
+    const step = stepOf(masked, key, masker.maskForKeeping(response), folder);
+    if (into) appendStep(into, step);
+    const file = into ?? createSavedCall(folder, entry.name, key, step);
+    this.scan();
+    return file;
+  }
+
+  /** Without files, all of them, one after another. */
+  async run(files = [...this.known.keys()]): Promise<void> {
+    if (this.running) throw new Fault('workbench', 'Saved calls are running already.');
+    const { host, runs } = this;
+    this.running = new AbortController();
+    const { signal } = this.running;
+    for (const file of files) this.setOutcome(file, undefined);
+    for (const file of files) {
+      if (signal.aborted) break;
+      this.setOutcome(file, { status: 'running', steps: [] });
+      const attempt = async () => {
+        const call = this.read(file);
+        return runSavedCall(call, {
+          host,
+          runs,
+          signal,
+          server: host.serverNamed(call.server),
+          folder: this.get(file).folder,
+        });
+      };
+      this.setOutcome(
+        file,
+        await attempt().catch((error): SavedOutcome => ({ status: 'failed', steps: [], failure: failureOf(error) })),
+      );
+    }
+    this.running = undefined;
+  }
+
+  cancel(): void {
+    this.running?.abort(new Cancelled());
+  }
+
+  /** Takes the result that the user has just seen, and does not call the tool again. */
+  async accept(file: string, step: number): Promise<void> {
+    const { folder, outcome } = this.get(file);
+    const response = await this.runs.response(outcome?.steps[step]?.runId ?? 0);
+    if (response === undefined) throw new Fault('workbench', 'That run is no longer stored. Run the call again.');
+    const subject = subjectOf(asObject(parseJson(this.host.masker.maskForKeeping(response))));
+    writeSnapshot(file, step, snapshotOf(subject, folder, this.read(file).steps[step]?.expect?.ignore));
+    this.dropMismatches(file, step, () => true);
+  }
+
+  ignore(file: string, step: number, pointer: string, isIgnored: boolean): void {
+    setIgnored(this.get(file).file, step, pointer, isIgnored);
+    this.dropMismatches(file, step, (other) => isIgnored && `${other}/`.startsWith(`${pointer}/`));
+  }
+
+  delete(file: string): void {
+    fs.rmSync(this.get(file).file);
+    this.scan();
+  }
+
+  private dropMismatches(file: string, index: number, isDropped: (pointer: string) => boolean): void {
+    const { outcome } = this.get(file);
+    const step = outcome?.steps[index];
+    if (!outcome || !step || step.mismatches.length === 0) {
+      this.publish();
+      return;
+    }
+    const mismatches = step.mismatches.filter(({ pointer }) => !isDropped(pointer));
+    const steps = outcome.steps.with(index, {
+      ...step,
+      mismatches,
+      status: mismatches.length + step.failures.length > 0 ? 'failed' : 'updated',
+    });
+    this.setOutcome(file, {
+      ...outcome,
+      steps,
+      status: steps.some(({ status }) => status === 'failed') ? 'failed' : 'updated',
+    });
+  }
+
+  private get(file: string) {
+    const saved = this.known.get(file);
+    if (!saved) throw new Fault('configuration', `${file} is not a saved call of this folder.`);
+    return saved;
+  }
+
+  private read(file: string): SavedCall {
+    const { call, problem } = readSavedCall(this.get(file).file);
+    if (!call) throw new Fault('configuration', `${file}:${problem.line}: ${problem.message}`);
+    return call;
+  }
+
+  private setOutcome(file: string, outcome: SavedOutcome | undefined): void {
+    const saved = this.known.get(file);
+    if (saved) this.known.set(file, { ...saved, outcome });
+    this.publish();
+  }
+
+  private publish(): void {
+    this.host.services.publish({ savedCalls: [...this.known.values()] });
+  }
+}

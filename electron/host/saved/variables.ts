@@ -1,0 +1,55 @@
+import { mayHoldSecret } from '#shared/config/secrets.ts';
+import { Fault } from '#shared/failure.ts';
+import { asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { mapJsonStrings, pick } from '#shared/saved/snapshot.ts';
+import type { Host } from '../host.ts';
+import type { Server } from '../servers/server.ts';
+
+/** `$${` is a literal `${`. */
+const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g;
+
+export interface Scope {
+  host: Host;
+  server: Server;
+  folder: string;
+  /** The results of the earlier steps, by id. */
+  steps: Map<string, JsonObject>;
+  signal?: AbortSignal;
+}
+
+async function valueFor(reference: string, { host, server, folder, steps, signal }: Scope): Promise<Json> {
+  const [, kind, name = '', pointer = ''] = /^(env:|input:|steps\.)([^/]+)(\/.*)?$/s.exec(reference) ?? [];
+  const refuse = (why: string) => new Fault('configuration', `\${${reference}} ${why}.`);
+  if (reference === 'workspaceFolder') return folder;
+  if (kind === 'steps.') {
+    const value = pick(steps.get(name), pointer);
+    if (value === undefined) throw refuse(steps.has(name) ? "is not in that step's result" : 'names no earlier step');
+    return value;
+  }
+  if (!kind) throw refuse('is not a known variable. Write $${ for a literal ${');
+  const input = { id: name, type: 'promptString', description: 'A secret for a saved call', password: true } as const;
+  const value =
+    kind === 'env:' ? process.env[name] : await host.answers.obtain(host.launcher.asker(server.entry), input, signal);
+  if (value === undefined) throw refuse('is not set');
+  if (kind === 'input:' || mayHoldSecret(name)) host.masker.add(value);
+  return value;
+}
+
+/** A string that is one variable and nothing else takes that value's type. What is filled in is not read again. */
+export async function expand<Value extends Json | undefined>(value: Value, scope: Scope): Promise<Value> {
+  const references = new Set<string>();
+  mapJsonStrings(value, (text) => {
+    for (const [, reference] of text.matchAll(VARIABLE)) if (reference !== undefined) references.add(reference);
+    return text;
+  });
+  const values = new Map<string | undefined, Json>([[undefined, '${']]);
+  for (const reference of references) values.set(reference, await valueFor(reference, scope));
+  return mapJsonStrings(value, (text) => {
+    const whole = /^\$\{([^{}]*)\}$/.exec(text)?.[1];
+    if (whole !== undefined) return values.get(whole);
+    return text.replace(
+      VARIABLE,
+      (_, reference) => asString(values.get(reference)) ?? stringifyJson(values.get(reference)),
+    );
+  }) as Value;
+}

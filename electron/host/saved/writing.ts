@@ -1,0 +1,123 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { setValue } from '#shared/config/edit.ts';
+import { MASK } from '#shared/config/secrets.ts';
+import { Fault } from '#shared/failure.ts';
+import { formatMebibytes } from '#shared/format.ts';
+import { asArray, asObject, type Json, type JsonObject, parseJson, pointerPath, stringifyJson } from '#shared/json.ts';
+import type { Run } from '#shared/run.ts';
+import {
+  type RecordedAnswer,
+  SAVED_FOLDER,
+  SAVED_SUFFIX,
+  SAVED_VERSION,
+  type SavedStep,
+  savedCallSchema,
+} from '#shared/saved/format.ts';
+import { mapJsonStrings, without } from '#shared/saved/snapshot.ts';
+import { editJsoncFile } from '../config/settings.ts';
+import { editTextFile } from '../storage/text-file.ts';
+import { parseSavedCall } from './files.ts';
+import { snapshotOf, subjectOf, withFolderVariable } from './results.ts';
+
+const SCHEMA_FILE = 'schema.json';
+/** A larger result is not something to read in a review. Assertions suit it. */
+const LARGEST_SNAPSHOT = 2 ** 20;
+
+/** What is sent again, with an input in the place of each secret and a variable in that of the folder. */
+function withVariables<Value extends Json>(value: Value, folder: string): Value {
+  let secrets = 0;
+  const names = new Set<string>();
+  const inputFor = (key: string) => {
+    const stem = key.replace(/[^\w-]/g, '_') || 'secret';
+    const name = names.has(stem) ? `${stem}${++secrets + 1}` : stem;
+    names.add(name);
+    return `\${input:${name}}`;
+  };
+  return mapJsonStrings(value, (text, key) =>
+    withFolderVariable(
+      text.replaceAll('${', () => '$${'),
+      folder,
+    ).replaceAll(MASK, () => inputFor(key)),
+  ) as Value;
+}
+
+/** A run as a step. All its text must have been masked. */
+export function stepOf(run: Run, key: string, response: string, folder: string): SavedStep {
+  const subject = subjectOf(asObject(parseJson(response)));
+  const snapshot = snapshotOf(subject, folder);
+  const isRead = run.kind === 'resources' || run.kind === 'templates';
+  const sent = withVariables(
+    { uri: key, arguments: parseJson(run.arguments), answers: parseJson(run.answers ?? '[]') },
+    folder,
+  );
+  return {
+    ...(isRead
+      ? { read: sent.uri }
+      : { [run.kind === 'tools' ? 'tool' : 'prompt']: key, arguments: sent.arguments as JsonObject }),
+    answers: asArray(sent.answers).length > 0 ? (sent.answers as RecordedAnswer[]) : undefined,
+    expect: {
+      error: subject.error != null || subject.isError === true || undefined,
+      snapshot: stringifyJson(snapshot).length > LARGEST_SNAPSHOT ? undefined : snapshot,
+    },
+  };
+}
+
+/** Returns the new file, whose name no other has. */
+export function createSavedCall(folder: string, server: string, name: string, step: SavedStep): string {
+  const place = path.join(folder, SAVED_FOLDER);
+  const stem =
+    name
+      .replace(/[^\p{L}\p{N}_-]+/gu, '-')
+      .replace(/^-+|-+$/g, '')
+      .slice(-80) || 'call';
+  let file = path.join(place, stem + SAVED_SUFFIX);
+  for (let number = 2; fs.existsSync(file); number++) file = path.join(place, `${stem}-${number}${SAVED_SUFFIX}`);
+  editTextFile(path.join(place, SCHEMA_FILE), (text) => text || savedCallSchema());
+  editTextFile(
+    file,
+    () => `${stringifyJson({ $schema: `./${SCHEMA_FILE}`, version: SAVED_VERSION, server, steps: [step] }, 2)}\n`,
+  );
+  return file;
+}
+
+function edit(file: string, change: (text: string, steps: SavedStep[]) => string): void {
+  editJsoncFile(file, (text) => {
+    const { call, problem } = parseSavedCall(text);
+    if (!call)
+      throw new Fault(
+        'configuration',
+        `${file}:${problem.line} was not changed, because it has an error: ${problem.message}`,
+      );
+    return change(text, call.steps);
+  });
+}
+
+/** The step before it gets an id, so that this one can use its values. */
+export function appendStep(file: string, step: SavedStep): void {
+  edit(file, (text, steps) => {
+    const id = `step${steps.length}`;
+    const isNamed = steps.at(-1)?.id !== undefined || steps.some((other) => other.id === id);
+    return setValue(isNamed ? text : setValue(text, ['steps', steps.length - 1, 'id'], id), ['steps', -1], step);
+  });
+}
+
+export function writeSnapshot(file: string, step: number, snapshot: Json): void {
+  if (stringifyJson(snapshot).length > LARGEST_SNAPSHOT)
+    throw new Fault(
+      'configuration',
+      `A snapshot may be ${formatMebibytes(LARGEST_SNAPSHOT)}. Leave fields out, or use assertions.`,
+    );
+  edit(file, (text) => setValue(text, ['steps', step, 'expect', 'snapshot'], snapshot));
+}
+
+export function setIgnored(file: string, step: number, pointer: string, isIgnored: boolean): void {
+  edit(file, (text, steps) => {
+    const { ignore = [], snapshot } = steps[step]?.expect ?? {};
+    const others = ignore.filter((other) => other !== pointer);
+    const listed = setValue(text, ['steps', step, 'expect', 'ignore'], isIgnored ? [...others, pointer] : others);
+    return isIgnored
+      ? setValue(listed, ['steps', step, 'expect', 'snapshot'], without(snapshot, [pointerPath(pointer)]))
+      : listed;
+  });
+}

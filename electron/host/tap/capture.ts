@@ -1,0 +1,104 @@
+import { messageOf } from '#shared/failure.ts';
+import { asObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
+import type { Run } from '#shared/run.ts';
+import { isResponse, readInbound } from '../protocol/inbound.ts';
+import { idKey, Transcript } from '../protocol/transcript.ts';
+import type { Masker } from '../secrets/masker.ts';
+import { type Line, Recorder } from '../traffic/recorder.ts';
+import type { Spool } from './spool.ts';
+
+/** One conversation between another host and a server, as traffic and as runs. It only listens. */
+export class Capture {
+  private readonly transcript: Transcript;
+  private readonly underWay = new Map<string, { run: Run; started: number }>();
+
+  constructor(
+    private readonly parts: { spool: Spool; masker: Masker; serverId: string; serverName: string; nextId(): number },
+  ) {
+    const { spool, masker, serverId, nextId } = parts;
+    this.transcript = new Transcript(
+      new Recorder(serverId, masker, {
+        nextId,
+        write: (traffic) => spool.write({ traffic }),
+        backlog: () => undefined,
+      }),
+    );
+  }
+
+  /** "out" is from the host to the server. */
+  text(direction: 'in' | 'out', text: string): void {
+    this.guarded(() => {
+      for (const { message, text: body } of readInbound(text)) {
+        if (!message) this.transcript.line({ kind: 'junk', direction, body, failed: true });
+        else
+          this.transcript.message(
+            direction,
+            message,
+            body,
+            direction === 'out' ? this.begin(message, body) : undefined,
+          );
+        if (message && direction === 'in' && isResponse(message)) this.finish(idKey(message.id), message, body);
+        if (direction === 'out' && message?.method === 'notifications/cancelled')
+          this.finish(idKey(asObject(message.params).requestId));
+      }
+    });
+  }
+
+  line(line: Line): void {
+    this.guarded(() => this.transcript.line(line));
+  }
+
+  /** What was never answered is kept too. */
+  end(): void {
+    this.guarded(() => {
+      for (const key of [...this.underWay.keys()]) this.finish(key);
+    });
+  }
+
+  private guarded(work: () => void): void {
+    try {
+      if (this.parts.spool.isOpen) work();
+    } catch (error) {
+      this.parts.spool.stop(messageOf(error));
+    }
+  }
+
+  private begin(message: JsonObject, text: string): number | undefined {
+    const { masker, serverId, serverName, nextId } = this.parts;
+    const kind = LIST_KINDS.find((candidate) => LISTS[candidate].use === message.method);
+    if (!kind || message.id === undefined) return undefined;
+    const { name, uri, arguments: values = {} } = asObject(message.params);
+    masker.addArguments(text);
+    const item = { serverId, serverName, kind, key: masker.mask(String(uri ?? name)) };
+    const run: Run = {
+      ...item,
+      id: nextId(),
+      arguments: masker.maskForKeeping(stringifyJson(values, 2)),
+      startedAt: Date.now(),
+      status: 'running',
+    };
+    this.underWay.set(idKey(message.id), { run, started: performance.now() });
+    this.transcript.runStarted(run.id);
+    return run.id;
+  }
+
+  private finish(key: string, reply?: JsonObject, text?: string): void {
+    const { spool, masker } = this.parts;
+    const { run, started = 0 } = this.underWay.get(key) ?? {};
+    if (!run) return;
+    this.underWay.delete(key);
+    this.transcript.runEnded(run.id);
+    const hasFailed = reply?.error != null || asObject(reply?.result).isError === true;
+    const status = !reply ? 'cancelled' : hasFailed ? 'error' : 'ok';
+    spool.write({
+      run: {
+        ...run,
+        status,
+        durationMs: performance.now() - started,
+        size: (text && Buffer.byteLength(text)) || undefined,
+      },
+      response: text && masker.maskForKeeping(text),
+    });
+  }
+}

@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { createParser } from 'eventsource-parser';
+import { Fault, messageOf } from '#shared/failure.ts';
+import { LIMITS } from '#shared/limits.ts';
+import { isLoopback } from '#shared/links.ts';
+import type { Masker } from '../secrets/masker.ts';
+import type { Endpoint } from '../transports/endpoint.ts';
+import { headerLines } from '../transports/http-client.ts';
+import type { Network } from '../transports/network.ts';
+import { networkFault } from '../transports/network-fault.ts';
+import type { Capture } from './capture.ts';
+
+/** They describe one connection, and not the message. */
+const OF_THE_HOP =
+  /^(host|connection|keep-alive|transfer-encoding|upgrade|te|expect|proxy-.*|content-length|(accept|content)-encoding)$/;
+const SESSIONS_KEPT = 100;
+
+export interface HttpTap {
+  endpoint: Endpoint;
+  network: Network;
+  masker: Masker;
+  newCapture(): Capture;
+}
+
+const isLocal = (address: string) => URL.canParse(address) && isLoopback(new URL(address).hostname);
+
+/** Reads messages out of a body as it passes. */
+function listenerFor(response: Response, capture: Capture) {
+  const type = response.headers.get('content-type') ?? '';
+  const decoder = new TextDecoder();
+  const events = createParser({
+    onEvent: ({ event = 'message', data }) => event === 'message' && data.trim() && capture.text('in', data),
+  });
+  let whole = '';
+  return async function* (chunks: AsyncIterable<Uint8Array>) {
+    for await (const chunk of chunks) {
+      yield chunk;
+      if (type.includes('event-stream')) events.feed(decoder.decode(chunk, { stream: true }));
+      else if (type.includes('json') && whole.length < LIMITS.messageBytes)
+        whole += decoder.decode(chunk, { stream: true });
+    }
+    if (whole.includes('"jsonrpc"')) capture.text('in', whole);
+  };
+}
+
+async function forward(
+  { endpoint, network, masker }: HttpTap,
+  request: IncomingMessage,
+  response: ServerResponse,
+  capture: Capture,
+): Promise<void> {
+  const { method = 'GET', url: path = '/' } = request;
+  const url = path === endpoint.url.pathname ? endpoint.url : new URL(endpoint.url.origin + path);
+  const passed = Object.entries(request.headers).filter(([name]) => !OF_THE_HOP.test(name));
+  const headers = new Headers([
+    ...passed.map(([name, value]): [string, string] => [name, String(value)]),
+    ['accept-encoding', 'identity'],
+  ]);
+  for (const [name, value] of Object.entries(endpoint.headers)) headers.set(name, value);
+  masker.add(headers.get('authorization')?.split(' ').at(-1) ?? '');
+  const body = await buffer(request);
+  const abandoned = new AbortController();
+  response.on('close', () => abandoned.abort());
+  const started = performance.now();
+  const answering = network.fetch(
+    url,
+    { method, headers, body: body.length > 0 ? body : undefined, redirect: 'manual', signal: abandoned.signal },
+    endpoint,
+  );
+  if (body.includes('"jsonrpc"')) capture.text('out', body.toString());
+  const record = (outcome: string, details: string[], failed: boolean) =>
+    capture.line({
+      kind: 'http',
+      direction: 'out',
+      method,
+      failed,
+      summary: `${url.pathname} → ${outcome}`,
+      body: [`${method} ${url.href}`, ...headerLines(headers), '', ...details].join('\n'),
+      durationMs: performance.now() - started,
+    });
+  const answer = await answering.catch((error) => {
+    const { message } = networkFault(error, { url });
+    record(message, [], !abandoned.signal.aborted);
+    response.writeHead(502).end(masker.mask(message));
+  });
+  if (!answer) return;
+  record(
+    `${answer.status} ${answer.statusText}`,
+    [`HTTP ${answer.status}`, ...headerLines(answer.headers)],
+    answer.status >= 400,
+  );
+  response
+    .writeHead(answer.status, [...answer.headers].filter(([name]) => !OF_THE_HOP.test(name)).flat())
+    .flushHeaders();
+  await pipeline(Readable.from(answer.body ?? []), listenerFor(answer, capture), response);
+}
+
+/** Listens on loopback for a host, and returns the address to give it. */
+export async function tapHttp(tap: HttpTap, port: number): Promise<string> {
+  // Ids are unique only within a session.
+  const captures = new Map<string, Capture>();
+  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+    const { host = '', origin } = request.headers;
+    // A web page must not reach the server, or its credentials, by way of this port.
+    if (!isLocal(`http://${host}`) || (origin !== undefined && !isLocal(origin)) || !request.url?.startsWith('/')) {
+      response.writeHead(403).end('tap takes requests from this machine only: Host and Origin must be loopback.');
+      return;
+    }
+    const session = String(request.headers['mcp-session-id'] ?? '');
+    const capture = captures.get(session) ?? tap.newCapture();
+    captures.set(session, capture);
+    if (captures.size > SESSIONS_KEPT) captures.delete(captures.keys().next().value ?? '');
+    forward(tap, request, response, capture).catch(() => response.destroy());
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+    throw new Fault('configuration', `Port ${port} cannot be used: ${messageOf(error)}.`, {
+      hint: 'Choose another with --port.',
+    });
+  });
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${tap.endpoint.url.pathname}`;
+}

@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import { Fault } from '#shared/failure.ts';
+import { asObject, isObject, tryParseJson } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
+import { SHARED_RUN } from '#shared/traffic.ts';
+import { RECORDING_FORMAT, RECORDING_VERSION, type RecordingHeader, recorded } from '../../../host/tap/recording.ts';
+import { LineSplitter } from '../../../host/transports/lines.ts';
+import type { StoreClient } from '../store-client.ts';
+
+const IDS_KEPT = 100_000;
+
+function readHeader(line: string): RecordingHeader {
+  const header = asObject(tryParseJson(line.replace(/^\uFEFF/, '')));
+  if (header.format !== RECORDING_FORMAT || !isObject(header.servers))
+    throw new Fault('configuration', 'This file is not an export of MCP Workbench.');
+  if (header.version !== RECORDING_VERSION)
+    throw new Fault('configuration', 'This file was written by a newer version of MCP Workbench.');
+  return header as unknown as RecordingHeader;
+}
+
+/** Takes one recording into the store, giving its lines and runs numbers of ours. It can go on as the file grows. */
+export class Intake {
+  header?: RecordingHeader;
+  readonly taken = { lines: 0, runs: 0, damaged: 0 };
+  private readonly ids = { lines: new Map<number, number>(), runs: new Map<number, number>() };
+
+  constructor(
+    private readonly file: string,
+    private readonly store: StoreClient,
+    /** Says under which server a line of the recording is kept. */
+    private readonly serverIdFor: (id: string, header: RecordingHeader) => string,
+    /** The end of what was taken in earlier. */
+    public offset = 0,
+  ) {}
+
+  /** A last line without its end waits for the next time, unless the file is finished. */
+  async read(isFinished: boolean): Promise<void> {
+    if (!this.header && this.offset > 0) await this.readFrom(0, false, () => this.header !== undefined);
+    this.offset = await this.readFrom(this.offset, isFinished);
+  }
+
+  private async readFrom(start: number, isFinished: boolean, isEnough = () => false): Promise<number> {
+    const lines = new LineSplitter(
+      2 * LIMITS.messageBytes - 100,
+      (line) => isEnough() || this.take(line),
+      () => this.taken.damaged++,
+    );
+    let [position, end] = [start, start];
+    for await (const chunk of fs.createReadStream(this.file, { start, highWaterMark: 2 ** 20 })) {
+      lines.push(chunk);
+      const last = chunk.lastIndexOf('\n');
+      if (last >= 0) end = position + last + 1;
+      position += chunk.length;
+      if (isEnough()) break;
+      await this.store.backlog();
+    }
+    if (isFinished) lines.flush();
+    return isFinished ? position : end;
+  }
+
+  private renumber(kind: 'lines' | 'runs', id: number): number {
+    const known = this.ids[kind];
+    const ours = known.get(id) ?? (kind === 'runs' ? this.store.nextRunId() : this.store.nextId());
+    known.set(id, ours);
+    if (known.size > IDS_KEPT) known.delete(known.keys().next().value ?? 0);
+    return ours;
+  }
+
+  private take(line: string): void {
+    const { store, header, taken } = this;
+    if (!header) {
+      this.header = readHeader(line);
+      return;
+    }
+    const { data } = recorded.safeParse(tryParseJson(line));
+    if (!data) taken.damaged++;
+    else if ('run' in data) {
+      const { run, response } = data;
+      const status = run.status === 'running' ? 'interrupted' : run.status;
+      store.saveRun(
+        { ...run, status, id: this.renumber('runs', run.id), serverId: this.serverIdFor(run.serverId, header) },
+        response,
+      );
+      taken.runs++;
+    } else {
+      const { id, serverId, pairId, runId } = data.traffic;
+      this.ids.lines.delete(id);
+      store.write({
+        ...data.traffic,
+        id: this.renumber('lines', id),
+        serverId: this.serverIdFor(serverId, header),
+        pairId: pairId === undefined ? undefined : this.ids.lines.get(pairId),
+        runId: runId === undefined || runId === SHARED_RUN ? runId : this.renumber('runs', runId),
+      });
+      taken.lines++;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import './saved.css';
+import { FlaskConical, Pencil, Play, Square, Trash2 } from 'lucide-react';
+import { plural } from '#shared/format.ts';
+import type { SavedFile } from '#shared/saved/outcome.ts';
+import { shortcutOf } from '../commands/shortcuts.ts';
+import { openFile } from '../config/files.ts';
+import { act, useHost } from '../host/state.ts';
+import { useRequest } from '../host/useRequest.ts';
+import { RunStatus } from '../item/RunStatus.tsx';
+import { PageFrame } from '../pages/PageFrame.tsx';
+import { Cell, Table } from '../panel/Table.tsx';
+import { Split } from '../shell/Split.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
+import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { confirmFirst } from '../ui/confirm.tsx';
+import { Empty } from '../ui/Empty.tsx';
+import { StepCard } from './StepCard.tsx';
+import { useSelectedCall } from './store.ts';
+
+function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
+  const { file, name, server, problem, outcome } = saved;
+  const { value: steps = [] } = useRequest('saved.steps', problem ? null : { file }, saved);
+  const remove = () =>
+    confirmFirst({
+      title: `Delete ${name}?`,
+      text: `${file} is deleted.`,
+      action: 'Delete',
+      onConfirm: () => act('saved.delete', { file }),
+    });
+  const actions = (
+    <>
+      <Button icon={Play} disabled={isBusy || !!problem} onClick={() => act('saved.run', { files: [file] })}>
+        Run
+      </Button>
+      <Button icon={Pencil} onClick={() => openFile(file, { line: problem?.line })}>
+        Edit
+      </Button>
+      <IconButton label="Delete" icon={Trash2} onClick={remove} />
+    </>
+  );
+  return (
+    <PageFrame title={<span className="ellipsis">{name}</span>} actions={actions}>
+      <p className="soft plain-text">{server === undefined ? file : `On ${server} · ${file}`}</p>
+      {problem && (
+        <Callout level="error">
+          <p>
+            Line {problem.line}: {problem.message}
+          </p>
+        </Callout>
+      )}
+      {outcome?.failure && !problem && <FailureCard failure={outcome.failure} />}
+      {steps.map((step, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a step is known by its place
+        <StepCard key={index} file={file} index={index} step={step} outcome={outcome?.steps[index]} />
+      ))}
+    </PageFrame>
+  );
+}
+
+export default function SavedCallsPage() {
+  const calls = useHost((state) => state.savedCalls);
+  const chosen = useSelectedCall((selected) => selected.file);
+  const selected = calls.find(({ file }) => file === chosen) ?? calls[0];
+  if (!selected) {
+    return (
+      <Empty icon={FlaskConical}>
+        Open a folder, run a tool, and press <kbd>{shortcutOf('saveFile')}</kbd>. The call becomes a test in that
+        folder.
+      </Empty>
+    );
+  }
+  const count = (...statuses: string[]) =>
+    calls.filter(({ outcome }) => statuses.includes(outcome?.status ?? '')).length;
+  const [isBusy, passed, failed] = [count('running') > 0, count('passed', 'updated'), count('failed')];
+  return (
+    <Split name="saved calls" share={32} minSize={200}>
+      <div className="pane">
+        <div className="bar">
+          <span className="soft ellipsis grow" role="status">
+            {passed + failed > 0 ? `${passed} passed, ${failed} failed` : plural(calls.length, 'saved call')}
+          </span>
+          <Button
+            look={isBusy ? undefined : 'primary'}
+            icon={isBusy ? Square : Play}
+            onClick={() => act(isBusy ? 'saved.cancel' : 'saved.run', {})}
+          >
+            {isBusy ? 'Stop' : 'Run All'}
+          </Button>
+        </div>
+        <Table
+          label="Saved calls"
+          page={{ total: calls.length, offset: 0, rows: calls }}
+          selectsOnMove
+          isSelected={(call) => call === selected}
+          onSelect={({ file }) => useSelectedCall.setState({ file })}
+        >
+          {({ name, problem, outcome }) => {
+            const status = problem ? 'malformed' : outcome?.status;
+            return (
+              <>
+                <Cell className="grow">{name}</Cell>
+                <Cell className="cell-prose">{status && <RunStatus status={status} />}</Cell>
+              </>
+            );
+          }}
+        </Table>
+      </div>
+      <div className="pane">
+        <SavedCall key={selected.file} saved={selected} isBusy={isBusy} />
+      </div>
+    </Split>
+  );
+}
