@@ -6,7 +6,7 @@ const BIG = '9223372036854775001';
 const MODES = {
   banner: { stderr: /stdout.*"Server booting on stdio"/, problem: 'Server booting on stdio' },
   glued: { stderr: /stdout.*"working\.\.\."/, problem: 'working...' },
-  'bad-item': { problem: 'The tool odd: /annotations must be of type object' },
+  'bad-item': { problem: 'tool odd, /annotations: It must be of type object' },
   'cursor-loop': { stderr: /repeated the cursor "again"/, problem: 'repeated the cursor' },
   'bad-output': {
     status: 1,
@@ -26,9 +26,9 @@ for (const [mode, expected] of Object.entries(MODES)) {
     await expect(workbench.result).toContainText('hello there');
     await expect(workbench.result).toContainText(expected.result ?? 'ok');
     await workbench.tab('Problems').click();
-    await expect(workbench.page.getByRole('region', { name: 'Problems' })).toContainText(
-      expected.problem ?? 'No problems',
-    );
+    const problems = workbench.page.getByRole('region', { name: 'Problems' });
+    await expect(problems).toContainText(expected.problem ?? 'tool-name-style');
+    if (!expected.problem) await expect(problems.getByRole('img', { name: 'error' })).toHaveCount(0);
 
     const { status, stdout, stderr } = await cli(['call', 'hello', '--json', '--args', `{"n":${BIG}}`, ...server]);
     expect(JSON.parse(stdout).content[0].text).toContain('hello there');

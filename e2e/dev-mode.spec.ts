@@ -1,15 +1,11 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { connect, type Socket } from 'node:net';
-import os from 'node:os';
 import path from 'node:path';
-import { fixture } from './support/processes.ts';
+import { CACHE, fixture } from './support/processes.ts';
 import { expect, needs, test } from './support/test.ts';
 
-const PYTHON = path.join(
-  process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'),
-  'mcp-workbench/python/bin/python',
-);
+const PYTHON = path.join(CACHE, 'python/bin/python');
 
 const source = (body: string) => `import { serve, text } from ${JSON.stringify(fixture('raw-server.mjs'))};
 serve({

@@ -19,7 +19,8 @@ async function exerciseEverything(workbench, speaks: string) {
     'completed',
   ]);
   await workbench.tab('Problems').click();
-  await expect(workbench.main).toContainText('No problems');
+  await expect(workbench.main).toContainText('tool-name-style');
+  await expect(workbench.main.getByRole('img', { name: 'error' })).toHaveCount(0);
 }
 
 test('server-everything over stdio, from a pasted command', async ({ launch }) => {

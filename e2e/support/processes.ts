@@ -1,31 +1,38 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import os from 'node:os';
 import path from 'node:path';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');
+export const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'mcp-workbench');
 export const fixture = (name: string) => path.join(ROOT, 'e2e/fixtures', name);
 export const published = (name: string) => path.join(ROOT, 'node_modules/@modelcontextprotocol', name, 'dist/index.js');
+
+/** Resolves with the match, once a program's output has one. */
+export function untilOutput(child: ChildProcess, ready: RegExp, heard = { output: '' }) {
+  return new Promise<RegExpExecArray | null>((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream?.on('data', (chunk) => {
+        heard.output += chunk;
+        if (ready.test(heard.output)) resolve(ready.exec(heard.output));
+      });
+    }
+    if (ready.test('')) child.on('spawn', resolve);
+    child.on('error', reject).on('exit', () => reject(new Error(`${child.spawnfile} ended early: ${heard.output}`)));
+  });
+}
 
 /** Starts a program and waits until its output matches. */
 export async function startProcess(command: string, args: string[], { env = process.env, ready = /./, input = '' }) {
   const child = spawn(command, args, { env });
-  let output = '';
+  const heard = { output: '' };
   child.stdin.on('error', () => {}).end(input);
-  await new Promise((resolve, reject) => {
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.on('data', (chunk) => {
-        output += chunk;
-        if (ready.test(output)) resolve(undefined);
-      });
-    }
-    if (ready.test('')) child.on('spawn', resolve);
-    child.on('error', reject).on('exit', () => reject(new Error(`${command} ended early: ${output}`)));
-  });
+  await untilOutput(child, ready, heard);
   const stop = async () => {
     if (child.exitCode === null && child.signalCode === null && child.kill()) await once(child, 'exit');
   };
-  return { output: () => output, stop };
+  return { output: () => heard.output, stop };
 }
 
 export async function freePort() {

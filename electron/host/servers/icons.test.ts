@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '#shared/settings.ts';
+import { Network } from '../transports/network.ts';
 import { loadIcon, rankIcons } from './icons.ts';
 
 const sources = [
@@ -14,6 +16,8 @@ const allowed = (definition) =>
     definition,
   ).map(String);
 
+const network = new Network(() => DEFAULT_SETTINGS);
+
 test('an icon comes only from where its server may point', () => {
   expect(allowed({ transport: 'stdio' })).toEqual(['data:,a', 'file:///a.png']);
   expect(allowed({ transport: 'http', url: 'https://a.example/mcp' })).toEqual(['data:,a', 'https://a.example/i.png']);
@@ -25,6 +29,6 @@ test('the smallest that is wide enough comes first', () => {
 });
 
 test('an SVG is refused, whatever it calls itself', async () => {
-  expect(await loadIcon([{ src: `data:image/png;base64,${btoa('<svg/>')}` }], undefined)).toBeUndefined();
-  expect(await loadIcon([{ src: `data:;base64,${btoa('GIF89a')}` }], undefined)).toMatch(/^data:image\/gif/);
+  expect(await loadIcon([{ src: `data:image/png;base64,${btoa('<svg/>')}` }], undefined, network)).toBeUndefined();
+  expect(await loadIcon([{ src: `data:;base64,${btoa('GIF89a')}` }], undefined, network)).toMatch(/^data:image\/gif/);
 });

@@ -1,0 +1,82 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { chromium } from '@playwright/test';
+import { fixture, ROOT, untilOutput } from '../support/processes.ts';
+import { CLI } from '../support/test.ts';
+import { NODE } from './inspector-driver.ts';
+import { measure, memoryOf, painted, when } from './measure.ts';
+
+const listed = (list: string, count: number) =>
+  when(
+    (label) => document.querySelector(`[role=treeitem][aria-label="${label}"] + [role=treeitem]`),
+    `${list} ${count}`,
+  );
+
+/** The built app with its default settings, driven as the Inspector is: over the DevTools protocol alone. */
+export class WorkbenchDriver {
+  static readonly label = 'Workbench';
+  static readonly callEcho = [CLI, 'call', 'echo', '--arg', 'message=hello', '--', NODE, fixture('load-server.mjs')];
+
+  constructor(readonly sandbox) {}
+
+  private async start(args: string[]) {
+    const { env, project } = this.sandbox;
+    const flags = ['--remote-debugging-port=0', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
+    this.app = spawn(createRequire(import.meta.url)('electron'), [...flags, ROOT, ...args], { env, cwd: project });
+    this.browser = await chromium.connectOverCDP((await untilOutput(this.app, /ws:\S+(?=\s)/))[0]);
+    const [context] = this.browser.contexts();
+    this.page = context.pages()[0] ?? (await context.waitForEvent('page'));
+    await this.page.waitForURL(/index\.html/, { waitUntil: 'commit' });
+  }
+
+  async open(serverArgs = []) {
+    this.sandbox.write('project/.vscode/mcp.json', {
+      servers: { load: { command: NODE, args: [fixture('load-server.mjs'), ...serverArgs] } },
+    });
+    await this.start([this.sandbox.project]);
+    await this.page.getByRole('treeitem').click();
+    await this.page.getByRole('button', { name: 'Start', exact: true }).click();
+  }
+
+  async launchConnected(serverArgs = [], tools = 10) {
+    await this.start(['--', NODE, fixture('load-server.mjs'), ...serverArgs]);
+    await painted(this.page, listed('Tools', tools));
+  }
+
+  connect(list: string, count: number) {
+    return measure(this.page, this.page.getByRole('button', { name: 'Trust and start' }), listed(list, count));
+  }
+
+  focusFilter() {
+    return this.page.locator('#tree-filter').click();
+  }
+
+  filtered(_query: string, count: number) {
+    return listed('Tools', count);
+  }
+
+  select(tool: string) {
+    return this.page.getByRole('treeitem', { name: tool, exact: true }).click();
+  }
+
+  async run(value, text: string, quietMs?: number) {
+    await this.page.locator('#work-area .field :is(input, textarea)').first().fill(String(value));
+    const shows = (part, lines) =>
+      document.querySelector('[aria-label=Result]').textContent.includes(part) &&
+      Number(/([\d,]+) lines?/.exec(document.querySelector('.panel-tools').textContent)[1].replaceAll(',', '')) > lines;
+    // A flood is over only when every line of it is stored.
+    const condition = when(shows, text, text === 'flood done' ? value : 0);
+    return measure(this.page, this.page.getByRole('button', { name: 'Run', exact: true }), condition, quietMs);
+  }
+
+  memory() {
+    return memoryOf([this.app.pid]);
+  }
+
+  async close() {
+    this.app.kill();
+    await once(this.app, 'exit');
+    await this.browser.close();
+  }
+}

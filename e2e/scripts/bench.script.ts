@@ -1,0 +1,130 @@
+// Times the built app and the MCP Inspector on the same work, in turns, and prints the ratios.
+// BENCH_RUNS sets the number of runs, and BENCH_ONLY=Workbench leaves the Inspector out.
+
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
+import { InspectorDriver, installInspector, NODE } from '../bench/inspector-driver.ts';
+import { measure, median, timed } from '../bench/measure.ts';
+import { WorkbenchDriver } from '../bench/workbench-driver.ts';
+import { CLI, Sandbox, target, test } from '../support/test.ts';
+
+const RUNS = Number(process.env.BENCH_RUNS ?? 3);
+const PATIENCE_MS = 30_000;
+const IDLE_MS = 3000;
+const DRIVERS = [InspectorDriver, WorkbenchDriver].filter(({ label }) => label === (process.env.BENCH_ONLY ?? label));
+
+const connecting = (list: string, count: number) => async (driver) => {
+  await driver.open([`--${list.toLowerCase()}`, String(count)]);
+  return driver.connect(list, count);
+};
+
+const running = (tool: string, value, text: string) => async (driver) => {
+  await driver.launchConnected();
+  await driver.select(tool);
+  await pause(IDLE_MS / 3);
+  return driver.run(value, text, 1000);
+};
+
+const middle = (samples) => ({
+  ms: median(samples.map(({ ms }) => ms)),
+  stall: Math.max(...samples.map(({ stall = 0 }) => stall)),
+});
+
+const WORK = {
+  'Launch until tools are listed': (driver) => timed(() => driver.launchConnected()),
+  async 'call echo, whole process'({ sandbox, constructor: { callEcho } }) {
+    const call = () => execFileSync(NODE, callEcho, { env: sandbox.env, cwd: sandbox.project, stdio: 'pipe' });
+    const samples = [];
+    for (let count = 0; count < 7; count++) samples.push(await timed(call));
+    return middle(samples);
+  },
+  async 'Run echo until painted'(driver) {
+    const samples = [await running('echo', 'first', 'first')(driver)];
+    for (let count = 0; count < 8; count++) samples.push(await driver.run(`echo-${count}`, `echo-${count}`, 100));
+    return middle(samples);
+  },
+  'Connect until 5,000 tools are usable': connecting('Tools', 5000),
+  'Connect until 10,000 resources are usable': connecting('Resources', 10_000),
+  async 'Slowest filter keystroke, 5,000 tools'(driver) {
+    const listing = [CLI, 'list', 'tools', '--json', ...target('load-server.mjs', '--tools', '5000')];
+    const { tools } = JSON.parse(execFileSync(NODE, listing, { env: driver.sandbox.env, maxBuffer: 2 ** 26 }));
+    await driver.launchConnected(['--tools', '5000'], 5000);
+    await driver.focusFilter();
+    await pause(IDLE_MS / 3);
+    const samples = [];
+    for (const [key, query] of [
+      ['i', 'i'],
+      ['n', 'in'],
+      ['v', 'inv'],
+      ['Backspace', 'in'],
+      ['Backspace', 'i'],
+      ['Backspace', ''],
+    ])
+      samples.push(
+        await measure(
+          driver.page,
+          key,
+          driver.filtered(query, tools.filter(({ name }) => name.includes(query)).length),
+          100,
+        ),
+      );
+    return { ...middle(samples), ms: Math.max(...samples.map(({ ms }) => ms)) };
+  },
+  '10 MB of text until painted': running('big_text', 10, '00000001'),
+  '1,000 JSON rows until painted': running('big_json', 1000, 'account-1'),
+  '50,000 JSON rows until painted': running('big_json', 50_000, 'account-1'),
+  async '20,000 notifications until responsive'(driver) {
+    const { settledMs, stall } = await running('flood', 20_000, 'flood done')(driver);
+    return { ms: settledMs, stall };
+  },
+  async 'Memory, idle'(driver) {
+    await driver.launchConnected();
+    await pause(IDLE_MS);
+    return { mebibytes: driver.memory() };
+  },
+  async 'Memory, after that flood'(driver) {
+    await running('flood', 20_000, 'flood done')(driver);
+    return { mebibytes: driver.memory() };
+  },
+};
+
+async function sample(Driver, work, desktop) {
+  const driver = new Driver(new Sandbox(desktop.env));
+  try {
+    return await Promise.race([work(driver), pause(PATIENCE_MS, { ms: Number.POSITIVE_INFINITY }, { ref: false })]);
+  } finally {
+    if (driver.page) await driver.close();
+    fs.rmSync(driver.sandbox.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+function summarize(samples) {
+  const value = median(samples.map(({ ms, mebibytes }) => ms ?? mebibytes));
+  const { stall } = middle(samples);
+  const amount = `${Math.round(value).toLocaleString('en')} ${samples[0].mebibytes ? 'MiB' : 'ms'}`;
+  return {
+    value,
+    text:
+      (Number.isFinite(value) ? amount : `over ${PATIENCE_MS / 1000} s`) +
+      (stall ? ` (task of ${Math.round(stall)} ms)` : ''),
+  };
+}
+
+test.describe.configure({ timeout: 600_000 });
+test.beforeAll(installInspector);
+
+for (const [name, work] of Object.entries(WORK)) {
+  test(name, async ({ desktop }) => {
+    const samples = DRIVERS.map(() => []);
+    for (let run = 0; run < RUNS; run++) {
+      for (const [index, Driver] of DRIVERS.entries())
+        if (samples[index][0]?.ms !== Number.POSITIVE_INFINITY)
+          samples[index].push(await sample(Driver, work, desktop));
+    }
+    const results = samples.map(summarize);
+    const ratio = results[0].value / results[1]?.value;
+    const cells = results.map(({ text }, index) => `${DRIVERS[index].label} ${text}`.padEnd(40));
+    console.log(`= ${name.padEnd(44)}${cells.join('')}${Number.isFinite(ratio) ? `${ratio.toFixed(1)}x` : ''}`);
+  });
+}
