@@ -16,7 +16,7 @@ import type { Difference, Run, RunPosition } from './run.ts';
 import type { StepSummary } from './saved/outcome.ts';
 import { SETTING_KEYS } from './settings.ts';
 import { SNIPPET_FORMATS } from './snippets.ts';
-import type { HostState, ItemSummary, StatePatch } from './state.ts';
+import type { HostState, StatePatch } from './state.ts';
 import { type Page, TRAFFIC_KINDS, type TrafficEntry, type TrafficRow } from './traffic.ts';
 
 /** Declares a request: `returning<Output>()({ ...the shape of its input })`. */
@@ -152,8 +152,9 @@ export const REQUESTS = {
   'servers.setProtocol': action({ ...server, protocol: z.enum(PROTOCOL_CHOICES) }),
   'servers.send': returning<{ response?: string; durationMs: number }>()({ ...server, text }),
   'servers.nextRequest': returning<string>()({ ...server, from: z.optional(text) }),
-  'items.list': returning<ItemSummary[]>()(list),
-  'items.get': returning<{ definition?: string; draft?: string; latestRunId?: number }>()(item),
+  /** `ItemSummary[]` as JSON. Text crosses to the page many times faster than objects do. */
+  'items.list': returning<string>()(list),
+  'items.get': returning<{ definition?: string; draft?: string; latestRunId?: number; problems?: string[] }>()(item),
   'items.complete': returning<string[]>()({ ...item, name: text, value: text, others: z.record(text, text) }),
   /** Replaces the resource that is watched. Says whether its server reports changes. */
   'resources.watch': returning<boolean>()({ resource: z.optional(z.strictObject({ ...server, uri: text })) }),

@@ -47,7 +47,6 @@ export interface ItemSummary {
   description?: string;
   effect?: 'read-only' | 'destructive';
   hasIcon?: boolean;
-  problems?: string[];
   /** Since the connection before this one. */
   change?: 'added' | 'changed' | 'removed';
 }

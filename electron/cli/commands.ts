@@ -69,7 +69,7 @@ export function list(kind: ListKind, target: Target, options: TargetOptions): Pr
     await printResult(options.json ? `${stringifyJson({ [field]: items })}\n` : formatList(kind, items));
     if (items.length === 0)
       printDiagnostic(`The server ${server.offers(kind) ? 'lists' : 'offers'} no ${label.toLowerCase()}.`);
-    for (const { key, problems = [] } of await server.catalog[kind].summaries()) {
+    for (const [key, problems] of await server.catalog[kind].allProblems()) {
       for (const problem of problems) printDiagnostic(masker.mask(`warning: ${noun} ${key}: ${problem}`));
     }
     return EXIT.success;

@@ -26,11 +26,13 @@ async function fetchList(serverId: string, kind: ListKind, revision: number): Pr
   if (revision === 0 || requestedRevisions.get(id) === revision) return;
   requestedRevisions.set(id, revision);
   // It fails only when the server has just been removed.
-  const items = await request('items.list', { serverId, kind }).catch(() => []);
+  const items: ItemSummary[] = JSON.parse(await request('items.list', { serverId, kind }).catch(() => '[]'));
   const listed = items.map((item) =>
     Object.assign(item, { haystack: `${item.key} ${item.name} ${item.title ?? ''}`.toLowerCase() }),
   );
   const { present = [], removed } = Object.groupBy(listed, ({ change }) => (change === 'removed' ? change : 'present'));
+  // Drawing gets a task of its own.
+  await scheduler.yield();
   if (requestedRevisions.get(id) === revision)
     useLists.setState({ [id]: present, [removedId(serverId, kind)]: removed });
 }

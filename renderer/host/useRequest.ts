@@ -1,7 +1,9 @@
-import { useEffect, useRef, useState } from 'react';
+import { startTransition, useEffect, useRef, useState } from 'react';
 import type { Input, Output, RequestName } from '#shared/contract.ts';
 import { type Failure, failureOf } from '#shared/failure.ts';
 import { request } from './request.ts';
+
+const LONG_TEXT = 2 ** 18;
 
 export interface Fetched<Value> {
   /** The latest answer, which may be to an earlier input. */
@@ -43,7 +45,11 @@ export function useRequest<Name extends RequestName>(
           (value) => ({ value }),
           (error) => ({ failure: failureOf(error) }),
         );
-        setSettled({ key: asked, ...outcome });
+        const settle = () => setSettled({ key: asked, ...outcome });
+        // A long text is drawn in slices, between which the page takes input.
+        if ('value' in outcome && typeof outcome.value === 'string' && outcome.value.length > LONG_TEXT)
+          startTransition(settle);
+        else settle();
       }
       queue.isBusy = false;
     })();

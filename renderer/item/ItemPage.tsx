@@ -41,7 +41,7 @@ export function ItemPage({ item }: { item: ItemRef }) {
 
   return (
     <Split name="request" share={44} minSize={260}>
-      {isLoaded && <RequestPane item={item} definition={definition} />}
+      {isLoaded && <RequestPane item={item} definition={definition} problems={stored.problems} />}
       <ResultPane item={item} />
     </Split>
   );

@@ -35,10 +35,10 @@ function Changes({ item }: { item: ItemRef }) {
 
 function Warnings({ item: { kind }, problems, isListed }: { item: ItemRef; problems?: string[]; isListed: boolean }) {
   const { noun } = LISTS[kind];
-  const text = problems
+  const text = problems?.length
     ? `This ${noun} breaks the specification: ${problems.join('; ')}`
     : `The server does not list this ${noun} now.`;
-  if (!problems && (isListed || kind === 'resources')) return null;
+  if (!problems?.length && (isListed || kind === 'resources')) return null;
   return (
     <Callout level="warning">
       <p>{text}</p>
@@ -46,13 +46,19 @@ function Warnings({ item: { kind }, problems, isListed }: { item: ItemRef; probl
   );
 }
 
-export function RequestPane({ item, definition }: { item: ItemRef; definition: JsonObject | undefined }) {
+interface RequestPaneProps {
+  item: ItemRef;
+  definition: JsonObject | undefined;
+  problems?: string[];
+}
+
+export function RequestPane({ item, definition, problems }: RequestPaneProps) {
   const { kind, key, serverId } = item;
   const { draft, held, wasTried = false, isStarting } = useItems((items) => items[itemId(item)]) ?? {};
   const serverName = useHost((state) => state.servers[serverId]?.name);
   const isLive = useLiveResource(item);
   const chosenView = useView();
-  const { problems, change } = useSummary(item) ?? {};
+  const change = useSummary(item)?.change;
   const views = VIEWS.filter((view) => (view === 'Changes' ? change : view === 'Schema' || kind !== 'resources'));
   const view = views.includes(chosenView) ? chosenView : (views[0] ?? 'Schema');
   const shown = useMemo(() => definition ?? { [LISTS[kind].identity]: key }, [definition, kind, key]);

@@ -83,7 +83,7 @@ function FolderRow({ row }: RowOf<'folder'>) {
   );
 }
 
-function ItemRow({ row: { server, kind, item } }: RowOf<'item'>) {
+function ItemRow({ row: { server, kind, item, errors } }: RowOf<'item'>) {
   const Icon = KIND_ICONS[kind];
   const icon = <Icon className="soft" />;
   return (
@@ -95,7 +95,7 @@ function ItemRow({ row: { server, kind, item } }: RowOf<'item'>) {
       )}
       <span className={`ellipsis mono ${item.change === 'removed' ? 'soft' : ''}`}>{item.name}</span>
       {item.change && <span className={`badge ${CHANGE_TONES[item.change]}`}>{item.change}</span>}
-      {item.problems && <TriangleAlert className="warning" />}
+      {errors && <TriangleAlert className="warning" />}
       <span className="ellipsis grow soft row-note">
         {kind === 'resources' ? item.key : item.title !== item.name && item.title}
       </span>
@@ -114,12 +114,12 @@ export function rowLabel(row: TreeRow): string {
   if (row.type === 'group')
     return `${LISTS[row.kind].label} ${row.shown}${row.list.cached && !row.list.loading ? ', cached' : ''}`;
   if (row.type === 'folder') return `${row.folder.label} ${row.folder.count}`;
-  return [row.item.name, row.item.change, row.item.problems && 'has problems'].filter(Boolean).join(', ');
+  return [row.item.name, row.item.change, row.errors && 'has problems'].filter(Boolean).join(', ');
 }
 
 export function rowTooltip(row: TreeRow): string | undefined {
   if (row.type === 'server') return row.server.launch.target;
   if (row.type === 'group') return row.list.failure?.message;
   if (row.type === 'folder') return row.folder.path;
-  return row.item.problems?.join('\n') ?? row.item.description;
+  return row.errors ?? row.item.description;
 }

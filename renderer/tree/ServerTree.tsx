@@ -2,6 +2,7 @@ import { type CSSProperties, type KeyboardEvent, useMemo } from 'react';
 import { showServerMenu } from '../commands/registry.ts';
 import { useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
+import { useReports } from '../report/reports.ts';
 import { openPage } from '../tabs/store.ts';
 import { Empty } from '../ui/Empty.tsx';
 import { indexAfterKey } from '../ui/hooks.ts';
@@ -59,6 +60,18 @@ export function ServerTree({ rows }: { rows: TreeRow[] }) {
     [rows, cursorId],
   );
 
+  const reports = useReports();
+
+  function withErrors(row: TreeRow): TreeRow {
+    if (row.type !== 'item') return row;
+    const errors = reports[row.server.id]?.report?.findings.filter(
+      ({ level, item }) => level === 'error' && item?.key === row.item.key && item.kind === row.kind,
+    );
+    return errors?.length
+      ? { ...row, errors: errors.map(({ place, message }) => `${place}: ${message}`).join('\n') }
+      : row;
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     const row = rows[cursor];
     const moved = indexAfterKey(event.key, cursor, rows.length);
@@ -94,7 +107,7 @@ export function ServerTree({ rows }: { rows: TreeRow[] }) {
         onFocus={({ currentTarget }) => cursor < 0 && currentTarget.matches(':focus-visible') && moveCursor(rows[0])}
       >
         {(index) => {
-          const row = rows[index] as TreeRow;
+          const row = withErrors(rows[index] as TreeRow);
           return (
             // biome-ignore lint/a11y/useKeyWithClickEvents: the tree handles the keys
             // biome-ignore lint/a11y/useFocusableInteractive: the tree holds the focus, and names its active row

@@ -7,7 +7,7 @@ export type TreeRow = { server: ServerView } & (
   | { type: 'server'; isOpen: boolean }
   | { type: 'group'; kind: ListKind; list: ListState; shown: number; isOpen: boolean }
   | { type: 'folder'; kind: ListKind; folder: UriFolder<ListedItem>; depth: number; isOpen: boolean }
-  | { type: 'item'; kind: ListKind; item: ListedItem; depth?: number }
+  | { type: 'item'; kind: ListKind; item: ListedItem; depth?: number; errors?: string }
 );
 
 export const levelOf = (row: TreeRow) => (row.type === 'server' ? 1 : row.type === 'group' ? 2 : 3 + (row.depth ?? 0));

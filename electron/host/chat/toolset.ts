@@ -35,14 +35,15 @@ async function listServer(
   const isOn = isTicked(server, picks);
   const excepted = new Set(picks[entry.id]?.except);
   const [summaries, definitions] = await Promise.all([catalog.tools.summaries(), catalog.tools.known()]);
-  const tools = summaries.map(({ key, description, problems }) => {
+  const problems = await catalog.tools.allProblems();
+  const tools = summaries.map(({ key, description }) => {
     const definition = asObject(definitions.get(key));
     const modelName = nameOf(key);
     const tokens =
       tokensByTool.get(definition) ?? estimateTokens(stringifyJson(forModel(modelName, definition)).length);
     tokensByTool.set(definition, tokens);
-    const keptBack = problems
-      ? `It breaks the specification: ${problems[0]}`
+    const keptBack = problems.has(key)
+      ? `It breaks the specification: ${problems.get(key)?.[0]}`
       : isVisibleTo('model', definition)
         ? exclusionOf(entry, key)
         : 'Only its App may call it.';

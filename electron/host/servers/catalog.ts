@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { Cancelled, describeIssue, type Failure, failureOf, type Problem } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { isReadOnly, titleOf } from '#shared/items.ts';
@@ -12,6 +12,7 @@ import { changeOf, type Items } from './list-changes.ts';
 
 /** A server that announces changes without end is asked no more often than this. */
 const RELOAD_PAUSE_MS = 100;
+const CHECKED_AT_A_TIME = 100;
 
 let lastRevision = 0;
 
@@ -44,6 +45,8 @@ export class ItemList {
   private loading?: Promise<void>;
   private isOutdated = false;
   private error?: unknown;
+  private checked?: { items: Items; problems: Promise<Map<string, string[]>> };
+  private shapes?: Promise<typeof import('../checks/shapes.ts')>;
 
   constructor(
     private readonly kind: ListKind,
@@ -73,14 +76,36 @@ export class ItemList {
     return item === undefined ? undefined : asObject(item);
   }
 
-  async summaries(): Promise<ItemSummary[]> {
-    const { itemIssues } = await import('../checks/shapes.ts');
+  /** How an item breaks the specification. Checking a whole list takes longer than loading it, so it is done on demand. */
+  async problemsOf(key: string): Promise<string[]> {
+    this.shapes ??= import('../checks/shapes.ts');
+    const [{ itemIssues }, raw] = [await this.shapes, (await this.known()).get(key)];
+    if (raw === undefined) return [];
     const { identity, noun } = LISTS[this.kind];
+    const problems = itemIssues(this.kind, raw).map(describeIssue);
+    const isRepeated = problems.length === 0 && key !== asObject(raw)[identity];
+    return isRepeated ? [`Another ${noun} has this ${identity}.`] : problems;
+  }
+
+  /** Only the items that have any. Other work goes on meanwhile. */
+  async allProblems(): Promise<Map<string, string[]>> {
+    const items = await this.known();
+    const check = async () => {
+      const found = new Map<string, string[]>();
+      for (const [index, key] of [...items.keys()].entries()) {
+        const problems = await this.problemsOf(key);
+        if (problems.length > 0) found.set(key, problems);
+        if (index % CHECKED_AT_A_TIME === 0) await setImmediate();
+      }
+      return found;
+    };
+    if (this.checked?.items !== items) this.checked = { items, problems: check() };
+    return this.checked.problems;
+  }
+
+  async summaries(): Promise<ItemSummary[]> {
     return [...(await this.known())].map(([key, raw]) => {
       const item = asObject(raw);
-      const problems = itemIssues(this.kind, raw).map(describeIssue);
-      if (item[identity] && key !== item[identity] && problems.length === 0)
-        problems.push(`Another ${noun} has this ${identity}.`);
       const summary: ItemSummary = { key, name: truncate(asString(item.name) || key, 200) };
       const [title, description] = [titleOf(item), asString(item.description)];
       if (title) summary.title = truncate(title, 200);
@@ -88,7 +113,6 @@ export class ItemList {
       if (isReadOnly(item)) summary.effect = 'read-only';
       else if (asObject(item.annotations).destructiveHint === true) summary.effect = 'destructive';
       if (asArray(item.icons).length > 0) summary.hasIcon = true;
-      if (problems.length > 0) summary.problems = problems;
       return summary;
     });
   }

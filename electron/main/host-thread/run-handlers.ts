@@ -10,7 +10,8 @@ const draftKey = (item: ItemRef) => `draft:${itemId(item)}`;
 export function runHandlers({ host, runs, store, state, desktop }: WindowContext) {
   const { remote } = store;
   return {
-    'items.list': ({ serverId, kind }) => host.servers.get(serverId).catalog[kind].summariesWithChanges(),
+    'items.list': async ({ serverId, kind }) =>
+      JSON.stringify(await host.servers.get(serverId).catalog[kind].summariesWithChanges()),
     async 'items.changes'({ serverId, kind, key }) {
       const [before = '', after = ''] = host.servers.get(serverId).catalog[kind].versionsOf(key).map(host.masker.mask);
       return (await import('../../host/runs/compare.ts')).compareTexts(before, after);
@@ -26,13 +27,14 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
     },
     async 'items.get'(ref) {
       const server = host.servers.find(ref.serverId);
-      const [item, draft, latestRunId] = await Promise.all([
+      const [item, problems, draft, latestRunId] = await Promise.all([
         server?.catalog[ref.kind].find(ref.key),
+        server?.catalog[ref.kind].problemsOf(ref.key),
         remote.value(draftKey(ref)),
         remote.latestRunId(itemId(ref)),
       ]);
       host.masker.addSchema(item?.inputSchema);
-      return { definition: item && stringifyJson(item), draft, latestRunId };
+      return { definition: item && stringifyJson(item), draft, latestRunId, problems };
     },
     'items.saveDraft': ({ draft, ...ref }) => store.putValue(draftKey(ref), host.masker.maskForKeeping(draft)),
     'schemas.check': ({ schema, value }) => host.services.checkSchema(schema, value),
