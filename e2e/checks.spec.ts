@@ -75,7 +75,10 @@ for (const [code, differences] of Object.entries(TRIPPED_BY_LISTING)) {
     // A list that is too large is also one that is not answered.
     expect(codesOf(checked)).toEqual(code === 'message-too-large' ? [code, 'unanswered-capability'] : [code]);
     expect(checked.status).toBe(RULES[code][0] === 'error' ? 1 : 0);
-    expect(JSON.parse(checked.stdout).problems[0]).toMatchObject({ place: /./, fix: RULES[code][1] });
+    expect(JSON.parse(checked.stdout).problems[0]).toMatchObject({
+      place: expect.stringMatching(/./),
+      fix: RULES[code][1],
+    });
   });
 }
 

@@ -113,7 +113,7 @@ test('a call saved in the window passes under test, and fails once the server ch
   await expect(workbench.page.getByRole('region', { name: 'Step 2' })).toBeVisible();
   const [file] = fs.readdirSync(path.join(sandbox.project, 'mcp-calls')).filter((name) => name.endsWith('.call.json'));
   expect(sandbox.read(`project/mcp-calls/${file}`)).not.toContain(SECRET);
-  expect(await cli(['test'])).toMatchObject({ status: 0, stdout: /1 passed, 0 failed/ });
+  expect(await cli(['test'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/1 passed, 0 failed/) });
 
   edit(sandbox, { greeting: 'goodbye' });
   const failed = await cli(['test', '--junit', 'report.xml']);
@@ -128,7 +128,7 @@ test('a call saved in the window passes under test, and fails once the server ch
   await expect(workbench.main).toContainText('1 passed, 0 failed');
   expect((await cli(['test'])).status).toBe(0);
   edit(sandbox, { greeting: 'welcome' });
-  expect(await cli(['test', '--update'])).toMatchObject({ status: 0, stdout: /^updated/ });
+  expect(await cli(['test', '--update'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/^updated/) });
   expect(sandbox.read(`project/mcp-calls/${file}`)).toContain('welcome Ada');
 });
 
@@ -138,7 +138,7 @@ test('steps share values, expectations fail by name, and a malformed file stops 
   launch,
 }) => {
   project(sandbox);
-  expect(await cli(['test'])).toMatchObject({ status: 1, stdout: /No saved call/ });
+  expect(await cli(['test'])).toMatchObject({ status: 1, stdout: expect.stringMatching(/No saved call/) });
   const said = '/content/0/text/said';
   saved(sandbox, 'a-chain', [
     { id: 'first', tool: 'greet', arguments: { who: '${env:WHO}' } },

@@ -175,7 +175,7 @@ export const REQUESTS = {
     item: z.optional(z.object({ kind: list.kind, key: text })),
   }),
   'schemas.check': returning<SchemaVerdict>()({ schema: text, value: text }),
-  'runs.start': returning<{ arguments: string } | { issues: Issue[] }>()({
+  'runs.start': returning<{ arguments: string; runId: number } | { issues: Issue[] }>()({
     ...item,
     arguments: text,
     force: z.boolean(),

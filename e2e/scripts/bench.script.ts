@@ -1,12 +1,15 @@
 // Times the built app and the MCP Inspector on the same work, in turns, and prints the ratios.
 // BENCH_RUNS sets the number of runs, and BENCH_ONLY=Workbench leaves the Inspector out.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 import { InspectorDriver, installInspector, NODE } from '../bench/inspector-driver.ts';
 import { measure, median, timed } from '../bench/measure.ts';
 import { WorkbenchDriver } from '../bench/workbench-driver.ts';
+import { fixture } from '../support/processes.ts';
 import { CLI, Sandbox, target, test } from '../support/test.ts';
 
 const RUNS = Number(process.env.BENCH_RUNS ?? 3);
@@ -110,6 +113,22 @@ function summarize(samples) {
       (stall ? ` (task of ${Math.round(stall)} ms)` : ''),
   };
 }
+
+test('The floor of 50,000 rows: the answer received and parsed, and nothing drawn', async () => {
+  const samples = [];
+  for (let run = 0; run < RUNS; run++) {
+    const server = spawn(NODE, [fixture('load-server.mjs')]);
+    const lines = createInterface({ input: server.stdout });
+    const ask = async (method, params) => {
+      server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`);
+      return JSON.parse((await once(lines, 'line'))[0]);
+    };
+    await ask('ping', {});
+    samples.push(await timed(() => ask('tools/call', { name: 'big_json', arguments: { rows: 50_000 } })));
+    server.kill();
+  }
+  console.log(`= The floor of 50,000 JSON rows: ${summarize(samples).text}`);
+});
 
 test.describe.configure({ timeout: 600_000 });
 test.beforeAll(installInspector);

@@ -94,8 +94,8 @@ export const test = base.extend({
   /** Opens the window. A test fails if the page threw or logged an error. */
   async launch({ sandbox }, use, testInfo) {
     const opened: Workbench[] = [];
-    await use(async (args: string[] = [], env = {}) => {
-      opened.push(await Workbench.launch(args, { ...sandbox.env, ...env }, sandbox.project));
+    await use(async (args: string[] = [], env = {}, program?: string) => {
+      opened.push(await Workbench.launch(args, { ...sandbox.env, ...env }, sandbox.project, program));
       return opened.at(-1);
     });
     if (testInfo.status !== testInfo.expectedStatus) {

@@ -21,9 +21,9 @@ export class Workbench {
     );
   }
 
-  static async launch(args: string[], env, cwd: string) {
+  static async launch(args: string[], env, cwd: string, program = createRequire(import.meta.url)('electron')) {
     const app = await _electron.launch({
-      executablePath: createRequire(import.meta.url)('electron'),
+      executablePath: program,
       args: [ROOT, ...args],
       chromiumSandbox: process.getuid?.() !== 0,
       colorScheme: null,

@@ -1,4 +1,5 @@
-import fs from 'node:fs/promises';
+import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { app, type BrowserWindow, dialog, ipcMain, Menu, nativeTheme, shell } from 'electron';
 import { EVENT_CHANNEL, REQUEST_CHANNEL } from '#shared/channels.ts';
@@ -53,16 +54,30 @@ function desktopOf(window: () => BrowserWindow | undefined, frames: () => AppFra
       }
       const picture = await contents.capturePage({ x, y, width, height });
       const file = await desktop.pickSavePath('app.png');
-      if (file) await fs.writeFile(file, picture.toPNG());
+      if (file) await fs.promises.writeFile(file, picture.toPNG());
     },
   };
   return desktop;
 }
 
+/** Chromium would end at once in a folder that it cannot write. The store then tells the user of that folder. */
+function chromiumProfile(): string {
+  const folder = path.join(dataFolder(), 'chromium');
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    fs.rmdirSync(fs.mkdtempSync(path.join(folder, 'probe-')));
+    return folder;
+  } catch {
+    const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'mcp-workbench-'));
+    process.once('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+    return scratch;
+  }
+}
+
 /** Opens the window, or hands the request to the instance that already has this data folder. */
 export function runApp(request: OpenRequest): undefined {
   // The single-instance lock lives there too, so instances with different data folders are independent.
-  app.setPath('userData', path.join(dataFolder(), 'chromium'));
+  app.setPath('userData', chromiumProfile());
   if (!app.requestSingleInstanceLock(request)) {
     app.exit(0);
     return;

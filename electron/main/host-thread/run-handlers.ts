@@ -41,7 +41,7 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
 
     async 'runs.start'({ arguments: text, force, isAutomatic, ...ref }) {
       const outcome = await runs.start(ref, text, { force, isAutomatic });
-      return 'issues' in outcome ? outcome : { arguments: outcome.arguments };
+      return 'issues' in outcome ? outcome : { arguments: outcome.arguments, runId: outcome.runId };
     },
     'runs.cancel': ({ id }) => runs.cancel(id),
     'runs.get': ({ id }) => remote.run(id),
