@@ -8,6 +8,8 @@ const source = (path: string) => resolve(root, path);
 // CommonJS loads faster than ES modules on Node 20, and a sandboxed preload accepts nothing else.
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const;
 
+const license = { fileName: 'third-party-notices.md' };
+
 export default defineConfig({
   main: {
     resolve: { mainFields: ['module', 'main'] },
@@ -15,6 +17,7 @@ export default defineConfig({
       outDir: source('out/main'),
       target: 'node20.19',
       minify: true,
+      license,
       rolldownOptions: {
         input: {
           index: source('electron/main/index.ts'),
@@ -42,6 +45,7 @@ export default defineConfig({
     build: {
       outDir: source('out/renderer'),
       minify: true,
+      license,
       chunkSizeWarningLimit: 5000,
       rolldownOptions: {
         input: { index: source('renderer/index.html'), screenshot: source('renderer/screenshot.html') },

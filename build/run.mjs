@@ -1,4 +1,4 @@
-// Installs what is missing, then does one task: node build/run.mjs start|dev|build|test|conformance|script [ARGUMENT]...
+// Installs what is missing, then does one task: node build/run.mjs TASK [ARGUMENT]...
 // It runs before `npm ci` has, so it uses nothing but Node.
 
 import { spawnSync } from 'node:child_process';
@@ -174,12 +174,21 @@ const tasks = {
     installPython();
     tool('@biomejs/biome/bin/biome', 'ci', '--error-on-warnings');
     tool('typescript/bin/tsc', '--build');
+    tool('knip/bin/knip.js', '--config', 'build/knip.json');
     build();
     // Electron's Node has node:sqlite, which Node 20 lacks.
     run(electron, [path.join(modules, 'vitest/vitest.mjs'), 'run', '--config', 'build/vitest.config.ts'], {
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
     });
     playwright('--project=tests', ...args);
+  },
+  'system-packages'() {
+    installDebianPackages([...WINDOW_PACKAGES, ...TEST_PACKAGES, 'openssh-client', 'openssh-server']);
+  },
+  package(args) {
+    installModules();
+    build();
+    tool('electron-builder/cli.js', '--config', 'build/electron-builder.yml', ...args);
   },
   conformance(args) {
     install(WINDOW_PACKAGES);

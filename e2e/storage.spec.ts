@@ -89,3 +89,20 @@ test('files that cannot be used are named and left alone', async ({ launch, sand
   for (const [name, text] of Object.entries(files))
     expect(fs.readFileSync(`${sandbox.data}/${name}`, 'utf8')).toBe(text);
 });
+
+test("the window's size and zoom are remembered", async ({ launch }) => {
+  const first = await launch();
+  await first.app.evaluate(({ BrowserWindow }) => {
+    const [window] = BrowserWindow.getAllWindows();
+    window.setSize(1100, 720);
+    window.webContents.setZoomLevel(1);
+  });
+  await expect.poll(() => first.page.evaluate(() => innerWidth)).toBeLessThan(1000);
+  await first.app.close();
+  const { app } = await launch();
+  const place = await app.evaluate(({ BrowserWindow }) => {
+    const [window] = BrowserWindow.getAllWindows();
+    return [...window.getSize(), window.webContents.getZoomLevel()];
+  });
+  expect(place).toEqual([1100, 720, 1]);
+});

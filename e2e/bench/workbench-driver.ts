@@ -1,8 +1,6 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { createRequire } from 'node:module';
-import { chromium } from '@playwright/test';
-import { fixture, ROOT, untilOutput } from '../support/processes.ts';
+import { fixture, ROOT } from '../support/processes.ts';
+import { attachTo, ELECTRON_SWITCHES } from '../support/remote-window.ts';
 import { CLI } from '../support/test.ts';
 import { NODE } from './inspector-driver.ts';
 import { measure, memoryOf, painted, when } from './measure.ts';
@@ -22,12 +20,11 @@ export class WorkbenchDriver {
 
   private async start(args: string[]) {
     const { env, project } = this.sandbox;
-    const flags = ['--remote-debugging-port=0', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
-    this.app = spawn(createRequire(import.meta.url)('electron'), [...flags, ROOT, ...args], { env, cwd: project });
-    this.browser = await chromium.connectOverCDP((await untilOutput(this.app, /ws:\S+(?=\s)/))[0]);
-    const [context] = this.browser.contexts();
-    this.page = context.pages()[0] ?? (await context.waitForEvent('page'));
-    await this.page.waitForURL(/index\.html/, { waitUntil: 'commit' });
+    this.app = await attachTo(createRequire(import.meta.url)('electron'), [...ELECTRON_SWITCHES, ROOT, ...args], {
+      env,
+      cwd: project,
+    });
+    this.page = this.app.page;
   }
 
   async open(serverArgs = []) {
@@ -74,9 +71,7 @@ export class WorkbenchDriver {
     return memoryOf([this.app.pid]);
   }
 
-  async close() {
-    this.app.kill();
-    await once(this.app, 'exit');
-    await this.browser.close();
+  close() {
+    return this.app.close();
   }
 }

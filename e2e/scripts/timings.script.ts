@@ -27,16 +27,15 @@ const run = (workbench, condition: string) =>
   measure(workbench.page, workbench.button('Run', workbench.main), condition);
 
 const launchUntil = (launch, args, condition) => async () => {
-  let workbench;
-  const time = await timed(async () => {
-    workbench = await launch(args);
-    await painted(workbench.page, condition);
-  });
+  const start = performance.now();
+  const workbench = await launch(args);
+  await painted(workbench.page, condition);
+  const ms = performance.now() - start;
   await workbench.app.close();
-  return time;
+  return { ms };
 };
 
-test.describe.configure({ timeout: 600_000 });
+test.describe.configure({ timeout: 300_000 });
 
 for (const scale of [1, 10]) {
   test(`large work, at ${scale} times`, async ({ launch }) => {
@@ -127,7 +126,7 @@ for (const scale of [1, 10]) {
     await instrument(workbench);
     await workbench.page.evaluate(() =>
       window.workbench.onEvent(({ patch }) => {
-        for (const { id } of patch?.questions ?? [])
+        for (const { id } of Object.values(patch?.questions ?? {}).filter(Boolean))
           window.workbench.request('questions.answer', { id, answer: { trusted: true } });
       }),
     );

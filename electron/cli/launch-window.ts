@@ -30,11 +30,14 @@ export const launchUnseen = (args: string[]) =>
 
 /** Starts Electron on this app, and waits for it. */
 async function runElectron(given: string[], args: string[]): Promise<number> {
-  const electron: string = createRequire(path.join(APP_FOLDER, 'package.json'))('electron');
+  const isPackaged = APP_FOLDER.endsWith('.asar');
+  const electron: string = isPackaged
+    ? process.execPath
+    : createRequire(path.join(APP_FOLDER, 'package.json'))('electron');
   // Chromium refuses to run its sandbox as root.
   const switches = process.getuid?.() === 0 ? ['--no-sandbox', ...given] : given;
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
-  const child = spawn(electron, [...switches, APP_FOLDER, ...args], { stdio: 'inherit', env });
+  const child = spawn(electron, [...switches, ...(isPackaged ? [] : [APP_FOLDER]), ...args], { stdio: 'inherit', env });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   const [status] = await once(child, 'exit');
   return status ?? 1;

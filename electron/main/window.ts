@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { app, BrowserWindow, nativeTheme, session, type WebContents } from 'electron';
 import { APP_URL } from './app-scheme.ts';
+import { lastPlace, rememberPlace } from './window-place.ts';
 
 const RELOAD_AFTER_CRASH_MS = 250;
 
@@ -45,15 +46,17 @@ export function confine(contents: WebContents, url: string): void {
 }
 
 export function createWindow(): BrowserWindow {
+  const { isMaximized, ...bounds } = lastPlace();
   const window = new BrowserWindow({
     title: 'MCP Workbench',
-    width: 1480,
-    height: 900,
+    ...bounds,
     minWidth: 800,
     minHeight: 520,
     backgroundColor: nativeTheme.shouldUseDarkColors ? '#17181c' : '#ffffff',
     webPreferences: WEB_PREFERENCES,
   });
+  if (isMaximized) window.maximize();
+  rememberPlace(window);
   const { webContents } = window;
   confine(webContents, APP_URL);
   // All state is in the host, so a new page picks up where the old one was.

@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { pathToFileURL } from 'node:url';
 import { messageOf } from '#shared/failure.ts';
 import { shellWord } from '#shared/shell.ts';
 import { networkDenialLine, SANDBOX_JOB_VARIABLE, type SandboxJob } from './sandbox-job.ts';
@@ -10,7 +11,11 @@ import { networkDenialLine, SANDBOX_JOB_VARIABLE, type SandboxJob } from './sand
 const CANNOT_START = 126;
 
 async function runConfined({ commandLine, env, config }: SandboxJob): Promise<number> {
-  const { SandboxManager, SandboxRuntimeConfigSchema } = await import('@anthropic-ai/sandbox-runtime');
+  // In a package it must see itself outside the archive, since it hands other programs the paths of its helpers.
+  const runtime = require.resolve('@anthropic-ai/sandbox-runtime').replace(/app\.asar(?=[\\/])/, '$&.unpacked');
+  const { SandboxManager, SandboxRuntimeConfigSchema }: typeof import('@anthropic-ai/sandbox-runtime') = await import(
+    pathToFileURL(runtime).href
+  );
   const checked = SandboxRuntimeConfigSchema.safeParse(config);
   if (!checked.success)
     throw new Error(checked.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));

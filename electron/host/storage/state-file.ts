@@ -1,8 +1,28 @@
+import fs from 'node:fs';
+import { dirname } from 'node:path';
 import { type Failure, messageOf } from '#shared/failure.ts';
 import { isObject } from '#shared/json.ts';
 import { editTextFile, readTextFile } from './text-file.ts';
 
 const VERSION = 1;
+
+const LOCK = { staleMs: 2000, pauseMs: 5 };
+
+/** Keeps other processes from changing the file meanwhile. Where no lock can be made, the write fails and says why. */
+function lock(file: string): (() => void) | undefined {
+  // Loaded late, since most commands write nothing.
+  const { lockSync }: typeof import('proper-lockfile') = require('proper-lockfile');
+  for (let waited = 0; waited < 2 * LOCK.staleMs; waited += LOCK.pauseMs) {
+    try {
+      fs.mkdirSync(dirname(file), { recursive: true });
+      return lockSync(file, { realpath: false, stale: LOCK.staleMs });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') break;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOCK.pauseMs);
+    }
+  }
+  return undefined;
+}
 
 export type Notify = (key: string, failure: Failure) => void;
 
@@ -29,8 +49,10 @@ export class StateFile<Entry> {
 
   /** Undefined removes the entry. */
   set(key: string, entry: Entry | undefined): void {
+    const release = lock(this.path);
     const { [key]: _, ...others } = this.read();
     this.write(entry === undefined ? others : { ...others, [key]: entry });
+    release?.();
   }
 
   write(entries: Record<string, Entry>): void {

@@ -1,0 +1,49 @@
+appId: app.mcpworkbench.desktop
+directories:
+  buildResources: build/package
+  output: dist
+files:
+  - out
+  - LICENSE
+# The keychain's addon and the sandbox's helpers are run from disk.
+asarUnpack:
+  - node_modules
+extraResources:
+  - from: build/package/bin
+    to: bin
+  - from: out/main/third-party-notices.md
+    to: notices/host.md
+  - from: out/renderer/third-party-notices.md
+    to: notices/window.md
+npmRebuild: false
+publish: null
+protocols:
+  - name: MCP Workbench install link
+    schemes: [mcp-workbench]
+electronFuses:
+  # The command line, tap, the demo and the sandbox run on the app's own Node.
+  runAsNode: true
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableCookieEncryption: true
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  grantFileProtocolExtraPrivileges: false
+  resetAdHocDarwinSignature: true
+mac:
+  target: dmg
+  category: public.app-category.developer-tools
+win:
+  target: nsis
+nsis:
+  include: build/package/installer.nsh
+linux:
+  target: [AppImage, deb]
+  # The plain name belongs to the command line.
+  executableName: mcp-workbench-app
+  executableArgs: ["--"]
+  category: Development
+  maintainer: MCP Workbench contributors
+deb:
+  recommends: [bubblewrap, socat, ripgrep]
+  fpm: [build/package/deb-command=/usr/bin/mcp-workbench]
