@@ -41,7 +41,6 @@ linux:
   target: [AppImage, deb]
   # The plain name belongs to the command line.
   executableName: mcp-workbench-app
-  executableArgs: ["--"]
   category: Development
   maintainer: MCP Workbench contributors
 deb:

@@ -42,6 +42,8 @@ test('an edit to the source shows a diff with no click, and marks what changed',
   await workbench.trustAndStart('mine');
   await workbench.call('greet', { who: 'Ada' });
   await expect(workbench.result).toContainText('hello Ada');
+  sandbox.write('project/src/server.mjs', 'not javascript');
+  await expect(workbench.result.getByRole('alert')).toContainText('SyntaxError');
   edit(sandbox, { greeting: 'goodbye', about: 'Stores for good.', extra: 'new_tool' });
   const change = workbench.page.getByRole('region', { name: 'Change since the last run' });
   await expect(change).toContainText(/-.*hello Ada.*\+.*goodbye Ada/);
@@ -157,11 +159,15 @@ test('steps share values, expectations fail by name, and a malformed file stops 
   saved(sandbox, 'd-budget', [{ tool: 'greet', expect: { withinMs: 0.001 } }]);
   saved(sandbox, 'e-error', [{ tool: 'greet', expect: { error: true } }]);
   saved(sandbox, 'f-unanswered', [{ tool: 'ask' }]);
+  saved(sandbox, 'g-unasked', [{ tool: 'greet', answers: [{ elicitation: { action: 'decline' } }] }]);
+  saved(sandbox, 'h-typo', [{ tool: 'ask', answers: [{ elicitation: { action: 'acept' } }] }]);
+  saved(sandbox, 'i-pattern', [{ tool: 'greet', expect: { assert: [{ path: said, matches: '(' }] } }]);
   const { status, stdout } = await cli(['test', '--trust'], { WHO: 'Ada' });
   expect(status).toBe(1);
-  expect(stdout.match(/^(passed|failed)/gm), stdout).toEqual(['passed', ...Array(5).fill('failed')]);
+  expect(stdout.match(/^(passed|failed)/gm), stdout).toEqual(['passed', ...Array(8).fill('failed')]);
   expect(stdout).toMatch(/b-broken\.call\.json:4:\d+: .*tol/);
-  expect(stdout).toContain('^bye');
+  for (const cause of ['^bye', 'the server asked for 0', 'elicitation/action', 'The pattern "("'])
+    expect(stdout).toContain(cause);
 
   const workbench = await launch([sandbox.project]);
   await workbench.command('Show Problems');

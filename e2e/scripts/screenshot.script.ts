@@ -1,7 +1,7 @@
 import { ROOT } from '../support/processes.ts';
 import { expect, test } from '../support/test.ts';
 
-test("the README's picture", async ({ launch }) => {
+test("the README's pictures", async ({ launch }) => {
   const workbench = await launch();
   await workbench.button('Try the Demo').click();
   await workbench.call('draw_chart');
@@ -10,4 +10,10 @@ test("the README's picture", async ({ launch }) => {
   await expect(workbench.traffic.getByRole('row').last()).toContainText('## Lisbon');
   await expect(workbench.result).toContainText('1 of 1');
   await workbench.page.screenshot({ path: `${ROOT}/docs/screenshot.png` });
+  await workbench.command('Theme: Dark');
+  await workbench.command('Toggle Chat');
+  await workbench.call('show_week');
+  await expect(workbench.result.frameLocator('iframe').getByRole('listitem')).toHaveCount(7);
+  await expect(workbench.traffic).toContainText('size-changed');
+  await workbench.page.screenshot({ path: `${ROOT}/docs/screenshot-app.png`, animations: 'disabled' });
 });

@@ -65,7 +65,7 @@ export function check(target: Target, options: TargetOptions & { against?: strin
     server.problems = [];
     const tokens = await tokenCosts(server);
     const count = (level: string) => problems.filter((problem) => problem.level === level).length;
-    const summary = `${plural(count('error'), 'error')}, ${plural(count('warning'), 'warning')}`;
+    const summary = `${plural(count('error'), 'error')}, ${plural(count('warning'), 'warning')}${earlier ? `, ${plural(changes.length, 'change')} since ${options.against}` : ''}`;
     await printResult(
       options.json
         ? `${JSON.stringify({ problems, tokens })}\n`

@@ -42,11 +42,11 @@ function createProgram(
   const program = new Command('mcp-workbench')
     .exitOverride()
     .enablePositionalOptions()
-    .showHelpAfterError('(see --help)');
-  const subcommand = (name: string, summary: string) =>
+    .showHelpAfterError("(A server's command goes last, after --. See --help.)");
+  const subcommand = (name: string, summary: string, json = "the protocol's own result") =>
     withTargetOptions(program.command(name).description(summary))
       .optionsGroup('Output:')
-      .option('--json', "print the protocol's own result and nothing else")
+      .option('--json', `print ${json} and nothing else`)
       .option('--verbose', 'print the traffic on stderr');
   const taking = (command: Command) =>
     command
@@ -115,7 +115,7 @@ function createProgram(
     .action(async (tool: string, options: ScreenshotOptions) =>
       done(await screenshot(tool, readTarget(options, commandLine), options)),
     );
-  subcommand('check', 'look for problems in what a server lists, calling no tool')
+  subcommand('check', 'look for problems in what a server lists, calling no tool', 'the report as JSON')
     .option('--against <file>', 'also compare with a snapshot, and fail on breaking changes')
     .action(async (options: TargetOptions) =>
       done(await (await import('./check-commands.ts')).check(readTarget(options, commandLine), options)),
@@ -123,7 +123,7 @@ function createProgram(
   subcommand('snapshot', "print a server's contract as stable JSON").action(async (options: TargetOptions) =>
     done(await (await import('./check-commands.ts')).snapshot(readTarget(options, commandLine), options)),
   );
-  subcommand('test', 'run saved calls, against the servers that they name or against a target')
+  subcommand('test', 'run saved calls, against the servers that they name or against a target', 'the outcomes as JSON')
     .argument('[path...]', 'files and folders (default: this folder)')
     .option('--update', 'replace the snapshots that differ')
     .option('--junit <file>', 'write a JUnit report')

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Definition } from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
+import { Fault } from '#shared/failure.ts';
 import { Capture } from '../host/tap/capture.ts';
 import { recordingHeader } from '../host/tap/recording.ts';
 import { Spool } from '../host/tap/spool.ts';
@@ -25,6 +26,8 @@ export async function tap(target: Definition | string | undefined, options: TapO
     unobserved,
     new AbortController().signal,
   );
+  if (definition.transport === 'stdio' && options.port !== undefined)
+    throw new Fault('configuration', '--port is for a server at an address.');
   const described = source.kind === 'target' ? masker.maskAll(mapSecrets(definition, () => MASK)) : undefined;
   const header = recordingHeader({ [serverId]: serverName }, { pid: process.pid, definition: described });
   const spool = new Spool(services.dataFolder, header, configuration.settings.trafficLimitMiB * 2 ** 20, (said) =>

@@ -24,7 +24,8 @@ export interface TestOptions extends TargetOptions {
 function filesIn(given: string[]): string[] {
   const found = (given.length > 0 ? given : ['.']).flatMap((place) => {
     const stats = fs.statSync(place, { throwIfNoEntry: false });
-    if (!stats) throw new Fault('configuration', `${place} does not exist.`);
+    if (!stats)
+      throw new Fault('configuration', `${place} does not exist.`, { hint: "A server's command goes last, after --." });
     return stats.isDirectory() ? findSavedCalls(path.resolve(place)).files : path.resolve(place);
   });
   return [...new Set(found)];
@@ -99,10 +100,13 @@ export async function test(
   }
   if (options.junit) editTextFile(path.resolve(options.junit), () => junitReport(results));
   const failed = results.filter(({ trouble }) => trouble).length;
+  const isOutdated = results.some(
+    ({ trouble, steps }) => trouble && steps.some(({ mismatches }) => mismatches.length > 0),
+  );
   const summary =
     files.length === 0
       ? `No saved call (*${SAVED_SUFFIX}) was found.`
-      : `${results.length - failed} passed, ${failed} failed`;
+      : `${results.length - failed} passed, ${failed} failed${isOutdated ? '. If the new answers are right, pass --update.' : ''}`;
   await printResult(
     `${options.json ? JSON.stringify({ tests: results.map(({ trouble: _, ...result }) => result) }) : summary}\n`,
   );

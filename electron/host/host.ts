@@ -134,7 +134,9 @@ export class Host {
       .filter(({ level, server }) => level === 'error' && (server ?? name) === name)
       .map(describeProblem);
     const known =
-      entries.length > 0 ? `Configured: ${entries.map((entry) => entry.name).join(', ')}.` : 'None is configured.';
+      entries.length > 0
+        ? `Configured: ${entries.map((entry) => entry.name).join(', ')}.`
+        : `None is configured in ${this.configuration.workspace?.path ?? 'a folder'} or the user file.`;
     throw new Fault('configuration', `No usable server is named "${name}".`, { hint: [...causes, known].join('\n') });
   }
 

@@ -14,11 +14,12 @@ const palettes = {
 
 for (const [name, { base, surface, key, string, number, keyword }] of Object.entries(palettes)) {
   const colours = { 'string.key.json': key, 'string.value.json': string, number, 'keyword.json': keyword };
+  const soft = name === 'dark' ? '#9da1b0' : '#5c6070';
   monaco.editor.defineTheme(name, {
     base,
     inherit: true,
     rules: Object.entries(colours).map(([token, foreground]) => ({ token, foreground })),
-    colors: { 'editor.background': surface, 'editorLineNumber.foreground': name === 'dark' ? '#9da1b0' : '#5c6070' },
+    colors: { 'editor.background': surface, 'editorLineNumber.foreground': soft, 'editorCodeLens.foreground': soft },
   });
 }
 

@@ -33,11 +33,24 @@ function Changes({ item }: { item: ItemRef }) {
   return value && <DiffLines difference={value} same="Its definition is as it was before the restart." />;
 }
 
-function Warnings({ item: { kind }, problems, isListed }: { item: ItemRef; problems?: string[]; isListed: boolean }) {
+function Warnings({
+  item: { kind, serverId },
+  problems,
+  isListed,
+}: {
+  item: ItemRef;
+  problems?: string[];
+  isListed: boolean;
+}) {
   const { noun } = LISTS[kind];
+  const hasList = useHost(
+    (state) => state.servers[serverId]?.lists[kind] !== undefined || state.servers[serverId]?.details !== undefined,
+  );
   const text = problems?.length
     ? `This ${noun} breaks the specification: ${problems.join('; ')}`
-    : `The server does not list this ${noun} now.`;
+    : hasList
+      ? `The server does not list this ${noun} now.`
+      : 'Its schema is not known until the server has started. Run starts it.';
   if (!problems?.length && (isListed || kind === 'resources')) return null;
   return (
     <Callout level="warning">

@@ -1,6 +1,8 @@
 import { useEffect } from 'react';
 import type { ItemRef } from '#shared/items.ts';
+import type { Run } from '#shared/run.ts';
 import { act, useHost } from '../host/state.ts';
+import { FailureCard } from '../ui/Callout.tsx';
 import { useStable } from '../ui/hooks.ts';
 import { itemState, runItem } from './store.ts';
 
@@ -33,5 +35,17 @@ export function RerunSwitch({ item }: { item: ItemRef }) {
       />
       Run without asking whenever the source changes
     </label>
+  );
+}
+
+/** Above an answer that the source no longer gives, because a save broke its server. */
+export function FailedRestart({ serverId, run }: { serverId: string; run: Run | undefined }) {
+  const server = useHost((state) => state.servers[serverId]);
+  const isExplained = run?.failure?.side === 'process';
+  if (!server?.isWatched || server.status.state !== 'error' || isExplained) return null;
+  return (
+    <div className="item-held">
+      <FailureCard failure={server.status.failure} />
+    </div>
   );
 }

@@ -19,6 +19,7 @@ import { lazyComponent } from '../ui/lazy.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { Answer, RestartButton } from './Answer.tsx';
 import { DiffView, RerunDiff } from './DiffView.tsx';
+import { FailedRestart } from './Rerun.tsx';
 import { RunStatus } from './RunStatus.tsx';
 import { useRun } from './runs.ts';
 import { editDraft, updateItem, useItems } from './store.ts';
@@ -128,7 +129,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
 
   return (
     <section className="pane" aria-label="Result" data-focus-scope>
-      <div className="bar">
+      <div className="bar wraps">
         <ViewTabs
           label="Views of the answer"
           views={appUri ? VIEWS : VIEWS.slice(1)}
@@ -155,6 +156,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
         )}
         {run && <Pager item={item} run={run} />}
       </div>
+      {!held && <FailedRestart serverId={item.serverId} run={run} />}
       {held && !('issues' in held) && (
         <div className="item-held">
           {'failure' in held ? (

@@ -85,7 +85,7 @@ export function ComposerPage({ serverId }: { serverId: string }) {
     <Split name="request" share={44} minSize={260}>
       <div className="pane">
         <div className="bar">
-          <span className="soft grow">JSON-RPC</span>
+          <h1 className="bar-title soft grow">JSON-RPC</h1>
           <Button look="primary" icon={SendHorizontal} aria-label="Send" onClick={() => sendComposed(serverId)}>
             Send <kbd>{shortcutOf('run')}</kbd>
           </Button>

@@ -1,6 +1,6 @@
 import './report.css';
 import { BellOff, Play } from 'lucide-react';
-import type { Finding, Report } from '#shared/checks.ts';
+import { type Finding, type Report, RULES } from '#shared/checks.ts';
 import { formatCount, plural } from '#shared/format.ts';
 import { runCommand } from '../commands/registry.ts';
 import { act, useHost } from '../host/state.ts';
@@ -23,6 +23,7 @@ function Rule({ serverId, findings, more = 0 }: { serverId: string; findings: Fi
         <Button
           look="quiet"
           icon={BellOff}
+          disabled={!Object.hasOwn(RULES, code)}
           aria-label={`Switch off ${code}`}
           title="For this project, in mcp-workbench.json"
           onClick={() => act('checks.switch', { serverId, code, isOn: false })}

@@ -17,7 +17,7 @@ export const useLayout = create<WindowLayout>(() => ({
   splits: {},
   panel: 'Traffic',
   isPanelOpen: true,
-  isChatOpen: true,
+  isChatOpen: innerWidth >= 1200,
 }));
 
 export const showPanel = (panel: PanelView) => useLayout.setState({ panel, isPanelOpen: true });

@@ -1,4 +1,4 @@
-import type { JsonObject, JsonPath } from '../json.ts';
+import { asObject, type JsonObject, type JsonPath } from '../json.ts';
 import type { ConfigProblem } from './definition.ts';
 import type { FileServer } from './file.ts';
 import { COMMON_FIELDS, FORMATS } from './formats.ts';
@@ -17,6 +17,10 @@ export function lintEntry({ name, definition, format, path }: FileServer, entry:
   for (const field of Object.keys(entry)) {
     if (COMMON_FIELDS.includes(field) || fields.includes(field)) continue;
     report('unsupported-field', 'warning', [field], `"${field}" is not a field of the ${label} format.`);
+  }
+  for (const field of Object.keys(asObject(entry.dev))) {
+    if (!/^(watch|debug)$/i.test(field))
+      report('unsupported-field', 'warning', ['dev', field], `"dev" has "watch" and "debug", and no "${field}".`);
   }
   const [field, values] = definition.transport === 'stdio' ? ['env', definition.env] : ['headers', definition.headers];
   for (const [key, value] of Object.entries(values ?? {})) {

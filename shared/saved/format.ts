@@ -11,6 +11,10 @@ const json = z.unknown() as unknown as z.ZodMiniType<Json>;
 const object = z.record(z.string(), z.unknown()) as unknown as z.ZodMiniType<JsonObject>;
 const pointer = z.string().check(z.regex(/^(\/|$)/, 'must be a JSON Pointer, such as /content/0/text'));
 
+const elicitResult = z.looseObject({
+  action: z.enum(['accept', 'decline', 'cancel']),
+}) as unknown as z.ZodMiniType<JsonObject>;
+
 const assertion = z.strictObject({
   path: pointer.check(z.describe('A JSON Pointer into the result. It also leads into text that is JSON.')),
   equals: about(json, 'The value there.'),
@@ -45,7 +49,7 @@ const step = z.strictObject({
     'Its strings may hold ${env:NAME}, ${input:ID}, ${workspaceFolder} and ${steps.ID/POINTER}.',
   ),
   answers: about(
-    z.array(z.strictObject({ elicitation: z.optional(object), sampling: z.optional(object) })),
+    z.array(z.strictObject({ elicitation: z.optional(elicitResult), sampling: z.optional(object) })),
     "The results to give to the server's requests, in order.",
   ),
   expect: about(expectations, 'Without any, the step must only succeed.'),

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { RULES } from '#shared/checks.ts';
 import { setValue } from '#shared/config/edit.ts';
 import { parseJsonc } from '#shared/config/jsonc.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
@@ -15,7 +16,7 @@ export function rulesOff(folder: string): string[] {
   const file = projectFile(folder);
   const text = readTextFile(file) ?? '';
   try {
-    const { version = VERSION, rulesOff: codes = [] } = asObject(parseJsonc(text));
+    const { version = VERSION, rulesOff: codes = [], $schema: _, ...others } = asObject(parseJsonc(text));
     if (version !== VERSION)
       throw new Error(
         typeof version === 'number'
@@ -23,7 +24,12 @@ export function rulesOff(folder: string): string[] {
           : `"version" must be the number ${VERSION}.`,
       );
     if (!Array.isArray(codes)) throw new Error('"rulesOff" must be an array of codes.');
-    return codes.map((code) => String(code).trim().toLowerCase());
+    const [stray] = Object.keys(others);
+    if (stray !== undefined) throw new Error(`"${stray}" is not a known field. There is "rulesOff".`);
+    const off = codes.map((code) => String(code).trim().toLowerCase());
+    const unknown = off.find((code) => !Object.hasOwn(RULES, code));
+    if (unknown !== undefined) throw new Error(`No rule is named "${unknown}".`);
+    return off;
   } catch (error) {
     throw new Fault('configuration', `${file}: ${messageOf(error)}`);
   }

@@ -1,9 +1,9 @@
 import { structuredPatch } from 'diff';
 import { asArray, asObject, asString, type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { LIMITS } from '#shared/limits.ts';
 import type { Difference } from '#shared/run.ts';
 
-const DEADLINE_MS = 500;
-const LONGEST_TEXT = 4_000_000;
+const DEADLINE_MS = 1000;
 const MOST_LINES = 5000;
 
 /** Text that is JSON is spread over lines, so that one changed value is one changed line. */
@@ -31,11 +31,13 @@ function readable(response: string): string {
 }
 
 /** The lines that differ between two responses, with some around them. */
-export const compareResponses = (older: string, newer: string) => compareTexts(readable(older), readable(newer));
+export const compareResponses = (older: string, newer: string): Difference =>
+  Math.max(older.length, newer.length) > LIMITS.drawnBytes
+    ? { tooLarge: true }
+    : compareTexts(readable(older), readable(newer));
 
 export function compareTexts(before: string, after: string): Difference {
   if (before === after) return { lines: [] };
-  if (before.length + after.length > LONGEST_TEXT) return { tooLarge: true };
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: DEADLINE_MS });
   const lines = patch?.hunks.flatMap(({ newStart, lines }) => [`@ line ${newStart}`, ...lines]);
   return lines && lines.length <= MOST_LINES ? { lines } : { tooLarge: true };

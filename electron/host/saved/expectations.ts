@@ -1,4 +1,4 @@
-import { describeIssue } from '#shared/failure.ts';
+import { describeIssue, Fault } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
@@ -42,13 +42,15 @@ async function holds(
     matches === undefined
       ? undefined
       : await checkSchema(stringifyJson({ type: 'string', pattern: matches }), stringifyJson(value));
+  if (verdict?.schemaProblem)
+    throw new Fault('configuration', `The pattern ${quoted(matches)} is at fault. ${verdict.schemaProblem}`);
   return (
     (equals === undefined || isSame(equals, value)) &&
     (contains === undefined ||
       (typeof value === 'string'
         ? typeof contains === 'string' && value.includes(contains)
         : asArray(value).some((item) => isSame(contains, item)))) &&
-    (!verdict || (verdict.issues.length === 0 && !verdict.schemaProblem)) &&
+    (!verdict || verdict.issues.length === 0) &&
     (!('atLeast' in demands || 'atMost' in demands) || (size >= atLeast && size <= atMost))
   );
 }

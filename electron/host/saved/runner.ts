@@ -1,5 +1,6 @@
 import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
-import { asObject, type Json, parseJson, pointerPath, stringifyJson } from '#shared/json.ts';
+import { plural } from '#shared/format.ts';
+import { asArray, asObject, type Json, parseJson, pointerPath, stringifyJson, tryParseJson } from '#shared/json.ts';
 import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
 import type { SavedOutcome, StepOutcome } from '#shared/saved/outcome.ts';
 import { mismatches, without } from '#shared/saved/snapshot.ts';
@@ -35,6 +36,9 @@ async function runStep(step: SavedStep, index: number, options: TestOptions, sco
   const failures = (await unmet(expect, subjectOf(reply.message), run, host.services.checkSchema)).map(
     host.masker.maskForKeeping,
   );
+  const asked = asArray(tryParseJson(run.answers ?? '')).length;
+  const recorded = step.answers?.length ?? 0;
+  if (asked < recorded) failures.push(`It has ${plural(recorded, 'answer')}, and the server asked for ${asked}.`);
   const actual =
     snapshot === undefined
       ? undefined

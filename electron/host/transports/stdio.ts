@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { formatMebibytes, truncate } from '#shared/format.ts';
@@ -107,7 +108,8 @@ export class StdioChannel implements Channel {
     lines.flush();
   }
 
-  private onStderr(line: string): void {
+  private onStderr(written: string): void {
+    const line = stripVTControlCharacters(written);
     if (this.stderrTail.push(truncate(line, STDERR_LINE_LENGTH)) > STDERR_LINES_KEPT) this.stderrTail.shift();
     this.listener.observed({ kind: 'stderr', direction: 'in', body: line });
   }
