@@ -1,9 +1,10 @@
 // Offers each script in the "servers" folder beside this file as a server.
 
-import { readdirSync, watch } from 'node:fs';
+import { mkdirSync, readdirSync, watch } from 'node:fs';
 import path from 'node:path';
 
 const folder = path.join(import.meta.dirname, 'servers');
+mkdirSync(folder, { recursive: true });
 
 /** @type {import('../../shared/provider.ts').ServerProvider} */
 export default {

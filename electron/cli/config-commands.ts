@@ -4,7 +4,7 @@ import { readPasted } from '#shared/config/paste.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { asObject, asString } from '#shared/json.ts';
-import { draftEntry, writeServer } from '../host/config/adding.ts';
+import { anchored, draftEntry, writeServer } from '../host/config/adding.ts';
 import { fileServerId, type ServerEntry } from '../host/config/entry.ts';
 import type { Host } from '../host/host.ts';
 import { formatColumns } from './output.ts';
@@ -66,6 +66,7 @@ export async function addMcp(payloads: string[], options: TargetOptions): Promis
   const file = host.configuration.fileFor('user');
   const drafts = payloads
     .flatMap(readAddition)
+    .map((server) => ({ ...server, definition: anchored(server.definition, process.cwd(), file) }))
     .map((server) => ({ name: server.name, draft: draftEntry(server, server.name, file) }));
   for (const { name, draft } of drafts) {
     host.reload();

@@ -1,5 +1,5 @@
 import { Plus, X } from 'lucide-react';
-import { memo, useState } from 'react';
+import { memo, useDeferredValue, useState } from 'react';
 import { formatCount } from '#shared/format.ts';
 import { asObject, isObject, type Json, type JsonObject, own, pointerSegment } from '#shared/json.ts';
 import type { Property } from '#shared/schema/shape.ts';
@@ -11,6 +11,8 @@ import type { ControlProps } from './control.ts';
 import { Field } from './Field.tsx';
 
 const FIELDS_AT_A_TIME = 500;
+/** A screenful is drawn at once, and the rest in slices. */
+const FIRST_FIELDS = 16;
 
 interface PropertyFieldProps {
   property: Property;
@@ -47,6 +49,7 @@ function Members({ shape, value, onChange, name, pointer, aria }: ControlProps<'
       .map((key) => ({ id: newRowId(), key, value: value[key] ?? null })),
   );
   const [shown, setShown] = useState(FIELDS_AT_A_TIME);
+  const drawn = useDeferredValue(shown, FIRST_FIELDS);
   const setProperty = useStable((key: string, next: Json | undefined) => onChange(withProperty(value, key, next)));
 
   const keyProblem = (entry: Entry, all: Entry[]) => {
@@ -65,7 +68,7 @@ function Members({ shape, value, onChange, name, pointer, aria }: ControlProps<'
 
   return (
     <>
-      {shape.properties.slice(0, shown).map((property) => (
+      {shape.properties.slice(0, drawn).map((property) => (
         <PropertyField
           key={property.name}
           property={property}

@@ -116,7 +116,7 @@ export interface ConfigProblem extends Problem {
 }
 
 export const describeProblem = ({ file, line, column, message }: ConfigProblem) =>
-  `${[file, line, column].filter(Boolean).join(':')}: ${message}`;
+  file ? `${[file, line, column].filter(Boolean).join(':')}: ${message}` : message;
 
 /** The command that a server starts, if it starts one. */
 export const processOf = (definition: Definition) =>

@@ -72,20 +72,36 @@ export function withoutBlanks<Value extends object>(object: Value): Value {
   return Object.fromEntries(Object.entries(object).filter(([, value]) => !isBlank(value))) as Value;
 }
 
+const SANDBOX_RULES = {
+  filesystem: ['allowWrite', 'denyWrite', 'denyRead'],
+  network: ['allowedDomains', 'deniedDomains'],
+};
+
+/** Letter case does not matter. A denial that is not understood is refused, since the server would run without it. */
 export function readSandbox(holder: JsonObject): SandboxRules {
   const read = fieldReader(holder);
-  for (const path of [['sandbox'], ['sandbox', 'filesystem'], ['sandbox', 'network']]) read.object(...path);
-  return withoutBlanks({
-    filesystem: withoutBlanks({
-      allowWrite: read.strings('sandbox', 'filesystem', 'allowWrite'),
-      denyWrite: read.strings('sandbox', 'filesystem', 'denyWrite'),
-      denyRead: read.strings('sandbox', 'filesystem', 'denyRead'),
-    }),
-    network: withoutBlanks({
-      allowedDomains: read.strings('sandbox', 'network', 'allowedDomains'),
-      deniedDomains: read.strings('sandbox', 'network', 'deniedDomains'),
-    }),
-  });
+  const known = (names: string[], path: string[]) => {
+    const name = names.find((candidate) => squeezed(candidate) === squeezed(path.at(-1) ?? ''));
+    const keys = [path.at(-1), ...Object.keys(asObject(valueAt(holder, path)))];
+    if (!name && keys.some((key) => /^den/i.test(key ?? '')))
+      throw new InvalidField(path, `"${path.join('.')}" is not known. There are ${names.join(', ')}.`);
+    return name;
+  };
+  const rules: Record<string, Record<string, string[]>> = { filesystem: {}, network: {} };
+  for (const groupKey of Object.keys(read.object('sandbox') ?? {})) {
+    const group = known(Object.keys(SANDBOX_RULES), ['sandbox', groupKey]) ?? '';
+    const [names, lists] = [own(SANDBOX_RULES, group), rules[group]];
+    if (!names || !lists) continue;
+    const keys = Object.keys(read.object('sandbox', groupKey) ?? {});
+    const ruleKeys = keys.map((key) => ({ key, rule: known(names, ['sandbox', groupKey, key]) }));
+    // In a fixed order, since trust is a hash of the result.
+    for (const name of names)
+      for (const { key } of ruleKeys.filter(({ rule }) => rule === name)) {
+        const given = read.strings('sandbox', groupKey, key);
+        if (given) lists[name] = [...(lists[name] ?? []), ...given];
+      }
+  }
+  return withoutBlanks(rules);
 }
 
 function readDev(read: FieldReader): DevOptions | undefined {
@@ -101,7 +117,7 @@ function readDev(read: FieldReader): DevOptions | undefined {
   return withoutBlanks({ watch, debug: withoutBlanks({ type, debugpyPath }) });
 }
 
-const squeezed = (word: string) => word.toLowerCase().replace(/[\s_-]/g, '');
+export const squeezed = (word: string) => word.toLowerCase().replace(/[\s_-]/g, '');
 
 /** Reads `oauth` or `tls`. As elsewhere, letter case and separators do not matter. */
 function readOptions(read: FieldReader, group: string, table: FieldTable): JsonObject {

@@ -1,7 +1,9 @@
 import { asObject, type JsonObject, type JsonPath } from '../json.ts';
 import type { ConfigProblem } from './definition.ts';
+import { squeezed } from './entry.ts';
 import type { FileServer } from './file.ts';
 import { COMMON_FIELDS, FORMATS } from './formats.ts';
+import { OPTION_TABLES } from './remote-options.ts';
 import { isSecretName } from './secrets.ts';
 
 /** What is doubtful about an entry that can still run. */
@@ -18,10 +20,13 @@ export function lintEntry({ name, definition, format, path }: FileServer, entry:
     if (COMMON_FIELDS.includes(field) || fields.includes(field)) continue;
     report('unsupported-field', 'warning', [field], `"${field}" is not a field of the ${label} format.`);
   }
-  for (const field of Object.keys(asObject(entry.dev))) {
-    if (!/^(watch|debug)$/i.test(field))
-      report('unsupported-field', 'warning', ['dev', field], `"dev" has "watch" and "debug", and no "${field}".`);
+  for (const [group, table] of Object.entries({ ...OPTION_TABLES, dev: { watch: true, debug: true } })) {
+    const known = Object.keys(table).map(squeezed);
+    for (const field of Object.keys(asObject(entry[group])).filter((key) => !known.includes(squeezed(key))))
+      report('unsupported-field', 'warning', [group, field], `"${field}" is not a field of "${group}".`);
   }
+  if (entry.sandbox && entry.sandboxEnabled === undefined)
+    report('sandbox-off', 'warning', ['sandbox'], 'These rules do nothing without "sandboxEnabled": true.');
   const [field, values] = definition.transport === 'stdio' ? ['env', definition.env] : ['headers', definition.headers];
   for (const [key, value] of Object.entries(values ?? {})) {
     if (!isSecretName(key) || !value || value.includes('${')) continue;

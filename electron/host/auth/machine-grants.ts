@@ -26,7 +26,10 @@ const ALGORITHMS = { prime256v1: 'ES256', secp384r1: 'ES384', secp521r1: 'ES512'
 
 function needed(options: OAuthOptions, field: 'clientId' | 'clientSecret' | 'idpIssuer' | 'idpClientId'): string {
   const value = options[field];
-  if (!value) throw new Fault('configuration', `The grant ${options.grant} needs "oauth.${field}".`);
+  if (!value)
+    throw new Fault('configuration', `The grant ${options.grant} needs "oauth.${field}".`, {
+      hint: 'If it is written as a variable, that variable is not set.',
+    });
   return value;
 }
 

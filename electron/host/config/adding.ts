@@ -29,7 +29,7 @@ export interface Addition {
 }
 
 /** A saved server does not start where the workbench did, so a relative path needs the folder that the user had in mind. */
-function anchored(definition: Definition, folder: string, file: SourceFile): Definition {
+export function anchored(definition: Definition, folder: string, file: SourceFile): Definition {
   if (definition.transport !== 'stdio' || definition.cwd !== undefined || file.owner?.path === folder)
     return definition;
   const isRelativeFile = (word: string) =>
