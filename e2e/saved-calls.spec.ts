@@ -111,7 +111,7 @@ test('a call saved in the window passes under test, and fails once the server ch
   await workbench.button('Accept').click();
   await expect(workbench.result).toContainText('you said teal');
   await workbench.command('Add as a Step');
-  await workbench.page.keyboard.press('Enter');
+  await workbench.dialog.getByRole('option', { name: 'greet' }).click();
   await expect(workbench.page.getByRole('region', { name: 'Step 2' })).toBeVisible();
   const [file] = fs.readdirSync(path.join(sandbox.project, 'mcp-calls')).filter((name) => name.endsWith('.call.json'));
   expect(sandbox.read(`project/mcp-calls/${file}`)).not.toContain(SECRET);

@@ -36,12 +36,6 @@ const middle = (samples) => ({
 
 const WORK = {
   'Launch until tools are listed': (driver) => timed(() => driver.launchConnected()),
-  async 'call echo, whole process'({ sandbox, constructor: { callEcho } }) {
-    const call = () => execFileSync(NODE, callEcho, { env: sandbox.env, cwd: sandbox.project, stdio: 'pipe' });
-    const samples = [];
-    for (let count = 0; count < 7; count++) samples.push(await timed(call));
-    return middle(samples);
-  },
   async 'Run echo until painted'(driver) {
     const samples = [await running('echo', 'first', 'first')(driver)];
     for (let count = 0; count < 8; count++) samples.push(await driver.run(`echo-${count}`, `echo-${count}`, 100));
@@ -114,6 +108,27 @@ function summarize(samples) {
   };
 }
 
+function print(name: string, samples) {
+  const results = samples.map(summarize);
+  const ratio = results[0].value / results[1]?.value;
+  const cells = results.map(({ text }, index) => `${DRIVERS[index].label} ${text}`.padEnd(40));
+  console.log(`= ${name.padEnd(44)}${cells.join('')}${Number.isFinite(ratio) ? `${ratio.toFixed(2)}x` : ''}`);
+}
+
+// These are short, so they take turns call by call, and a slow spell of the machine falls on both.
+test('call echo, whole process', async ({ sandbox }) => {
+  const commands = [[fixture('load-server.mjs')], ...DRIVERS.map(({ callEcho }) => callEcho)];
+  const samples = commands.map(() => []);
+  for (let run = 0; run < RUNS * 7; run++) {
+    for (const [index, command] of commands.entries())
+      samples[index].push(
+        await timed(() => execFileSync(NODE, command, { env: sandbox.env, cwd: sandbox.project, input: '' })),
+      );
+  }
+  console.log(`= The server alone, from start to end: ${summarize(samples[0]).text}`);
+  print('call echo, whole process', samples.slice(1));
+});
+
 test('The floor of 50,000 rows: the answer received and parsed, and nothing drawn', async () => {
   const samples = [];
   for (let run = 0; run < RUNS; run++) {
@@ -141,9 +156,6 @@ for (const [name, work] of Object.entries(WORK)) {
         if (samples[index][0]?.ms !== Number.POSITIVE_INFINITY)
           samples[index].push(await sample(Driver, work, desktop));
     }
-    const results = samples.map(summarize);
-    const ratio = results[0].value / results[1]?.value;
-    const cells = results.map(({ text }, index) => `${DRIVERS[index].label} ${text}`.padEnd(40));
-    console.log(`= ${name.padEnd(44)}${cells.join('')}${Number.isFinite(ratio) ? `${ratio.toFixed(1)}x` : ''}`);
+    print(name, samples);
   });
 }

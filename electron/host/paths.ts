@@ -11,4 +11,7 @@ export function applicationFolder(env = process.env, platform = process.platform
 export const dataFolder = () =>
   path.resolve(process.env.MCP_WORKBENCH_HOME || path.join(applicationFolder(), 'mcp-workbench'));
 
+export const cacheFolder = () =>
+  path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'mcp-workbench');
+
 export const expandHome = (text: string) => text.replace(/^~(?=$|[\\/])/, homedir);

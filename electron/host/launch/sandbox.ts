@@ -1,9 +1,9 @@
 import fs from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import type { SandboxRules } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
+import { cacheFolder } from '../paths.ts';
 import type { Environment } from '../services.ts';
 import { findProgram, locateCommand } from '../transports/executable.ts';
 import type { ProcessLaunch } from '../transports/stdio.ts';
@@ -46,12 +46,7 @@ export function sandboxLaunch(
   requirePrograms(base);
   const minimal = Object.fromEntries(Object.entries(base).filter(([name]) => MINIMAL_BASE.test(name)));
   // A cache of its own, so that it cannot plant packages for servers that run unconfined.
-  const scratch = path.join(
-    process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'),
-    'mcp-workbench',
-    'sandbox',
-    serverId,
-  );
+  const scratch = path.join(cacheFolder(), 'sandbox', serverId);
   fs.mkdirSync(scratch, { recursive: true, mode: 0o700 });
   const defaults = {
     npm_config_cache: `${scratch}/npm`,

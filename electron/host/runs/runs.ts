@@ -55,6 +55,7 @@ interface RunOptions {
 /** The runs of the window: checked, approved, sent once, judged and stored. */
 export class Runs {
   private readonly underWay = new Map<number, AbortController>();
+  private readonly endings = new Map<number, Promise<EndedRun>>();
   private readonly published: number[] = [];
   /** The window asks for a large answer while the store is still writing it. */
   private latestLarge?: { id: number; response: string };
@@ -93,7 +94,14 @@ export class Runs {
       invocation.arguments = await confirmCall(host, server, asString(invocation.item.name) ?? key, text, options);
     signal?.throwIfAborted();
     const runId = this.store.nextRunId();
-    return { arguments: invocation.arguments, runId, ended: this.perform(runId, ref, invocation, options) };
+    const ended = this.perform(runId, ref, invocation, options).finally(() => this.endings.delete(runId));
+    this.endings.set(runId, ended);
+    return { arguments: invocation.arguments, runId, ended };
+  }
+
+  /** An answer is shown before it has been checked and stored. */
+  async stored(id: number): Promise<void> {
+    await this.endings.get(id);
   }
 
   cancel(id: number): void {

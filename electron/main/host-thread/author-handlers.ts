@@ -16,7 +16,7 @@ const FINDINGS_OF_A_KIND = 50;
 const TOOLS_CHARTED = 40;
 
 /** Checks, saved calls and snippets. */
-export function authorHandlers({ host, saved, store }: WindowContext) {
+export function authorHandlers({ host, runs, saved, store }: WindowContext) {
   const { servers, masker, configuration } = host;
   const checked = new WeakMap<Server, { revision: string; findings: Promise<Finding[]> }>();
   const projectOf = ({ entry }: Server) => (entry.owner ?? configuration.workspace?.folders[0])?.path;
@@ -58,6 +58,7 @@ export function authorHandlers({ host, saved, store }: WindowContext) {
     'runs.latencies': ({ serverId }) => store.remote.latencies(serverId),
 
     async 'saved.create'({ runId, into }) {
+      await runs.stored(runId);
       const run = await store.remote.run(runId);
       if (!run) throw new Fault('workbench', 'This run is no longer stored.');
       return saved.save(run, into);
