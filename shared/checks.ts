@@ -1,4 +1,5 @@
 import type { Problem } from './failure.ts';
+import { formatCount } from './format.ts';
 import type { ListKind } from './mcp.ts';
 
 /** Each rule, with its level and its fix. */
@@ -50,6 +51,12 @@ export interface Finding extends Problem {
 
 /** A rule's problem, as a server's log takes it. */
 export const problemOf = (code: RuleCode, message: string): Problem => ({ code, level: RULES[code][0], message });
+
+/** A problem that was seen again and again says how often. */
+export const withCount = ({ count, ...problem }: Problem & { count: number }): Problem => ({
+  ...problem,
+  message: problem.message + (count > 1 ? ` (${formatCount(count)} times)` : ''),
+});
 
 export interface TokenCosts {
   total: number;

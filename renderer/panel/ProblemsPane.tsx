@@ -1,8 +1,7 @@
 import { ClipboardCheck } from 'lucide-react';
 import { useMemo } from 'react';
-import type { Finding, Report } from '#shared/checks.ts';
+import { type Finding, type Report, withCount } from '#shared/checks.ts';
 import type { Problem } from '#shared/failure.ts';
-import { formatCount } from '#shared/format.ts';
 import { LIST_KINDS } from '#shared/mcp.ts';
 import type { ServerView } from '#shared/state.ts';
 import { runCommand } from '../commands/registry.ts';
@@ -26,10 +25,7 @@ const LEVELS = ['error', 'warning', 'info'];
 /** What is wrong with a server besides a failed start: its traffic and its lists. */
 export function connectionProblems({ problems, lists }: ServerView): Problem[] {
   return [
-    ...problems.map(({ count, ...problem }) => ({
-      ...problem,
-      message: problem.message + (count > 1 ? ` (${formatCount(count)} times)` : ''),
-    })),
+    ...problems.map(withCount),
     ...LIST_KINDS.flatMap((kind) => lists[kind]?.failure ?? []).map(
       ({ message }): Problem => ({ code: 'list-failed', level: 'warning', message }),
     ),

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { appUriOf } from '#shared/apps/app.ts';
-import { type Finding, RULES, type TokenCosts } from '#shared/checks.ts';
+import { type Finding, RULES, type TokenCosts, withCount } from '#shared/checks.ts';
 import { failureOf } from '#shared/failure.ts';
 import { estimateTokens, formatCount, truncate } from '#shared/format.ts';
 import { asObject, asString, own, stringifyJson } from '#shared/json.ts';
@@ -85,9 +85,8 @@ export async function checkLists(server: Server): Promise<Finding[]> {
 
 /** What its traffic has shown so far. */
 export const observedFindings = ({ problems }: Server): Finding[] =>
-  problems.map(({ count, ...problem }) => ({
-    ...problem,
-    message: problem.message + (count > 1 ? ` (${formatCount(count)} times)` : ''),
+  problems.map((problem) => ({
+    ...withCount(problem),
     place: 'the traffic',
     fix: own<readonly string[]>(RULES, problem.code)?.[1],
   }));

@@ -65,6 +65,11 @@ export class Configuration {
     ];
   }
 
+  /** The folder that a server belongs to, or else the first open one. */
+  projectOf({ owner }: Pick<ServerEntry, 'owner'>): string | undefined {
+    return (owner ?? this.workspace?.folders[0])?.path;
+  }
+
   fileFor(destination: Destination): SourceFile {
     return destinationFile(destination, this.workspace, this.profileFolder);
   }
@@ -131,7 +136,7 @@ export class Configuration {
       owner,
       answers,
       setting: (key) => {
-        const folder = (owner ?? workspace?.folders[0])?.path;
+        const folder = this.projectOf({ owner });
         const files = [
           folder && path.join(folder, '.vscode', 'settings.json'),
           workspace && isWorkspaceFile(workspace.path) && workspace.path,

@@ -83,7 +83,7 @@ export class SavedCalls {
   async save(run: Run, into?: string): Promise<string> {
     const { servers, configuration, masker } = this.host;
     const { entry, catalog } = servers.get(run.serverId);
-    const folder = into ? this.get(into).folder : (entry.owner ?? configuration.workspace?.folders[0])?.path;
+    const folder = into ? this.get(into).folder : configuration.projectOf(entry);
     if (!folder)
       throw new Fault('configuration', 'A call is saved in a project, and no folder is open.', {
         hint: 'Open one, and save again.',

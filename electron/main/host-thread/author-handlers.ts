@@ -19,7 +19,6 @@ const TOOLS_CHARTED = 40;
 export function authorHandlers({ host, runs, saved, store }: WindowContext) {
   const { servers, masker, configuration } = host;
   const checked = new WeakMap<Server, { revision: string; findings: Promise<Finding[]> }>();
-  const projectOf = ({ entry }: Server) => (entry.owner ?? configuration.workspace?.folders[0])?.path;
   return {
     async 'checks.report'({ serverId }) {
       const server = servers.get(serverId);
@@ -29,7 +28,7 @@ export function authorHandlers({ host, runs, saved, store }: WindowContext) {
       // A server that has stopped keeps the findings of its last run.
       if (server.status.state === 'running' && checked.get(server)?.revision !== revision)
         checked.set(server, { revision, findings: checkLists(server).catch(() => []) });
-      const folder = projectOf(server);
+      const folder = configuration.projectOf(server.entry);
       const switchedOff = folder ? rulesOff(folder) : [];
       const counts: Record<string, number> = {};
       const findings = [...observedFindings(server), ...((await checked.get(server)?.findings) ?? [])].filter(
@@ -50,7 +49,7 @@ export function authorHandlers({ host, runs, saved, store }: WindowContext) {
       });
     },
     'checks.switch'({ serverId, code, isOn }) {
-      const folder = projectOf(servers.get(serverId));
+      const folder = configuration.projectOf(servers.get(serverId).entry);
       if (!folder) throw new Fault('configuration', 'Rules are switched off for a project, and no folder is open.');
       switchRule(folder, code, isOn);
       host.reload();
