@@ -16,7 +16,9 @@ const run = (command, args, options = {}) =>
 
 async function openWith(command, args, sandbox, env = {}) {
   const attached = await attachTo(command, args, { env: { ...sandbox.env, ...env }, cwd: sandbox.project });
-  return { ...attached, workbench: new Workbench(undefined, attached.page) };
+  const workbench = new Workbench(undefined, attached.page);
+  await workbench.filter.waitFor();
+  return { ...attached, workbench };
 }
 
 test.describe.configure({ timeout: 300_000 });

@@ -10,6 +10,8 @@ export async function attachTo(command: string, args: string[], options) {
   const child = spawn(command, args, options);
   const browser = await chromium.connectOverCDP((await untilOutput(child, /ws:\S+(?=\s)/))[0]);
   const [context] = browser.contexts();
+  // A step that is stuck then fails by name.
+  context.setDefaultTimeout(30_000);
   const page = context.pages()[0] ?? (await context.waitForEvent('page'));
   await page.waitForURL(/index\.html/, { waitUntil: 'commit' });
   const close = async () => {
