@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { freePort } from './support/processes.ts';
-import { expect, target, test } from './support/test.ts';
+import { inTerminal } from './support/terminal.ts';
+import { everything, expect, target, test } from './support/test.ts';
 
 const load = target('load-server.mjs', '--tools', '250', '--page-size', '3');
 
@@ -39,7 +40,8 @@ const STATUSES = [
   [2, /not valid JSON/, ['call', 'echo', '--args', '{', ...load]],
   [2, /--arg ms takes a number/, ['call', 'slow', '--arg', 'ms=soon', ...load]],
   [2, /Allowed choices/, ['list', 'things', ...load]],
-  [2, /neither a command nor a folder/, ['lsit']],
+  [2, /neither a command nor a folder\.\nDid you mean list\?/, ['lsit']],
+  [3, /"no-such-program" was not found/, ['tap', '--', 'no-such-program']],
   [2, /no display/, []],
   [2, /No usable server is named "x"/, ['list', 'tools', '--server', 'x']],
   [2, /not an http, https, unix or pipe address/, ['list', 'tools', '--url', 'ftp://localhost']],
@@ -164,4 +166,23 @@ test.describe('over HTTP', () => {
     const refused = await cli(['list', 'tools', '--url', `http://127.0.0.1:${await freePort()}/mcp`]);
     expect(refused).toMatchObject({ status: 3, stderr: expect.stringMatching(/the network.*ECONNREFUSED/) });
   });
+});
+
+test('a long call shows its progress in a terminal, and takes the line away for its result', async ({
+  sandbox,
+  cli,
+}) => {
+  const args = ['call', 'trigger-long-running-operation', '--args', '{"duration":2,"steps":4}', ...everything];
+  const terminal = inTerminal(args, sandbox);
+  const [piped] = await Promise.all([cli(args), terminal.ended]);
+  const [progress, result] = terminal.screen().split(/(?=Long running)/);
+  expect(progress).toMatch(/\[\d+ s\] trigger-long-running-operation: \d of 4/);
+  expect([progress.endsWith('\x1b[2K'), result.trim(), piped.stderr]).toEqual([true, piped.stdout.trim(), '']);
+});
+
+test('the help of each command has an example of it', async ({ cli }) => {
+  const listed = /Commands:\n([\s\S]*?)\n\n/.exec((await cli(['--help'])).stdout)[1].match(/(?<=^ {2})\w+/gm);
+  expect(listed).toContain('logout');
+  for (const command of listed)
+    expect((await cli([command, '--help'])).stdout).toContain(`Examples:\n  mcp-workbench ${command}`);
 });

@@ -5,7 +5,6 @@ import { freePort, processesWith } from './support/processes.ts';
 import { entry, expect, test } from './support/test.ts';
 
 function confine(sandbox, more = {}) {
-  fs.mkdirSync(`${sandbox.project}/out`);
   const rules = { filesystem: { allowWrite: ['${workspaceFolder}/out', sandbox.data] } };
   const servers = { boxed: entry('reach-server.mjs', { sandboxEnabled: true, sandbox: rules, ...more }, sandbox.root) };
   return sandbox.write('project/.vscode/mcp.json', {

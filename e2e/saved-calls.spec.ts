@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { savedCallSchema } from '#shared/saved/format.ts';
 import { fixture, freePort, published, ROOT } from './support/processes.ts';
-import { CLI, everything, expect, test } from './support/test.ts';
+import { CLI, entry, everything, expect, test } from './support/test.ts';
 
 const SECRET = 'hunter2-hunter2-hunter2';
 
@@ -173,6 +173,26 @@ test('steps share values, expectations fail by name, and a malformed file stops 
   await workbench.command('Show Problems');
   await workbench.page.getByRole('row', { name: /b-broken\.call\.json:4/ }).click();
   await expect(workbench.main).toContainText('"tol"');
+});
+
+test("a saved call finds its project's server from anywhere, and the status says when that did not start", async ({
+  sandbox,
+  cli,
+}) => {
+  const call = { version: 1, server: 'inner', steps: [{ tool: 'echo', arguments: { message: 'hi' } }] };
+  sandbox.write('project/part/mcp-calls/echo.call.json', call);
+  const define = (folder, inner) => sandbox.write(`${folder}/.vscode/mcp.json`, { servers: { inner } });
+  const outcome = (status, said) => ({ status, stdout: expect.stringContaining(said) });
+  expect(await cli(['test'])).toMatchObject(outcome(2, 'No usable server is named "inner"'));
+  define('project', { command: 'no-such-program' });
+  expect(await cli(['test'])).toMatchObject(outcome(2, 'Pass --trust'));
+  expect(await cli(['test', '--trust'])).toMatchObject(outcome(3, 'was not found'));
+  define('project/part', entry('load-server.mjs'));
+  expect(await cli(['test', '--trust'])).toMatchObject(outcome(0, '1 passed'));
+  expect(await cli(['test', '--trust', '--junit', 'part'])).toMatchObject({
+    ...outcome(2, '1 passed'),
+    stderr: expect.stringContaining('cannot be written: it is a folder'),
+  });
 });
 
 test('the published schema is the one that files are checked by', () => {

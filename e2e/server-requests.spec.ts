@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
 import { fixture, freePort } from './support/processes.ts';
-import { CLI, everything, expect, target, test } from './support/test.ts';
+import { inTerminal } from './support/terminal.ts';
+import { everything, expect, target, test } from './support/test.ts';
 
 /** Calls a tool of server-everything, whether or not it needs confirming. */
 async function callAllowed(workbench, tool: string, fields = {}) {
@@ -155,27 +155,33 @@ test('the command line asks in a terminal, and otherwise says what was needed', 
   const args = ['call', 'ask_name', ...target('modern-server.mjs')];
   expect(await cli(args)).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining('asks "Who is it?", and there is no terminal'),
+    stderr: expect.stringContaining('asks "Who is it?". Run this in a terminal'),
   });
 
-  const line = [process.execPath, CLI, ...args].map((word) => `'${word}'`).join(' ');
-  const terminal = spawn(
-    'script',
-    process.platform === 'linux' ? ['-qec', line, '/dev/null'] : ['-q', '/dev/null', 'sh', '-c', line],
-    { env: sandbox.env },
-  );
-  let screen = '';
-  terminal.stdout.on('data', (chunk) => {
-    screen += chunk;
-  });
+  const terminal = inTerminal(args, sandbox);
   for (const [shown, typed] of [
     [/Answer\?/, 'y'],
     [/name \(string\)/, 'A'],
     [/fewer than 2[\s\S]*name \(/, 'Ada'],
   ]) {
-    await expect.poll(() => screen).toMatch(shown);
-    terminal.stdin.write(`${typed}\n`);
+    await expect.poll(terminal.screen).toMatch(shown);
+    terminal.type(typed);
   }
-  await expect.poll(() => screen).toContain('answer {"action":"accept","content":{"name":"Ada"}}');
-  terminal.stdin.end();
+  await expect.poll(terminal.screen).toContain('answer {"action":"accept","content":{"name":"Ada"}}');
+  await terminal.ended;
+});
+
+test('a terminal takes yes for a boolean', async ({ sandbox }) => {
+  const terminal = inTerminal(['call', 'trigger-elicitation-request', ...everything], sandbox);
+  for (const [shown, typed] of [
+    [/Answer\?/, 'y'],
+    [/name \(/, 'Ada'],
+    [/check \(.*y or n/, 'Yes'],
+  ]) {
+    await expect.poll(terminal.screen).toMatch(shown);
+    terminal.type(typed);
+  }
+  // Enter leaves out each of the other fields.
+  await expect.poll(() => terminal.type('') ?? terminal.screen(), { intervals: [50] }).toContain('"check": true');
+  await terminal.ended;
 });

@@ -269,7 +269,13 @@ test('a command signs in only where a person may be, survives an outage, and reg
   const call = (env) => cli(['call', 'read', '--url', server.url], env);
   expect(await call({ BROWSER: undefined })).toMatchObject({
     status: 3,
-    stderr: expect.stringContaining('mcp-workbench login'),
+    stderr: expect.stringContaining(`${server.url} wants a sign-in`),
+  });
+  expect(
+    await cli(['login', '--url', server.url], { ...withBrowser, DBUS_SESSION_BUS_ADDRESS: 'disabled:' }),
+  ).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/^error.*no keychain/),
   });
   expect(server.count('/register')).toBe(0);
   expect((await cli(['login', '--url', server.url], withBrowser)).stdout).toBe(`Signed in to ${server.origin}.\n`);

@@ -110,11 +110,13 @@ export type CommandId = keyof typeof commands;
 export const COMMANDS: Record<CommandId, CommandFacts> = commands;
 export const COMMAND_IDS = Object.keys(commands) as CommandId[];
 
+/** On a layout without Latin letters, a letter's place on the keyboard stands for it. */
 export function commandForKeys(
-  key: string,
+  { key: typed, code }: { key: string; code: string },
   held: Record<'Cmd' | 'Ctrl' | 'Shift' | 'Alt', boolean>,
   isMac: boolean,
 ): CommandId | undefined {
+  const key = /^[ -~]+$/.test(typed) ? typed : code.replace(/^Key/, '');
   const matches = (accelerator: string) => {
     const parts = accelerator.replace('CmdOrCtrl', isMac ? 'Cmd' : 'Ctrl').split('+');
     return (

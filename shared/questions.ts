@@ -58,7 +58,7 @@ export interface Dialogues {
   };
   'sign-in': {
     /** With a tool, it is that program's token which would go to the address. */
-    question: SignInTerms;
+    question: SignInTerms & { httpStatus: number };
     answer: { verdict: 'send' };
   };
   client: {

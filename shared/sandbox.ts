@@ -4,6 +4,8 @@ export interface SandboxDenial {
   target: string;
   /** What to add to the rules to allow it. Absent when a rule denies it by name. */
   allowance?: string;
+  /** A path that the rules allow, and that did not exist. */
+  absent?: string;
 }
 
 export const RULE_FOR = {
@@ -12,7 +14,9 @@ export const RULE_FOR = {
   read: 'sandbox.filesystem.denyRead',
 };
 
-export function describeDenial({ kind, target, allowance }: SandboxDenial): string {
+export function describeDenial({ kind, target, allowance, absent }: SandboxDenial): string {
   const what = { network: 'a connection to', write: 'a write to', read: 'a read of' }[kind];
+  if (absent)
+    return `The sandbox refused ${what} ${target}. It can allow only what exists, so create ${absent} and restart.`;
   return `The sandbox refused ${what} ${target}${allowance === undefined ? ', which its rules deny by name' : ''}.`;
 }

@@ -1,5 +1,4 @@
 import type { Finding, TokenCosts } from '#shared/checks.ts';
-import type { Definition } from '#shared/config/definition.ts';
 import { formatCount, plural } from '#shared/format.ts';
 import { asObject, parseJson, stringifyJson } from '#shared/json.ts';
 import { checkLists, observedFindings, tokenCosts } from '../host/checks/check-server.ts';
@@ -7,27 +6,19 @@ import { rulesOff } from '../host/checks/project.ts';
 import { contractChanges } from '../host/contracts/changes.ts';
 import { contractOf, readContract } from '../host/contracts/contract.ts';
 import { askForLogs, loggingRefused } from '../host/protocol/logging.ts';
-import { withServer } from './commands.ts';
 import { formatColumns } from './output.ts';
 import { EXIT, printable, printResult } from './report.ts';
-import type { TargetOptions } from './target.ts';
-
-type Target = Definition | string | undefined;
+import type { Target, TargetOptions } from './target.ts';
+import { withServer } from './with-server.ts';
 
 const LEVEL_NAMES = { error: 'error', warning: 'warning', info: 'advice' };
 const SHOWN_OF_A_KIND = 10;
 const CHART = { rows: 10, width: 30 };
 
 function formatFindings(findings: Finding[]): string {
-  const byCode = new Map<string, Finding[]>();
-  for (const level of Object.keys(LEVEL_NAMES))
-    for (const finding of findings)
-      if (finding.level === level)
-        byCode
-          .set(finding.code, byCode.get(finding.code) ?? [])
-          .get(finding.code)
-          ?.push(finding);
-  const sections = [...byCode].map(([code, all]) => {
+  const ordered = Object.keys(LEVEL_NAMES).flatMap((level) => findings.filter((finding) => finding.level === level));
+  const sections = [...new Set(ordered.map(({ code }) => code))].map((code) => {
+    const all = ordered.filter((finding) => finding.code === code);
     // Every error and every change is listed, since each must be dealt with.
     const { level = 'info', fix } = all[0] ?? {};
     const isChange = code === 'compatible-change';

@@ -3,7 +3,7 @@ import { Fault, messageOf } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import type { Answer, Question } from '#shared/questions.ts';
 import { type Property, shapeOf } from '#shared/schema/shape.ts';
-import { printable, printDiagnostic } from './report.ts';
+import { printable, printDiagnostic, printWarning } from './report.ts';
 import { typedArguments } from './typed-arguments.ts';
 
 type Prompt = (question: string) => Promise<string>;
@@ -15,8 +15,7 @@ async function askProperty(
 ): Promise<JsonObject> {
   const field = shape();
   const preset = field.schema.default;
-  const takes =
-    field.kind === 'choice' ? field.options.join(', ') : field.kind === 'boolean' ? 'true or false' : field.label;
+  const takes = field.kind === 'choice' ? field.options.join(', ') : field.kind === 'boolean' ? 'y or n' : field.label;
   const about = [
     asString(field.schema.description),
     takes,
@@ -26,7 +25,15 @@ async function askProperty(
     const typed = await prompt(`${name} (${about.filter(Boolean).join('; ')}): `);
     if (typed === '' && (preset !== undefined || !required)) return { [name]: preset };
     try {
-      const value = typedArguments(schema, [[name, typed]]);
+      const spelled =
+        field.kind === 'boolean'
+          ? typed
+              .trim()
+              .toLowerCase()
+              .replace(/^y(es)?$/, 'true')
+              .replace(/^no?$/, 'false')
+          : typed;
+      const value = typedArguments(schema, [[name, spelled]]);
       const { checkSchema } = await import('../host/checks/schema.ts');
       const [issue] = checkSchema(stringifyJson(field.schema), stringifyJson(value[name])).issues;
       if (typed !== '' && !issue) return value;
@@ -43,9 +50,9 @@ export async function elicitInTerminal(
   signal?: AbortSignal,
 ): Promise<Answer<'elicitation'>> {
   if (!process.stdin.isTTY) {
-    const fault = new Fault('configuration', `${serverName} asks "${message}", and there is no terminal to answer in.`);
-    printDiagnostic(`warning: ${fault.message}`);
-    throw fault;
+    // Whether the server passes the refusal on is up to the server, so the way out is said here.
+    printWarning(`${serverName} asks "${message}". Run this in a terminal, or record the answer in a saved call.`);
+    throw new Fault('configuration', 'There is no terminal to answer the server in.');
   }
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new AbortController();

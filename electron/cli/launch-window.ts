@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Fault } from '#shared/failure.ts';
+import { suggestCommand } from './help.ts';
 import type { OpenRequest } from './window-arguments.ts';
 
 const APP_FOLDER = path.join(__dirname, '../..');
@@ -13,7 +14,7 @@ const hasDisplay = () => process.platform !== 'linux' || Boolean(process.env.DIS
 export async function launchWindow({ folder, link }: OpenRequest, args: string[]): Promise<number> {
   if (folder && !fs.existsSync(folder)) {
     throw new Fault('configuration', `"${path.basename(folder)}" is neither a command nor a folder.`, {
-      hint: 'See --help.',
+      hint: suggestCommand(path.basename(folder)) ?? 'See --help.',
     });
   }
   if (!hasDisplay()) {

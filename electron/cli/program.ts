@@ -4,9 +4,11 @@ import { failureOf } from '#shared/failure.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
 import type { UseOptions } from './commands.ts';
+import { addHelp } from './help.ts';
 import { EXIT, printFailure } from './report.ts';
 import type { ScreenshotOptions } from './screenshot.ts';
 import type { TapOptions } from './tap-command.ts';
+import type { Target } from './target.ts';
 import { pairs, readTarget, type TargetOptions, wholeNumber, withTargetOptions } from './target.ts';
 import type { TestOptions } from './test-command.ts';
 import { linkAmong, type OpenRequest } from './window-arguments.ts';
@@ -15,20 +17,10 @@ import { linkAmong, type OpenRequest } from './window-arguments.ts';
 export interface Graphics {
   /** Returns an exit status if it waits for the window to close. */
   openWindow(request: OpenRequest): Promise<number> | undefined;
-  screenshot(tool: string, target: ReturnType<typeof readTarget>, options: ScreenshotOptions): Promise<number>;
+  screenshot(tool: string, target: Target, options: ScreenshotOptions): Promise<number>;
 }
 
 const pixels = wholeNumber(40, 8000);
-
-const EXAMPLES = `
-Examples:
-  mcp-workbench .                                       open the window on this folder
-  mcp-workbench -- node server.js                       open it connected to a server
-  mcp-workbench list tools --url http://localhost:3000/mcp
-  mcp-workbench call add --arg a=1 --arg b=2 -- node server.js
-
-Exit status: 0 success; 1 the server answered with an error or broke its schema, or a check or test failed;
-2 wrong usage or configuration; 3 no connection, or it was lost.`;
 
 // Loaded late, so that opening the window does not wait for the host's code.
 const commands = () => import('./commands.ts');
@@ -57,7 +49,6 @@ function createProgram(
     done(await (await commands()).use(kind, key, readTarget(options, commandLine), options));
 
   withTargetOptions(program.description(`${description}. Without a command, opens the window.`).version(version))
-    .usage('[options] [folder] [-- COMMAND ARG...]')
     .argument('[folder]', 'a folder or .code-workspace file whose servers to show')
     .optionsGroup('Adding:')
     .option(
@@ -65,7 +56,6 @@ function createProgram(
       'add a server to the user file and exit; repeatable',
       (json, earlier: string[] = []) => [...earlier, json],
     )
-    .addHelpText('after', EXAMPLES)
     .action(async (folder: string | undefined, options: TargetOptions & { addMcp?: string[] }) => {
       if (options.addMcp) return done(await (await configCommands()).addMcp(options.addMcp, options));
       const { protocol, profile, input, trust, timeout, server } = options;
@@ -92,14 +82,22 @@ function createProgram(
     .option('--json', 'print JSON, with secrets masked')
     .action(async (options: TargetOptions) => done(await (await configCommands()).servers(options)));
   subcommand('list', 'print every page of a list')
-    .addArgument(new Argument('<kind>').choices(LIST_KINDS))
+    .addArgument(new Argument('<kind>', 'which list').choices(LIST_KINDS))
     .action(async (kind: ListKind, options: TargetOptions) =>
       done(await (await commands()).list(kind, readTarget(options, commandLine), options)),
     );
-  taking(subcommand('call', 'call a tool; typing this is the approval').argument('<tool>')).action(use('tools'));
-  subcommand('read', 'read a resource').argument('<uri>').action(use('resources'));
-  taking(subcommand('prompt', 'get a prompt').argument('<name>')).action(use('prompts'));
-  taking(subcommand('screenshot', 'call a tool, and save a picture of its App').argument('<tool>'))
+  taking(subcommand('call', 'call a tool; typing this is the approval').argument('<tool>', 'its name')).action(
+    use('tools'),
+  );
+  subcommand('read', 'read a resource').argument('<uri>', 'its URI, which need not be listed').action(use('resources'));
+  taking(subcommand('prompt', 'get a prompt').argument('<name>', 'its name')).action(use('prompts'));
+  taking(
+    subcommand(
+      'screenshot',
+      'call a tool, and save a picture of its App',
+      'the file, and what the App reported, as JSON',
+    ).argument('<tool>', 'its name'),
+  )
     .optionsGroup('Picture:')
     .requiredOption('--out <file>', 'the PNG to write')
     .addOption(
@@ -107,6 +105,7 @@ function createProgram(
     )
     .option('--width <pixels>', 'the width of the frame', pixels, 800)
     .option('--height <pixels>', 'its height (default: what the App asks for)', pixels)
+    .optionsGroup('Approvals:')
     .option(
       '--allow <tool>',
       'a tool that the App may call, though it is not read-only; repeatable',
@@ -116,23 +115,27 @@ function createProgram(
       done(await screenshot(tool, readTarget(options, commandLine), options)),
     );
   subcommand('check', 'look for problems in what a server lists, calling no tool', 'the report as JSON')
+    .optionsGroup('Comparing:')
     .option('--against <file>', 'also compare with a snapshot, and fail on breaking changes')
     .action(async (options: TargetOptions) =>
       done(await (await import('./check-commands.ts')).check(readTarget(options, commandLine), options)),
     );
-  subcommand('snapshot', "print a server's contract as stable JSON").action(async (options: TargetOptions) =>
-    done(await (await import('./check-commands.ts')).snapshot(readTarget(options, commandLine), options)),
+  subcommand('snapshot', "print a server's contract as stable JSON", 'the contract').action(
+    async (options: TargetOptions) =>
+      done(await (await import('./check-commands.ts')).snapshot(readTarget(options, commandLine), options)),
   );
   subcommand('test', 'run saved calls, against the servers that they name or against a target', 'the outcomes as JSON')
     .argument('[path...]', 'files and folders (default: this folder)')
-    .option('--update', 'replace the snapshots that differ')
     .option('--junit <file>', 'write a JUnit report')
+    .optionsGroup('Snapshots:')
+    .option('--update', 'replace those that differ')
     .action(async (paths: string[], options: TestOptions) =>
       done(await (await import('./test-command.ts')).test(paths, readTarget(options, commandLine), options)),
     );
   withTargetOptions(
     program.command('tap').description('stand between another host and a server, and record for the window'),
   )
+    .optionsGroup('Listening:')
     .option(
       '--port <port>',
       'for a server at an address, the loopback port to listen on (default: a free one)',
@@ -143,8 +146,9 @@ function createProgram(
     );
   const signing = (verb: 'login' | 'logout') => async (options: TargetOptions) =>
     done(await (await import('./sign-in-commands.ts'))[verb](readTarget(options, commandLine), options));
-  subcommand('login', 'sign in with OAuth, for the window as well').action(signing('login'));
-  subcommand('logout', 'revoke and forget the tokens').action(signing('logout'));
+  subcommand('login', 'sign in with OAuth, for the window as well', 'the account as JSON').action(signing('login'));
+  subcommand('logout', 'revoke and forget the tokens', 'the outcome as JSON').action(signing('logout'));
+  addHelp(program);
   return program;
 }
 
@@ -176,7 +180,8 @@ export async function runCommandLine(
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
-    printFailure(failureOf(error));
-    return EXIT.usage;
+    const failure = failureOf(error);
+    printFailure(failure);
+    return failure.side === 'process' ? EXIT.connection : EXIT.usage;
   }
 }

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { appUriOf } from '#shared/apps/app.ts';
 import type { ScreenshotJob, ScreenshotOutcome } from '#shared/apps/screenshot.ts';
-import type { Definition } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import { stringifyJson } from '#shared/json.ts';
 import { Apps } from '../host/apps/apps.ts';
@@ -11,8 +10,11 @@ import { invoke } from '../host/runs/invoke.ts';
 import { judge } from '../host/runs/judge.ts';
 import { Runs, storingNothing } from '../host/runs/runs.ts';
 import type { Masker } from '../host/secrets/masker.ts';
-import { invocationOf, type UseOptions, withServer } from './commands.ts';
-import { EXIT, printDiagnostic, printFailure, printResult } from './report.ts';
+import { invocationOf, type UseOptions } from './commands.ts';
+import { showProgress } from './progress.ts';
+import { EXIT, printDiagnostic, printFailure, printResult, printWarning } from './report.ts';
+import type { Target } from './target.ts';
+import { withServer } from './with-server.ts';
 
 const PATIENCE_MS = 10_000;
 
@@ -27,7 +29,7 @@ export type Photographer = (apps: Apps, job: ScreenshotJob, file: string, masker
 
 export function screenshot(
   name: string,
-  target: Definition | string | undefined,
+  target: Target,
   options: ScreenshotOptions,
   photograph: Photographer,
 ): Promise<number> {
@@ -46,6 +48,7 @@ export function screenshot(
       result: host.masker.mask(stringifyJson(resultOf('tools/call', reply))),
       patienceMs: timeout ? timeout * 1000 : PATIENCE_MS,
     };
+    showProgress('Waiting for the App');
     const file = path.resolve(out);
     const apps = new Apps({ host, runs: new Runs(host, storingNothing()) });
     const outcome = host.masker.maskAll(await photograph(apps, { ...job, theme, width, height }, file, host.masker));
@@ -53,8 +56,8 @@ export function screenshot(
     const { errors, violations, warnings, hasSettled } = outcome;
     for (const text of errors) printDiagnostic(`console error: ${text}`);
     for (const text of violations) printDiagnostic(`violation: ${text}`);
-    for (const text of warnings) printDiagnostic(`warning: ${text}`);
-    if (!hasSettled) printDiagnostic('warning: The App was still busy when the picture was taken.');
+    for (const text of warnings) printWarning(text);
+    if (!hasSettled) printWarning('The App was still busy when the picture was taken.');
     await printResult(`${json ? JSON.stringify({ file, width, ...outcome }) : file}\n`);
     const failure = outcome.failure ?? (await judge(invocation, reply, host.services.checkSchema)).failure;
     if (failure) printFailure(failure);

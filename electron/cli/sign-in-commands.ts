@@ -1,12 +1,10 @@
-import type { Definition } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import type { Account } from '#shared/sign-in.ts';
-import { withServer } from './commands.ts';
-import { EXIT, printDiagnostic, printResult } from './report.ts';
-import type { TargetOptions } from './target.ts';
+import type { Keychain } from '../host/secrets/keychain.ts';
+import { EXIT, printResult, printWarning } from './report.ts';
+import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer } from './terminal-host.ts';
-
-type Target = Definition | string | undefined;
+import { withServer } from './with-server.ts';
 
 const factsOf = ({ issuer, resource, user, scope, expiresAt }: Account) => ({
   issuer,
@@ -16,22 +14,26 @@ const factsOf = ({ issuer, resource, user, scope, expiresAt }: Account) => ({
   expiresAt: expiresAt && new Date(expiresAt),
 });
 
+const noKeychain = ({ problem }: Keychain) =>
+  new Fault('workbench', `There is no keychain to keep a sign-in in (${problem}).`, {
+    hint: 'Unlock or start one. Without it, leave login out: each command signs in for itself.',
+  });
+
 export function login(target: Target, options: TargetOptions): Promise<number> {
   return withServer(
     target,
     options,
-    async (server, { accounts: { vault } }) => {
+    async (server, { accounts: { vault }, keychain }) => {
       const account = vault.find((await server.signIn.accountId()) ?? '');
-      if (!account || !vault.isLasting(account.id)) {
-        throw new Fault('workbench', 'The sign-in worked, but there is no keychain to keep it in.', {
-          hint: 'Each command will sign in for itself.',
-        });
-      }
+      if (!account || !vault.isLasting(account.id)) throw noKeychain(keychain);
       const said = `Signed in to ${account.resource}${account.user ? ` as ${account.user}` : ''}.`;
       await printResult(`${options.json ? JSON.stringify(factsOf(account)) : said}\n`);
       return EXIT.success;
     },
-    (server) => server.signIn.begin(false),
+    async (server, { keychain }) => {
+      if (server.signIn.status && !(await keychain.isAvailable())) throw noKeychain(keychain);
+      await server.signIn.begin(false);
+    },
   );
 }
 
@@ -41,7 +43,7 @@ export async function logout(target: Target, options: TargetOptions): Promise<nu
   const account = host.accounts.vault.find((await signIn.accountId()) ?? '');
   const { signOut } = await import('../host/auth/renewal.ts');
   const failure = account && (await signOut(host.accounts, account.id, await signIn.trace()));
-  if (failure) printDiagnostic(host.masker.mask(`warning: ${failure.message} ${failure.hint}`));
+  if (failure) printWarning(host.masker.mask(`${failure.message} ${failure.hint}`));
   const said = account ? `Signed out of ${account.resource}.` : 'You were not signed in.';
   await printResult(`${options.json ? JSON.stringify({ signedOut: account !== undefined }) : said}\n`);
   return EXIT.success;

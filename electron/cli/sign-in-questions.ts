@@ -10,7 +10,7 @@ async function isConfirmed(question: string): Promise<boolean> {
 
 /** The browser opens in a terminal, or where BROWSER is set. Otherwise nothing waits for a person. */
 export async function answerSignIn(question: Question<'sign-in' | 'client'>): Promise<Answer<'sign-in'>> {
-  const { serverName, issuer, address, scope, tool } = question;
+  const { issuer, address, scope, tool } = question;
   if (question.kind === 'client') {
     throw new Fault('sign-in', `${issuer} does not register clients, so a client ID is needed.`, {
       hint: `Register one that redirects to ${question.redirectUri}, and set "oauth.clientId" or pass --client-id. Or sign in once in the window.`,
@@ -25,11 +25,12 @@ export async function answerSignIn(question: Question<'sign-in' | 'client'>): Pr
     });
   }
   if (isTTY || process.env.BROWSER) return { verdict: 'send' };
+  const answered = question.httpStatus >= 400 ? ` (HTTP ${question.httpStatus})` : '';
   throw new Fault(
     'sign-in',
-    `${serverName} refused the request (401 or 403), and there is no terminal to sign in at ${issuer} from.`,
+    `${address} wants a sign-in at ${issuer}${answered}, and there is no terminal to open a browser from.`,
     {
-      hint: 'Run "mcp-workbench login" in one, or set BROWSER. A machine can use "oauth.grant" or an Authorization header.',
+      hint: 'Run "mcp-workbench login" once in a terminal, or set BROWSER. A machine can use "oauth.grant" or an Authorization header.',
     },
   );
 }

@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import type { Definition } from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import { Capture } from '../host/tap/capture.ts';
@@ -8,14 +7,14 @@ import { Spool } from '../host/tap/spool.ts';
 import { tapStdio } from '../host/tap/stdio-tap.ts';
 import { parseEndpoint } from '../host/transports/endpoint.ts';
 import { EXIT, printDiagnostic, printResult } from './report.ts';
-import type { TargetOptions } from './target.ts';
+import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer } from './terminal-host.ts';
 
 export interface TapOptions extends TargetOptions {
   port?: number;
 }
 
-export async function tap(target: Definition | string | undefined, options: TapOptions): Promise<number> {
+export async function tap(target: Target, options: TapOptions): Promise<number> {
   const host = createTerminalHost(options);
   const { masker, services, configuration, network } = host;
   const server = await findServer(host, target, options);

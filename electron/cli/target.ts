@@ -6,6 +6,9 @@ import type { Host } from '../host/host.ts';
 
 export type Pair = [key: string, value: string];
 
+/** A definition, a configured server's name, or none. */
+export type Target = Definition | string | undefined;
+
 export interface TargetOptions {
   server?: string;
   config?: string;
@@ -47,7 +50,7 @@ export const wholeNumber = (least: number, most: number) => (text: string) => {
 
 export function withTargetOptions(command: Command): Command {
   return command
-    .optionsGroup('Target (one of --server, --url, or -- COMMAND ARG...):')
+    .optionsGroup('TARGET is --server, --url, or last of all -- COMMAND ARG...:')
     .option('--server <name>', 'a configured server')
     .option('--config <file>', 'the file that defines it, instead of the usual ones')
     .option('--url <url>', 'an http, https, unix or pipe address')
@@ -57,14 +60,15 @@ export function withTargetOptions(command: Command): Command {
     .option('--scope <scopes>', 'the OAuth scopes to ask for, with spaces between them')
     .option('--profile <name>', 'the profile whose servers and settings to use')
     .optionsGroup('Connection:')
-    .addOption(new Option('--protocol <version>', 'the protocol revision').choices(PROTOCOL_CHOICES))
+    .addOption(
+      new Option('--protocol <version>', 'the revision to speak, detected by default').choices(PROTOCOL_CHOICES),
+    )
     .option('--timeout <seconds>', 'how long to wait for an answer or progress; 0 for ever (default: 60)', seconds)
     .option('--input <id=value>', 'the answer to an ${input:id} variable; repeatable', pairs('=', 'ID=VALUE'))
     .option('--trust', 'start a configured server that was not yet trusted');
 }
 
-/** The target that the options name: a definition, a configured server's name, or none. */
-export function readTarget(options: TargetOptions, commandLine: string[] | undefined): Definition | string | undefined {
+export function readTarget(options: TargetOptions, commandLine: string[] | undefined): Target {
   const { server, url, header, sse, clientId, scope } = options;
   const usage = (message: string) => new Fault('configuration', message);
   if ([server, url, commandLine].filter((given) => given !== undefined).length > 1) {

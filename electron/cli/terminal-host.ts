@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { Definition } from '#shared/config/definition.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import type { Answer, Question } from '#shared/questions.ts';
@@ -10,7 +9,9 @@ import { Host } from '../host/host.ts';
 import { dataFolder } from '../host/paths.ts';
 import type { Server } from '../host/servers/server.ts';
 import type { Ask, TrafficSink } from '../host/services.ts';
-import { printDiagnostic } from './report.ts';
+import { withoutProgress } from './progress.ts';
+import { printDiagnostic, printWarning } from './report.ts';
+import type { Target } from './target.ts';
 import { applyOptions, type TargetOptions } from './target.ts';
 
 /** Nothing waits for a person: the options answer, or the command fails and says what was needed. */
@@ -65,7 +66,8 @@ export function createTerminalHost(options: TargetOptions, { offersSampling = fa
   const warned = new Set<string>();
   const host = new Host({
     dataFolder: dataFolder(),
-    ask: ((question: Question, signal?: AbortSignal) => answerInTerminal(question, options, signal)) as Ask,
+    ask: ((question: Question, signal?: AbortSignal) =>
+      withoutProgress(() => answerInTerminal(question, options, signal))) as Ask,
     openBrowser: async (url) => (await import('./browser.ts')).openBrowser(url),
     withheld: offersSampling ? [] : ['sampling'],
     isAttended: false,
@@ -75,31 +77,31 @@ export function createTerminalHost(options: TargetOptions, { offersSampling = fa
       for (const warning of Object.values(signIns).flatMap(
         (view) => view?.steps.flatMap(({ warnings }) => warnings) ?? [],
       )) {
-        if (!warned.has(warning)) printDiagnostic(`warning: ${warning}`);
+        if (!warned.has(warning)) printWarning(warning);
         warned.add(warning);
       }
-      for (const notice of Object.values(notices)) if (notice) printDiagnostic(`warning: ${notice.message}`);
+      for (const notice of Object.values(notices)) if (notice) printWarning(notice.message);
     },
   });
   applyOptions(host, options);
   return host;
 }
 
-/** Reads `--config`, or else the current folder's files and the user's. */
-export async function loadConfiguration(host: Host, { config }: TargetOptions): Promise<undefined> {
+/** Reads `--config`, or else the folder's files and the user's. */
+export async function loadConfiguration(
+  host: Host,
+  { config }: TargetOptions,
+  folder = process.cwd(),
+): Promise<undefined> {
   const file = config === undefined ? undefined : describeFile(path.resolve(config));
   const { configuration } = host;
-  configuration.workspace = readWorkspace(file?.format === 'workspace' ? file.path : process.cwd());
+  configuration.workspace = readWorkspace(file?.format === 'workspace' ? file.path : folder);
   configuration.given = file && { file, isAlone: true };
   host.reload();
   await host.settled();
 }
 
-export async function findServer(
-  host: Host,
-  target: Definition | string | undefined,
-  options: TargetOptions,
-): Promise<Server> {
+export async function findServer(host: Host, target: Target, options: TargetOptions): Promise<Server> {
   if (target === undefined) {
     throw new Fault('configuration', 'Give a target: --server NAME, --url URL, or -- COMMAND ARG...');
   }

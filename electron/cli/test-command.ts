@@ -1,25 +1,32 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Definition } from '#shared/config/definition.ts';
+import type { Failure } from '#shared/failure.ts';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import type { Json } from '#shared/json.ts';
 import { SAVED_FOLDER, SAVED_SUFFIX, type SavedCall } from '#shared/saved/format.ts';
 import type { SavedOutcome } from '#shared/saved/outcome.ts';
+import type { Host } from '../host/host.ts';
 import { Runs, storingNothing } from '../host/runs/runs.ts';
+import type { ReadCall } from '../host/saved/files.ts';
 import { findSavedCalls, nameOfFile, readSavedCall, targetOf } from '../host/saved/files.ts';
 import { runSavedCall } from '../host/saved/runner.ts';
 import { writeSnapshot } from '../host/saved/writing.ts';
-import { editTextFile } from '../host/storage/text-file.ts';
+import type { Server } from '../host/servers/server.ts';
+import { writeTextFile } from '../host/storage/text-file.ts';
 import { junitReport, type TestCase } from './junit.ts';
+import { showProgress } from './progress.ts';
 import { EXIT, printable, printResult } from './report.ts';
-import type { TargetOptions } from './target.ts';
+import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer, loadConfiguration } from './terminal-host.ts';
+import { exitStatus } from './with-server.ts';
 
 export interface TestOptions extends TargetOptions {
   update?: boolean;
   junit?: string;
 }
+
+type Result = TestCase & SavedOutcome;
 
 function filesIn(given: string[]): string[] {
   const found = (given.length > 0 ? given : ['.']).flatMap((place) => {
@@ -51,64 +58,89 @@ function explain({ steps, failure }: SavedOutcome, call: SavedCall | undefined):
   return [...lines, failure?.message, ...(failure?.stderr ?? []), failure?.hint].filter(Boolean).join('\n');
 }
 
+/** The server that a saved call names: its own project's, or else the current folder's or the user's. */
+function serverFinder(host: Host, options: TestOptions) {
+  let loaded: string | undefined;
+  const load = async (folder: string) => {
+    if (folder !== loaded) await loadConfiguration(host, options, folder);
+    loaded = folder;
+  };
+  const namesByProject = new Map<string, string[]>();
+  return async (name: string, project: string): Promise<Server> => {
+    if (!namesByProject.has(project)) {
+      await load(project);
+      const own = host.configuration.entries.filter(({ source }) => source.kind === 'folder');
+      namesByProject.set(
+        project,
+        own.map((entry) => entry.name),
+      );
+    }
+    await load(namesByProject.get(project)?.includes(name) ? project : process.cwd());
+    return host.serverNamed(name);
+  };
+}
+
+function summarize(results: Result[]): string {
+  if (results.length === 0) return `No saved call (*${SAVED_SUFFIX}) was found. Ctrl+S in the window saves one.`;
+  const failed = results.filter(({ trouble }) => trouble);
+  const isOutdated = failed.some(({ steps }) => steps.some(({ mismatches }) => mismatches.length > 0));
+  return `${results.length - failed.length} passed, ${failed.length} failed${isOutdated ? '. If the new answers are right, pass --update.' : ''}`;
+}
+
 /** Runs saved calls: each against the server that it names, or all against the target. */
-export async function test(
-  paths: string[],
-  target: Definition | string | undefined,
-  options: TestOptions,
-): Promise<number> {
+export async function test(paths: string[], target: Target, options: TestOptions): Promise<number> {
   const files = filesIn(paths);
   const host = createTerminalHost(options, { offersSampling: true });
   const runs = new Runs(host, storingNothing());
-  const given = target === undefined ? await loadConfiguration(host, options) : await findServer(host, target, options);
-  const results: (TestCase & SavedOutcome)[] = [];
+  const given = target === undefined ? undefined : await findServer(host, target, options);
+  const serverNamed = serverFinder(host, options);
+  /** A server that did not start is not waited for again. */
+  const starts = new Map<Server, Promise<unknown>>();
+  const results: Result[] = [];
+  const statuses: number[] = [];
+
+  async function run(file: string, { call, problem }: ReadCall): Promise<SavedOutcome> {
+    const failed = (failure: Failure): SavedOutcome => ({ status: 'failed', steps: [], failure });
+    if (!call) {
+      const place = `${path.relative('.', file)}:${problem.line}:${problem.column}`;
+      return failed({ side: 'configuration', message: `${place}: ${problem.message}` });
+    }
+    const folder = folderOf(file);
+    try {
+      const server = given ?? (await serverNamed(call.server, folder));
+      server.givenProtocol = options.protocol;
+      starts.set(server, starts.get(server) ?? server.start());
+      await starts.get(server);
+      const update = options.update ? (step: number, snapshot: Json) => writeSnapshot(file, step, snapshot) : undefined;
+      return await runSavedCall(call, { host, runs, server, folder, isApproved: true, update });
+    } catch (error) {
+      statuses.push(exitStatus(error, false));
+      return failed(host.masker.maskAll(failureOf(error)));
+    }
+  }
+
   try {
-    for (const file of files) {
-      const started = performance.now();
-      const shown = path.relative('.', file);
-      const { call, problem } = readSavedCall(file);
-      const attempt = async () => {
-        if (!call) throw new Fault('configuration', `${shown}:${problem.line}:${problem.column}: ${problem.message}`);
-        const server = given ?? host.serverNamed(call.server);
-        server.givenProtocol = options.protocol;
-        const update = options.update
-          ? (step: number, snapshot: Json) => writeSnapshot(file, step, snapshot)
-          : undefined;
-        return runSavedCall(call, { host, runs, server, folder: folderOf(file), isApproved: true, update });
-      };
-      const outcome = await attempt().catch(
-        (error): SavedOutcome => ({ status: 'failed', steps: [], failure: failureOf(error) }),
-      );
-      const [text, ms] = [explain(outcome, call), performance.now() - started];
+    for (const [index, file] of files.entries()) {
+      const [started, shown, read] = [performance.now(), path.relative('.', file), readSavedCall(file)];
+      showProgress(`${index + 1} of ${files.length}: ${shown}`);
+      const outcome = await run(file, read);
+      const [text, ms] = [explain(outcome, read.call), performance.now() - started];
       const hasPassed = outcome.status === 'passed' || outcome.status === 'updated';
-      results.push({
-        ...outcome,
-        name: nameOfFile(file),
-        file: shown,
-        seconds: ms / 1000,
-        trouble: hasPassed ? undefined : { kind: outcome.failure ? 'error' : 'failure', text },
-      });
+      const trouble = hasPassed ? undefined : ({ kind: outcome.failure ? 'error' : 'failure', text } as const);
+      results.push({ ...outcome, name: nameOfFile(file), file: shown, seconds: ms / 1000, trouble });
+      const details = text && `${text.replace(/^/gm, '        ')}\n`;
       if (!options.json)
-        await printResult(
-          printable(
-            `${outcome.status.padEnd(7)} ${shown} (${formatDuration(ms)})\n${text && `${text.replace(/^/gm, '        ')}\n`}`,
-          ),
-        );
+        await printResult(printable(`${outcome.status.padEnd(7)} ${shown} (${formatDuration(ms)})\n${details}`));
     }
   } finally {
+    showProgress('');
     await host.servers.stopAll();
   }
-  if (options.junit) editTextFile(path.resolve(options.junit), () => junitReport(results));
-  const failed = results.filter(({ trouble }) => trouble).length;
-  const isOutdated = results.some(
-    ({ trouble, steps }) => trouble && steps.some(({ mismatches }) => mismatches.length > 0),
-  );
-  const summary =
-    files.length === 0
-      ? `No saved call (*${SAVED_SUFFIX}) was found.`
-      : `${results.length - failed} passed, ${failed} failed${isOutdated ? '. If the new answers are right, pass --update.' : ''}`;
-  await printResult(
-    `${options.json ? JSON.stringify({ tests: results.map(({ trouble: _, ...result }) => result) }) : summary}\n`,
-  );
-  return failed > 0 || files.length === 0 ? EXIT.serverError : EXIT.success;
+  const tests = results.map(({ trouble: _, ...result }) => result);
+  await printResult(`${options.json ? JSON.stringify({ tests }) : summarize(results)}\n`);
+  if (options.junit) writeTextFile(path.resolve(options.junit), junitReport(results));
+  const failures = results.filter(({ trouble }) => trouble).length;
+  if (failures === 0 && files.length > 0) return EXIT.success;
+  // Where nothing failed but the way to a server, the status says that.
+  return failures === statuses.length ? (statuses[0] ?? EXIT.serverError) : EXIT.serverError;
 }

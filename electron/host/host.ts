@@ -33,6 +33,7 @@ export class Host {
   readonly configuration: Configuration;
   readonly preferences: Preferences;
   readonly trust: Trust;
+  readonly keychain: Keychain;
   readonly answers: InputAnswers;
   readonly launcher: Launcher;
   readonly approvals: Approvals;
@@ -42,7 +43,6 @@ export class Host {
   readonly servers: ServerRegistry;
   /** Replaces every other timeout, as `--timeout` does. */
   timeoutMs?: number;
-  private readonly keychain: Keychain;
   private readonly providers = new Providers(() => void this.askProviders());
   private readonly watcher = new FileWatcher(() => this.reload());
   /** Servers that no file defines: the demo and targets from the command line. */

@@ -15,3 +15,9 @@ export const cacheFolder = () =>
   path.join(process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'), 'mcp-workbench');
 
 export const expandHome = (text: string) => text.replace(/^~(?=$|[\\/])/, homedir);
+
+/** Whether a path is a folder, or is below it. Between two drives of Windows there is no relative path. */
+export function isInside(folder: string, file: string, { relative, isAbsolute, sep } = path): boolean {
+  const way = relative(folder, file);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}

@@ -131,11 +131,15 @@ export function runApp(request: OpenRequest): undefined {
       (id, event) => frames?.tell(id, event),
     );
     // The page hears no keys while an App has the focus.
-    webContents.on('before-input-event', (event, { type, key, meta, control, shift, alt }) => {
+    webContents.on('before-input-event', (event, { type, key, code, meta, control, shift, alt }) => {
       const isInApp = type === 'keyDown' && webContents.focusedFrame?.parent;
       const command =
         isInApp &&
-        commandForKeys(key, { Cmd: meta, Ctrl: control, Shift: shift, Alt: alt }, process.platform === 'darwin');
+        commandForKeys(
+          { key, code },
+          { Cmd: meta, Ctrl: control, Shift: shift, Alt: alt },
+          process.platform === 'darwin',
+        );
       if (!command) return;
       event.preventDefault();
       desktop.emit({ command });

@@ -26,6 +26,8 @@ export function menuTemplate(platform: NodeJS.Platform, run: (id: CommandId) => 
       submenu: [
         ...commandItems('View', run),
         ...roles('zoomIn', 'zoomOut', 'resetZoom'),
+        // The role's own key needs Shift on most layouts.
+        { role: 'zoomIn', accelerator: 'CmdOrCtrl+=', visible: false },
         ...roles('togglefullscreen', 'toggleDevTools'),
       ],
     },

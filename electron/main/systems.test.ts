@@ -1,10 +1,12 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { commandForKeys } from '#shared/commands.ts';
 import { electronArguments, linkAmong } from '../cli/window-arguments.ts';
+import { layerEnvironment } from '../host/launch/environment.ts';
 import { machinePolicyFile } from '../host/launch/policy.ts';
 import { canConfine } from '../host/launch/sandbox.ts';
-import { applicationFolder } from '../host/paths.ts';
-import { pathKey } from '../host/transports/executable.ts';
+import { applicationFolder, isInside } from '../host/paths.ts';
+import { refuseUnquotable, treeEnding } from '../host/transports/windows.ts';
 import { menuTemplate } from './menu.ts';
 
 test('each system has its own folders', () => {
@@ -17,9 +19,43 @@ test('each system has its own folders', () => {
   expect(machinePolicyFile('win32', { ProgramData: 'D:\\Data' })).toBe('D:\\Data\\mcp-workbench\\policy.json');
 });
 
-test('Windows spells PATH its own way, and has no sandbox', () => {
-  expect(pathKey({ Path: 'C:\\Windows' })).toBe('Path');
+test('Windows has no sandbox', () => {
   expect([canConfine('win32'), canConfine('darwin')]).toEqual([false, true]);
+});
+
+test("a server's variables replace those of another letter case only on Windows", () => {
+  const [base, own] = [
+    { Path: 'C:\\Windows', TEMP: 'old', Token: 'inherited' },
+    { PATH: 'D:\\bin', temp: 'new', TOKEN: null },
+  ];
+  expect(layerEnvironment(base, own, 'win32')).toEqual({ Path: 'C:\\Windows;D:\\bin', TEMP: 'new' });
+  expect(layerEnvironment(base, own, 'darwin')).toEqual({ ...base, PATH: 'D:\\bin', temp: 'new' });
+  expect(layerEnvironment({ PATH: '/bin' }, { PATH: '/opt' }, 'darwin')).toEqual({ PATH: '/bin:/opt' });
+});
+
+test("Windows ends a tree with the system's own taskkill", () => {
+  expect(treeEnding(42, { SystemRoot: 'D:\\Win' })).toEqual([
+    'D:\\Win\\System32\\taskkill.exe',
+    ['/T', '/F', '/PID', '42'],
+  ]);
+});
+
+test('a batch file is given only what cmd.exe passes on as text', () => {
+  const giving =
+    (file, ...args) =>
+    () =>
+      refuseUnquotable(file, args);
+  expect(giving('C:\\npx.CMD', 'a"', '&calc')).toThrow('& together with a double quote');
+  expect(giving('C:\\run.bat', 'a\nb')).toThrow('a line break');
+  expect(giving('C:\\npx.cmd', '--config', '{"a": 1}')).not.toThrow();
+  expect(giving('C:\\npx.cmd', 'https://a.example/?b&c', '%PATH%')).not.toThrow();
+  expect(giving('C:\\node.exe', 'a"&\n')).not.toThrow();
+});
+
+test('a path is inside a folder by the rules of its system', () => {
+  const inside = ['c:\\A\\b', 'C:\\a\\..b', 'C:\\ab', 'D:\\a\\b'].map((file) => isInside('C:\\a', file, path.win32));
+  expect(inside).toEqual([true, true, false, false]);
+  expect(['/a', '/A/b', '/'].map((file) => isInside('/a', file, path.posix))).toEqual([true, false, false]);
 });
 
 test('Quit is in the application menu on macOS, and under File elsewhere', () => {
@@ -33,11 +69,21 @@ test('Quit is in the application menu on macOS, and under File elsewhere', () =>
 
 test('macOS takes Cmd for Ctrl, except to change tabs', () => {
   const pressed = (key, modifier) =>
-    commandForKeys(key, { Cmd: false, Ctrl: false, Shift: false, Alt: false, [modifier]: true }, true);
+    commandForKeys({ key, code: '' }, { Cmd: false, Ctrl: false, Shift: false, Alt: false, [modifier]: true }, true);
   expect([pressed('k', 'Cmd'), pressed('k', 'Ctrl'), pressed('Tab', 'Ctrl')]).toEqual([
     'showPalette',
     undefined,
     'nextTab',
+  ]);
+});
+
+test('a shortcut follows the letter, and on a layout without it the place of the key', () => {
+  const pressed = (key, code) =>
+    commandForKeys({ key, code }, { Cmd: false, Ctrl: true, Shift: false, Alt: false }, false);
+  expect([pressed('k', 'KeyV'), pressed('л', 'KeyK'), pressed('t', 'KeyK')]).toEqual([
+    'showPalette',
+    'showPalette',
+    undefined,
   ]);
 });
 

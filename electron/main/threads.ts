@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
+import { type MessagePort, parentPort, SHARE_ENV, Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 
 type ThreadName = 'host-thread' | 'store-thread' | 'schema-thread';
@@ -16,7 +16,9 @@ function link<Theirs extends object>(port: Worker | MessagePort, ours: object): 
 }
 
 export function startThread<Theirs extends object>(name: ThreadName, workerData: unknown, ours: object = {}) {
-  const worker = new Worker(path.join(__dirname, `${name}.cjs`), { workerData });
+  // A thread's copy of the variables heeds letter case, which on Windows would hide ComSpec and Path.
+  const env = process.platform === 'win32' ? SHARE_ENV : undefined;
+  const worker = new Worker(path.join(__dirname, `${name}.cjs`), { workerData, env });
   const remote = link<Theirs>(worker, ours);
   worker.once('error', (error) => remote.$close(error instanceof Error ? error : undefined));
   return { worker, remote };

@@ -18,7 +18,7 @@ export function shortcutOf(id: CommandId): string | undefined {
 export function listenForShortcuts(run: (id: CommandId) => void): void {
   const onKeyDown = (event: KeyboardEvent) => {
     const id = commandForKeys(
-      event.key ?? '',
+      { key: event.key ?? '', code: event.code ?? '' },
       { Cmd: event.metaKey, Ctrl: event.ctrlKey, Shift: event.shiftKey, Alt: event.altKey },
       isMac,
     );

@@ -44,7 +44,7 @@ export async function readAppDocument(server: Server, uri: string, runId: number
   if (html.length > LIMITS.drawnBytes)
     throw new Fault('tool', `The App's HTML is larger than the limit of ${formatMebibytes(LIMITS.drawnBytes)}.`);
   const listed = async () => {
-    if (server.offers('resources')) await server.catalog.resources.current().catch(() => {});
+    await server.listed('resources').catch(() => {});
     return asObject((await server.catalog.resources.find(uri))?._meta).ui;
   };
   const declared = asObject(asObject(_meta).ui ?? (await listed()));

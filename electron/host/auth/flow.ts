@@ -62,7 +62,18 @@ async function consent(
       hint: metadata ? undefined : 'It publishes no OAuth metadata, so it may want an Authorization header instead.',
     });
   if (occasion.user === 'present' || tool)
-    await services.ask({ kind: 'sign-in', serverName, address: addressOf(url), issuer, scope, tool }, signal);
+    await services.ask(
+      {
+        kind: 'sign-in',
+        serverName,
+        address: addressOf(url),
+        issuer,
+        scope,
+        tool,
+        httpStatus: occasion.challenge.status,
+      },
+      signal,
+    );
 }
 
 function fromTool(context: SignInContext, tool: Tool, scope: string | undefined): Promise<Outcome> {

@@ -7,7 +7,8 @@ import { decodeToken } from './accounts.ts';
 function argumentsFor(tool: 'gh' | 'az', scope: string | undefined, { tenant }: OAuthOptions): string[] {
   if (tool === 'gh') return ['auth', 'token', '--hostname', 'github.com'];
   // The scopes may come from the server, and az reads a word that starts with - or @ as an option or a file.
-  const scopes = (scope ?? '').split(' ').filter((word) => /^\w/.test(word) && word !== 'offline_access');
+  // On Windows it is a batch file, so nothing that cmd.exe reads may pass either.
+  const scopes = (scope ?? '').split(' ').filter((word) => /^\w[\w.:/@+=~-]*$/.test(word) && word !== 'offline_access');
   if (scopes.length === 0)
     throw new Fault('configuration', 'A token from az needs a scope.', { hint: 'Set "oauth.scopes".' });
   return [

@@ -60,9 +60,7 @@ export class Turn {
     const { all } = this.host.servers;
     const wanted = all.filter((server) => isTicked(server, this.chat.picks));
     const reachable = wanted.filter(({ isUp, status }) => isUp || (mayStart && status.state === 'stopped'));
-    const listing = reachable.map((server) =>
-      server.start().then(() => (server.offers('tools') ? server.catalog.tools.current() : [])),
-    );
+    const listing = reachable.map((server) => server.start().then(() => server.listed('tools')));
     await unlessAborted(Promise.allSettled(listing), this.signal);
     return listTools(all, this.chat, (server) => wanted.includes(server) && server.status.state === 'running');
   }

@@ -9,7 +9,7 @@ import { Fault } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject } from '#shared/json.ts';
 import { DEFAULT_PROFILE } from '#shared/settings.ts';
 import type { StateFile } from '../storage/state-file.ts';
-import { editTextFile, readTextFile } from '../storage/text-file.ts';
+import { readTextFile, writeTextFile } from '../storage/text-file.ts';
 import { readDocument } from './workspace.ts';
 
 const EXPORT_KIND = 'mcp-workbench-profile';
@@ -98,8 +98,8 @@ export class Profiles {
       this.isTaken(candidate),
     );
     this.create(name);
-    editTextFile(path.join(this.folderOf(name), 'mcp.json'), () => toText(mcp));
-    editTextFile(path.join(this.folderOf(name), 'settings.json'), () => toText({ version: 1, ...settings }));
+    writeTextFile(path.join(this.folderOf(name), 'mcp.json'), toText(mcp));
+    writeTextFile(path.join(this.folderOf(name), 'settings.json'), toText({ version: 1, ...settings }));
     return { name, droppedProviders: Array.isArray(providers) && providers.length > 0 };
   }
 

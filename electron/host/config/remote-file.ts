@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
+import { homedir } from 'node:os';
 import { promisify } from 'node:util';
 import type { NamedDefinition } from '#shared/config/definition.ts';
 import { readConfig } from '#shared/config/file.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { sshArguments } from '../launch/remote.ts';
+import { locateCommand } from '../transports/executable.ts';
 
 const REMOTE_USER_FILE = '.vscode-server/data/User/mcp.json';
 const DEADLINE_MS = 30_000;
@@ -13,11 +15,15 @@ const DEADLINE_MS = 30_000;
 export async function readRemoteServers(target: string): Promise<NamedDefinition[]> {
   const args = sshArguments(target, `cat ${REMOTE_USER_FILE}`);
   const place = `~/${REMOTE_USER_FILE} on ${target}`;
-  const { stdout } = await promisify(execFile)('ssh', args, {
-    timeout: DEADLINE_MS,
-    maxBuffer: LIMITS.configBytes,
-    encoding: 'buffer',
-  }).catch((error) => {
+  const { stdout } = await promisify(execFile)(
+    locateCommand({ command: 'ssh', args, cwd: homedir(), env: process.env }),
+    args,
+    {
+      timeout: DEADLINE_MS,
+      maxBuffer: LIMITS.configBytes,
+      encoding: 'buffer',
+    },
+  ).catch((error) => {
     throw new Fault('network', `${place} could not be read: ${String(error.stderr ?? '').trim() || messageOf(error)}`);
   });
   const { servers = [], problems } = readConfig(new TextDecoder().decode(stdout), 'vscode');

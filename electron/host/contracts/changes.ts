@@ -43,7 +43,12 @@ function itemChanges(kind: ListKind, place: string, before: JsonObject, after: J
     breaks.push(
       breaking('changed-mime-type', place, `It was ${before.mimeType}, and is ${after.mimeType ?? 'of no type'}.`),
     );
-  return breaks.length > 0 ? breaks : [compatible(place, `Changed: ${fields.join(', ')}.`)];
+  if (breaks.length > 0) return breaks;
+  const [old, now] = [before, after].map((item) => asObject(argumentSchema(kind, item).properties));
+  const added = Object.keys(now ?? {}).filter((name) => !Object.hasOwn(old ?? {}, name));
+  const gained =
+    added.length > 0 ? ` New optional ${added.length > 1 ? 'arguments' : 'argument'}: ${added.join(', ')}.` : '';
+  return [compatible(place, `Changed: ${fields.join(', ')}.${gained}`)];
 }
 
 /** Every change between two contracts: the breaking ones as errors, the rest as notes. */

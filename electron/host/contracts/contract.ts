@@ -21,9 +21,7 @@ export async function contractOf(server: Server): Promise<JsonObject> {
     const { field, identity } = LISTS[kind];
     const isOptional = (error: unknown) =>
       kind === 'templates' && error instanceof RpcError && error.code === RPC_ERRORS.methodNotFound;
-    const items = server.offers(kind)
-      ? await server.catalog[kind].current().catch((error) => (isOptional(error) ? [] : Promise.reject(error)))
-      : [];
+    const items = await server.listed(kind).catch((error) => (isOptional(error) ? [] : Promise.reject(error)));
     // A resource's size and date are its content, and no part of what is promised.
     const promised = items
       .map(asObject)

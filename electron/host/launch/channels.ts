@@ -9,8 +9,9 @@ import type { Resolution } from '../config/resolve.ts';
 import type { Server } from '../servers/server.ts';
 import type { ChannelListener, OpenChannel } from '../transports/channel.ts';
 import { parseEndpoint } from '../transports/endpoint.ts';
+import type { ProcessLaunch } from '../transports/executable.ts';
 import { launchedChannel } from '../transports/launched.ts';
-import { type ProcessLaunch, StdioChannel } from '../transports/stdio.ts';
+import { StdioChannel } from '../transports/stdio.ts';
 import { debugLaunch, nodeDebuggerIn } from './debug.ts';
 import { layerEnvironment } from './environment.ts';
 import { remoteLaunch } from './remote.ts';
@@ -117,7 +118,7 @@ export async function channelTo(
   const launch = {
     ...definition.launch,
     cwd: entry.owner?.path ?? homedir(),
-    env: layerEnvironment(process.env, definition.launch.env ?? {}),
+    env: layerEnvironment(process.env, definition.launch.env),
   };
   return (listener) => launchedChannel(launch, endpoint, openHttp, listener);
 }

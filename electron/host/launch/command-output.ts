@@ -1,6 +1,9 @@
+import { homedir } from 'node:os';
 import spawn from 'cross-spawn';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { filledLines, formatDuration, formatMebibytes } from '#shared/format.ts';
+import { locateCommand } from '../transports/executable.ts';
+import { AS_TREE, killTree } from '../transports/reaper.ts';
 import { deferred } from '../waiting.ts';
 import { layerEnvironment } from './environment.ts';
 
@@ -8,16 +11,13 @@ const DEADLINE_MS = 30_000;
 const OUTPUT_BYTES = 2 ** 20;
 
 /** Returns what a program prints. Without `args`, the command is a line that the user typed, and a shell reads it. */
-export function commandOutput(command: string, { args, cwd }: { args?: string[]; cwd?: string }): Promise<string> {
-  const isPosix = process.platform !== 'win32';
+export async function commandOutput(
+  command: string,
+  { args, cwd }: { args?: string[]; cwd?: string },
+): Promise<string> {
   const env = layerEnvironment(process.env);
-  const child = spawn(command, args ?? [], {
-    cwd,
-    env,
-    shell: !args,
-    detached: isPosix,
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+  const program = args ? locateCommand({ command, args, cwd: cwd ?? homedir(), env }) : command;
+  const child = spawn(program, args ?? [], { ...AS_TREE, cwd, env, shell: !args, stdio: ['ignore', 'pipe', 'pipe'] });
   const output = deferred<string>();
   const written = { stdout: '', stderr: '' };
   const fail = (what: string) =>
@@ -26,7 +26,7 @@ export function commandOutput(command: string, { args, cwd }: { args?: string[];
     fail(why);
     child.stdout?.destroy();
     child.stderr?.destroy();
-    if (child.pid && child.exitCode === null) process.kill(isPosix ? -child.pid : child.pid, 'SIGKILL');
+    void killTree(child);
   };
   const timer = setTimeout(giveUp, DEADLINE_MS, `did not end within ${formatDuration(DEADLINE_MS)}`);
   for (const name of ['stdout', 'stderr'] as const) {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { DevOptions } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import type { Debugging } from '#shared/state.ts';
-import type { ProcessLaunch } from '../transports/stdio.ts';
+import type { ProcessLaunch } from '../transports/executable.ts';
 
 const PROGRAMS = { node: /^node(js)?(\.exe)?$/i, debugpy: /^python[\d.]*(\.exe)?$/i };
 const USUAL_DEBUGPY_PORT = 5678;

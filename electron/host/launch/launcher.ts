@@ -11,7 +11,7 @@ import type { Asker, InputAnswers } from '../secrets/answers.ts';
 import type { Masker } from '../secrets/masker.ts';
 import type { HostServices } from '../services.ts';
 import type { OpenChannel } from '../transports/channel.ts';
-import type { ProcessLaunch } from '../transports/stdio.ts';
+import type { ProcessLaunch } from '../transports/executable.ts';
 import { unlessAborted } from '../waiting.ts';
 import { channelTo, isConfined, processFor, type StartOptions } from './channels.ts';
 import { refusal } from './policy.ts';

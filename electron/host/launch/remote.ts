@@ -2,7 +2,7 @@ import type { RunOn, StdioDefinition } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import { shellWord } from '#shared/shell.ts';
 import type { Environment } from '../services.ts';
-import type { ProcessLaunch } from '../transports/stdio.ts';
+import type { ProcessLaunch } from '../transports/executable.ts';
 
 /** Reads one line from stdin and runs it. So the variables, and their secrets, are on no command line. */
 const BOOTSTRAP = `nl=$(printf '\\n.'); nl=\${nl%.}; IFS= read -r setup && eval "$setup"`;

@@ -3,10 +3,10 @@ import path from 'node:path';
 import type { SandboxRules } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
-import { cacheFolder } from '../paths.ts';
+import { cacheFolder, isInside } from '../paths.ts';
 import type { Environment } from '../services.ts';
+import type { ProcessLaunch } from '../transports/executable.ts';
 import { findProgram, locateCommand } from '../transports/executable.ts';
-import type { ProcessLaunch } from '../transports/stdio.ts';
 import { layerEnvironment } from './environment.ts';
 import { NETWORK_DENIAL, SANDBOX_JOB_VARIABLE, type SandboxJob } from './sandbox-job.ts';
 
@@ -26,6 +26,17 @@ function requirePrograms(env: Environment): void {
   throw new Fault('process', `The sandbox needs ${packages.join(', ')}, so the server was not started.`, {
     hint: `Install with: sudo apt-get install ${packages.join(' ')}`,
   });
+}
+
+/** Linux can grant only what exists. A missing name with a dot may be a file, and is left to the user. */
+function createAllowedFolders(allowed: string[]): void {
+  for (const folder of allowed.filter((rule) => !/[.*?[]/.test(path.basename(rule)))) {
+    try {
+      if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true });
+    } catch {
+      // Then the server could not have made it either, and its own error says so.
+    }
+  }
 }
 
 export interface Confinement {
@@ -48,6 +59,7 @@ export function sandboxLaunch(
   // A cache of its own, so that it cannot plant packages for servers that run unconfined.
   const scratch = path.join(cacheFolder(), 'sandbox', serverId);
   fs.mkdirSync(scratch, { recursive: true, mode: 0o700 });
+  createAllowedFolders(filesystem?.allowWrite ?? []);
   const defaults = {
     npm_config_cache: `${scratch}/npm`,
     UV_CACHE_DIR: `${scratch}/uv`,
@@ -55,9 +67,9 @@ export function sandboxLaunch(
     NO_PROXY: '',
     no_proxy: '',
   };
-  const env = layerEnvironment(minimal, defaults, variables);
+  const env = layerEnvironment({ ...minimal, ...defaults }, variables);
   const job: SandboxJob = {
-    commandLine: [locateCommand(command, cwd, env), ...args],
+    commandLine: [locateCommand({ command, args, cwd, env }), ...args],
     env,
     config: {
       filesystem: {
@@ -87,8 +99,7 @@ export function sandboxLaunch(
   };
 }
 
-const isUnder = (file: string, folders: string[] = []) =>
-  folders.some((folder) => file === folder || file.startsWith(`${folder}/`));
+const isUnder = (file: string, folders: string[] = []) => folders.some((folder) => isInside(folder, file));
 
 /** Recognises a refusal by the sandbox in a line of stderr or in an answer. */
 export function denialIn(text: string, { filesystem }: SandboxRules, cwd: string): SandboxDenial | undefined {
@@ -105,9 +116,7 @@ export function denialIn(text: string, { filesystem }: SandboxRules, cwd: string
   const target = path.resolve(cwd, named);
   if (isUnder(target, filesystem?.denyRead)) return { kind: 'read', target };
   if (!error[1]) return undefined;
-  return {
-    kind: 'write',
-    target,
-    allowance: isUnder(target, filesystem?.denyWrite) ? undefined : path.dirname(target),
-  };
+  if (isUnder(target, filesystem?.denyWrite)) return { kind: 'write', target };
+  const absent = filesystem?.allowWrite?.find((rule) => isInside(rule, target) && !fs.existsSync(rule));
+  return { kind: 'write', target, ...(absent ? { absent } : { allowance: path.dirname(target) }) };
 }

@@ -16,7 +16,7 @@ import {
 } from '#shared/saved/format.ts';
 import { mapJsonStrings, without } from '#shared/saved/snapshot.ts';
 import { editJsoncFile } from '../config/settings.ts';
-import { editTextFile } from '../storage/text-file.ts';
+import { editTextFile, writeTextFile } from '../storage/text-file.ts';
 import { parseSavedCall } from './files.ts';
 import { snapshotOf, subjectOf, withFolderVariable } from './results.ts';
 
@@ -74,9 +74,9 @@ export function createSavedCall(folder: string, server: string, name: string, st
   let file = path.join(place, stem + SAVED_SUFFIX);
   for (let number = 2; fs.existsSync(file); number++) file = path.join(place, `${stem}-${number}${SAVED_SUFFIX}`);
   editTextFile(path.join(place, SCHEMA_FILE), (text) => text || savedCallSchema());
-  editTextFile(
+  writeTextFile(
     file,
-    () => `${stringifyJson({ $schema: `./${SCHEMA_FILE}`, version: SAVED_VERSION, server, steps: [step] }, 2)}\n`,
+    `${stringifyJson({ $schema: `./${SCHEMA_FILE}`, version: SAVED_VERSION, server, steps: [step] }, 2)}\n`,
   );
   return file;
 }

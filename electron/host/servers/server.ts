@@ -2,7 +2,7 @@ import { appUriOf } from '#shared/apps/app.ts';
 import { type ClientOptions, DEFAULT_CLIENT_OPTIONS } from '#shared/client-options.ts';
 import type { LaunchPreview } from '#shared/config/definition.ts';
 import { Cancelled, Fault, failureOf, type Problem } from '#shared/failure.ts';
-import type { JsonObject } from '#shared/json.ts';
+import type { Json, JsonObject } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
 import type { ServerDetails, ServerStatus, ServerView } from '#shared/state.ts';
@@ -196,6 +196,11 @@ export class Server {
     const capabilities = this.connection?.capabilities ?? {};
     // Some servers have tools and forget to declare anything.
     return capabilities[LISTS[kind].capability] != null || (kind === 'tools' && Object.keys(capabilities).length === 0);
+  }
+
+  /** The items as the server lists them on this connection, or none if it has no such list. */
+  async listed(kind: ListKind): Promise<Json[]> {
+    return this.offers(kind) ? this.catalog[kind].current() : [];
   }
 
   appUriOf(tool: JsonObject): string | undefined {

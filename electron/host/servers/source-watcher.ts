@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { watch } from 'chokidar';
 import picomatch from 'picomatch';
+import { isInside } from '../paths.ts';
 
 /** A save or a build touches several files, and should cause one restart. */
 const QUIET_MS = 100;
@@ -23,17 +24,16 @@ export function watchSources(
   const isMatch = picomatch(included, { dot: true, ignore: excluded });
   const bases = included.map((glob) => path.resolve(folder, picomatch.scan(glob).base));
   const skipped = HEAVY_FOLDERS.filter((name) => !included.some((glob) => glob.includes(name)));
-  const contains = (parent: string, child: string) => !path.relative(parent, child).startsWith('..');
   // A build may delete its output folder, so the watch starts above it.
   const roots = bases.map((base) =>
-    contains(folder, base) ? folder : fs.existsSync(base) ? base : path.dirname(base),
+    isInside(folder, base) ? folder : fs.existsSync(base) ? base : path.dirname(base),
   );
 
   let timer: NodeJS.Timeout | undefined;
   const watcher = watch([...new Set(roots)], {
     ignoreInitial: true,
     ignored: (file) =>
-      skipped.includes(path.basename(file)) || !bases.some((base) => contains(base, file) || contains(file, base)),
+      skipped.includes(path.basename(file)) || !bases.some((base) => isInside(base, file) || isInside(file, base)),
   });
   watcher.on('error', onError).on('all', (event, file) => {
     const name = slashed(path.relative(folder, file));

@@ -29,15 +29,19 @@ export function readTextFile(file: string): string | undefined {
   return text && withoutMark(text);
 }
 
+export function writeTextFile(file: string, text: string): void {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    writeFileAtomic.sync(file, text);
+  } catch (error) {
+    const isFolder = (error as NodeJS.ErrnoException).code === 'EISDIR';
+    throw new Fault('workbench', `${file} cannot be written: ${isFolder ? 'it is a folder' : messageOf(error)}.`);
+  }
+}
+
 /** Rewrites a file atomically from what it holds at this moment, so that no outside change is lost. */
 export function editTextFile(file: string, edit: (text: string) => string): void {
   const before = readWithMark(file) ?? '';
   const after = (before.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '') + edit(withoutMark(before));
-  if (after === before) return;
-  try {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    writeFileAtomic.sync(file, after);
-  } catch (error) {
-    throw new Fault('workbench', `${file} cannot be written: ${messageOf(error)}.`);
-  }
+  if (after !== before) writeTextFile(file, after);
 }

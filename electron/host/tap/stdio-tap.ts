@@ -3,9 +3,10 @@ import type { Readable, Writable } from 'node:stream';
 import spawn from 'cross-spawn';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { LIMITS } from '#shared/limits.ts';
+import type { ProcessLaunch } from '../transports/executable.ts';
 import { locateCommand } from '../transports/executable.ts';
 import { LineSplitter } from '../transports/lines.ts';
-import type { ProcessLaunch } from '../transports/stdio.ts';
+import { killTree } from '../transports/reaper.ts';
 import { deferred, settlesWithin } from '../waiting.ts';
 import type { Capture } from './capture.ts';
 
@@ -21,11 +22,9 @@ function relay(from: Readable, to: Writable, onLine: (line: string) => void): vo
 }
 
 /** Stands between this process's own streams and a server. Returns the server's exit status. */
-export async function tapStdio(
-  { command, args, cwd, env, preamble }: ProcessLaunch,
-  capture: Capture,
-): Promise<number> {
-  const child = spawn(locateCommand(command, cwd, env), args, { cwd, env, windowsHide: true });
+export async function tapStdio(launch: ProcessLaunch, capture: Capture): Promise<number> {
+  const { command, args, cwd, env, preamble } = launch;
+  const child = spawn(locateCommand(launch), args, { cwd, env, windowsHide: true });
   const { stdin, stdout, stderr } = child as { stdin: Writable; stdout: Readable; stderr: Readable };
   const [exited, closed] = [deferred<number>(), deferred()];
   child.on('error', (error) =>
@@ -34,7 +33,8 @@ export async function tapStdio(
   child
     .on('exit', (code, signal) => exited.resolve(code ?? 128 + constants.signals[signal ?? 'SIGTERM']))
     .on('close', () => closed.resolve());
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+    process.on(signal, () => (process.platform === 'win32' ? killTree(child) : child.kill(signal)));
   if (preamble) stdin.write(`${preamble}\n`);
   relay(process.stdin, stdin, (line) => capture.text('out', line));
   relay(stdout, process.stdout, (line) => capture.text('in', line));

@@ -3,16 +3,36 @@ import path from 'node:path';
 import which from 'which';
 import { Fault } from '#shared/failure.ts';
 import type { Environment } from '../services.ts';
+import { refuseUnquotable } from './windows.ts';
 
-/** Windows spells it "Path". */
-export const pathKey = (env: Environment) => Object.keys(env).find((key) => key.toUpperCase() === 'PATH') ?? 'PATH';
+export interface ProcessLaunch {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Environment;
+  /** A line for stdin ahead of all messages. It is not recorded, since it may hold secrets. */
+  preamble?: string;
+}
 
-export function findProgram(command: string, env: Environment): string | undefined {
-  return which.sync(command, { path: env[pathKey(env)] ?? '', nothrow: true }) ?? undefined;
+/** The key under which a variable is set. Windows ignores letter case, and spells PATH as "Path". */
+export const variableKey = (env: Environment, name: string, platform = process.platform) =>
+  (platform === 'win32' && Object.keys(env).find((key) => key.toUpperCase() === name.toUpperCase())) || name;
+
+const searchPath = (env: Environment) => env[variableKey(env, 'PATH')];
+
+const executableAt = (file: string) => which.sync(file, { nothrow: true }) ?? undefined;
+
+/** Folder by folder, since on Windows `which` would look in the workbench's own working folder first. */
+export function findProgram(name: string, env: Environment): string | undefined {
+  for (const folder of searchPath(env)?.split(path.delimiter) ?? []) {
+    const found = folder && executableAt(path.resolve(folder.replace(/^"(.*)"$/, '$1'), name));
+    if (found) return found;
+  }
+  return undefined;
 }
 
 /** Finds the file to run. `spawn` would say ENOENT alike for a missing folder, command or interpreter. */
-export function locateCommand(command: string, cwd: string, env: Environment): string {
+export function locateCommand({ command, args, cwd, env }: ProcessLaunch): string {
   const folder = fs.statSync(cwd, { throwIfNoEntry: false });
   if (!folder?.isDirectory()) {
     throw new Fault('process', `The working folder ${cwd} ${folder ? 'is not a folder' : 'does not exist'}.`, {
@@ -20,8 +40,12 @@ export function locateCommand(command: string, cwd: string, env: Environment): s
     });
   }
   const file = /[\\/]/.test(command) ? path.resolve(cwd, command) : undefined;
-  const found = findProgram(file ?? command, env);
-  if (found) return path.resolve(found);
+  const isWindows = process.platform === 'win32';
+  const found = file
+    ? executableAt(file)
+    : (findProgram(command, env) ?? (isWindows ? executableAt(path.resolve(cwd, command)) : undefined));
+  if (found && isWindows) refuseUnquotable(found, args);
+  if (found) return found;
   if (file && fs.existsSync(file)) {
     throw new Fault('process', `${file} is not executable.`, {
       hint: 'Make it executable, or put its interpreter first, as in "node server.js".',
@@ -29,7 +53,7 @@ export function locateCommand(command: string, cwd: string, env: Environment): s
   }
   const hints = [
     /\s/.test(command) && 'If this is a whole command line, move the arguments to "args".',
-    !file && `Searched PATH: ${env[pathKey(env)] ?? '(not set)'}`,
+    !file && `Searched PATH: ${searchPath(env) ?? '(not set)'}`,
   ];
   const hint = hints.filter(Boolean).join('\n') || undefined;
   throw new Fault('process', `The command "${file ?? command}" was not found.`, { hint });

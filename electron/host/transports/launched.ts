@@ -3,7 +3,8 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel, ChannelListener, OpenChannel } from './channel.ts';
 import type { Endpoint } from './endpoint.ts';
-import { type ProcessLaunch, StdioChannel } from './stdio.ts';
+import type { ProcessLaunch } from './executable.ts';
+import { StdioChannel } from './stdio.ts';
 
 const KNOCK_MS = 100;
 

@@ -1,4 +1,6 @@
+import type { ChildProcess } from 'node:child_process';
 import { spawn } from 'node:child_process';
+import { endWindowsTree } from './windows.ts';
 
 // Reads a process id, waits for the end of its input, then ends that process's group and descendants.
 const POSIX_SCRIPT = `
@@ -15,13 +17,20 @@ for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
 done
 kill -KILL "-$root" $tree`;
 
-const WINDOWS_SCRIPT = 'set /p root= & set /p rest= & taskkill /T /F /PID !root!';
+const isWindows = process.platform === 'win32';
 
-export const reaperCommand = (platform: NodeJS.Platform): [string, string[]] =>
-  platform === 'win32' ? ['cmd.exe', ['/d', '/v:on', '/c', WINDOWS_SCRIPT]] : ['/bin/sh', ['-c', POSIX_SCRIPT]];
+/** A process group of its own lets one signal reach all that a child starts. On Windows, `detached` would open a console. */
+export const AS_TREE = { detached: !isWindows, windowsHide: true };
+
+/** Ends at once a child that was started `AS_TREE`. Once it has exited, its id may be another process's. */
+export async function killTree({ pid, exitCode, signalCode }: ChildProcess): Promise<void> {
+  if (pid === undefined || exitCode !== null || signalCode !== null) return;
+  if (isWindows) await endWindowsTree(pid);
+  else process.kill(-pid, 'SIGKILL');
+}
 
 export interface Reaper {
-  watch(pid: number): void;
+  watch(child: ChildProcess): void;
   /** Ends the watched tree, and resolves when it has. */
   reap(): Promise<void>;
 }
@@ -30,22 +39,32 @@ export interface Reaper {
  * A small process that ends a server's whole tree once our end of its input closes.
  * The system closes that however the workbench ends, so it works after SIGKILL too.
  */
-export function startReaper(): Reaper {
-  const [command, args] = reaperCommand(process.platform);
-  const child = spawn(command, args, {
+function startPosixReaper(): Reaper {
+  const shell = spawn('/bin/sh', ['-c', POSIX_SCRIPT], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
-    windowsHide: true,
-    windowsVerbatimArguments: true,
-    env: process.platform === 'win32' ? process.env : { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
   });
-  const ended = new Promise<void>((resolve) => child.once('exit', () => resolve()).once('error', () => resolve()));
-  child.stdin.on('error', () => {});
+  const ended = new Promise<void>((resolve) => shell.once('exit', () => resolve()).once('error', () => resolve()));
+  shell.stdin.on('error', () => {});
   return {
-    watch: (pid) => void child.stdin.write(`${pid}\n`),
+    watch: ({ pid }) => void shell.stdin.write(`${pid}\n`),
     reap() {
-      child.stdin.end();
+      shell.stdin.end();
       return ended;
     },
   };
 }
+
+/** Needs no process: Node puts its children in a job, which Windows ends with the workbench. */
+function windowsReaper(): Reaper {
+  let watched: ChildProcess | undefined;
+  return {
+    watch(child) {
+      watched = child;
+    },
+    reap: async () => watched && killTree(watched),
+  };
+}
+
+export const startReaper = isWindows ? windowsReaper : startPosixReaper;

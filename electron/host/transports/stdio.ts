@@ -6,25 +6,16 @@ import spawn from 'cross-spawn';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { formatMebibytes, truncate } from '#shared/format.ts';
 import { LIMITS } from '#shared/limits.ts';
-import type { Environment } from '../services.ts';
 import { deferred, settlesWithin } from '../waiting.ts';
 import type { Channel, ChannelListener, Outgoing } from './channel.ts';
+import type { ProcessLaunch } from './executable.ts';
 import { locateCommand } from './executable.ts';
 import { LineSplitter } from './lines.ts';
-import { type Reaper, startReaper } from './reaper.ts';
+import { AS_TREE, killTree, type Reaper, startReaper } from './reaper.ts';
 
 const STDERR_LINES_KEPT = 20;
 const STDERR_LINE_LENGTH = 16_384;
 const GRACE_MS = 1000;
-
-export interface ProcessLaunch {
-  command: string;
-  args: string[];
-  cwd: string;
-  env: Environment;
-  /** A line for stdin ahead of all messages. It is not recorded, since it may hold secrets. */
-  preamble?: string;
-}
 
 export class StdioChannel implements Channel {
   readonly transport = 'stdio';
@@ -45,12 +36,11 @@ export class StdioChannel implements Channel {
   }
 
   async start(): Promise<void> {
-    const { command, args, cwd, env, preamble } = this.launch;
-    const file = locateCommand(command, cwd, env);
+    const { args, cwd, env, preamble } = this.launch;
+    const file = locateCommand(this.launch);
     this.reaper = startReaper();
     try {
-      // Its own process group lets one signal reach whatever the server starts.
-      const child = spawn(file, args, { cwd, env, detached: process.platform !== 'win32', windowsHide: true });
+      const child = spawn(file, args, { cwd, env, ...AS_TREE });
       if (child.pid === undefined) await once(child, 'spawn');
       this.child = child;
       this.supervise(child, this.reaper);
@@ -67,13 +57,13 @@ export class StdioChannel implements Channel {
   }
 
   close(): Promise<void> {
-    if (this.closing) this.kill();
+    if (this.closing && this.child) void killTree(this.child);
     this.closing ??= this.end(GRACE_MS);
     return this.closing;
   }
 
   private supervise(child: ChildProcess, reaper: Reaper): void {
-    if (child.pid !== undefined) reaper.watch(child.pid);
+    reaper.watch(child);
     // A broken pipe is reported as the exit that caused it.
     child.stdin?.on('error', () => {});
     child.on('error', (error) => this.exited.resolve(`failed: ${error.message}`));
@@ -130,12 +120,5 @@ export class StdioChannel implements Channel {
     await this.reaper?.reap();
     await settlesWithin(this.drained, GRACE_MS);
     for (const stream of this.child?.stdio ?? []) stream?.destroy();
-  }
-
-  private kill(): void {
-    const { child } = this;
-    if (child?.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
-    if (process.platform === 'win32') void this.reaper?.reap();
-    else process.kill(-child.pid, 'SIGKILL');
   }
 }

@@ -1,0 +1,52 @@
+import { withCount } from '#shared/checks.ts';
+import { describeProblem } from '#shared/config/definition.ts';
+import { failureOf } from '#shared/failure.ts';
+import { describeDenial, RULE_FOR } from '#shared/sandbox.ts';
+import type { Host } from '../host/host.ts';
+import { TimedOut } from '../host/protocol/wire.ts';
+import type { Server } from '../host/servers/server.ts';
+import { showProgress } from './progress.ts';
+import { EXIT, printFailure, printWarning } from './report.ts';
+import type { Target, TargetOptions } from './target.ts';
+import { createTerminalHost, findServer } from './terminal-host.ts';
+
+export function exitStatus(error: unknown, wasConnected: boolean): number {
+  const { side } = failureOf(error);
+  if (side === 'configuration' || side === 'arguments' || side === 'workbench') return EXIT.usage;
+  if (side === 'tool') return EXIT.serverError;
+  return wasConnected && side === 'protocol' && !(error instanceof TimedOut) ? EXIT.serverError : EXIT.connection;
+}
+
+/** Connects, does one job, reports what went wrong on the way, and leaves no process behind. */
+export async function withServer(
+  target: Target,
+  options: TargetOptions,
+  job: (server: Server, host: Host) => Promise<number>,
+  connect: (server: Server, host: Host) => Promise<unknown> = (server) => server.start(),
+) {
+  const host = createTerminalHost(options);
+  const server = await findServer(host, target, options);
+  const { problems, settingsFile } = host.configuration;
+  for (const problem of problems.filter(({ file }) => file === settingsFile)) printWarning(describeProblem(problem));
+  server.givenProtocol = options.protocol;
+  let wasConnected = false;
+  try {
+    showProgress('Connecting');
+    await connect(server, host);
+    wasConnected = true;
+    showProgress('Reading its lists');
+    return await job(server, host);
+  } catch (error) {
+    printFailure(host.masker.maskAll(failureOf(error)));
+    return exitStatus(error, wasConnected);
+  } finally {
+    showProgress('');
+    for (const problem of server.problems) printWarning(withCount(problem).message);
+    for (const denial of server.denials)
+      printWarning(
+        describeDenial(denial) +
+          (denial.allowance ? ` To allow it, add "${denial.allowance}" to ${RULE_FOR[denial.kind]}.` : ''),
+      );
+    await server.stop();
+  }
+}
