@@ -32,3 +32,9 @@ export const estimateTokens = (characters: number) => Math.ceil(characters / CHA
 
 export const isTextType = (mimeType = '') =>
   /^text\/|^application\/(.*\+)?(json|xml|yaml|javascript)\b/i.test(mimeType);
+
+/** For HTML and XML. */
+export const escapeMarkup = (text: string) => text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
+
+/** A name without its letter case and separators, to compare with another. */
+export const squeezed = (word: string) => word.toLowerCase().replace(/[\s_-]/g, '');

@@ -1,3 +1,5 @@
+import { escapeMarkup } from '#shared/format.ts';
+
 export interface TestCase {
   name: string;
   file: string;
@@ -7,10 +9,7 @@ export interface TestCase {
 }
 
 /** XML cannot hold control characters at all, not even as references. */
-const escaped = (text: string) =>
-  text
-    .replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd')
-    .replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
+const escaped = (text: string) => escapeMarkup(text.replace(/(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/gu, '\ufffd'));
 
 export function junitReport(cases: TestCase[]): string {
   const count = (kind: string) => cases.filter(({ trouble }) => trouble?.kind === kind).length;

@@ -1,25 +1,20 @@
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { app } from 'electron';
 import { type Graphics, runCommandLine } from '../cli/program.ts';
 import { electronArguments } from '../cli/window-arguments.ts';
 import { runApp } from './app.ts';
 import { registerAppScheme } from './app-scheme.ts';
+import { scratchProfile } from './chromium-profile.ts';
 
 /** It has a Chromium profile of its own, so it runs beside the window and finds no storage of an earlier run. */
 const screenshot: Graphics['screenshot'] = async (...given) => {
-  const profile = fs.mkdtempSync(path.join(os.tmpdir(), 'mcp-workbench-'));
-  app.setPath('userData', profile);
+  app.setPath('userData', scratchProfile());
   app.disableHardwareAcceleration();
   app.commandLine.appendSwitch('disable-gpu');
   app.commandLine.appendSwitch('force-device-scale-factor', '1');
   app.dock?.hide();
   registerAppScheme();
   const [command, { photograph }] = await Promise.all([import('../cli/screenshot.ts'), import('./screenshot.ts')]);
-  return command
-    .screenshot(...given, photograph)
-    .finally(() => fs.promises.rm(profile, { recursive: true, force: true }).catch(() => {}));
+  return command.screenshot(...given, photograph);
 };
 
 // Both must be set up before Electron is ready, and the parser calls them at once.

@@ -5,17 +5,11 @@ import { runCommand } from '../commands/registry.ts';
 import { useHost } from '../host/state.ts';
 import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
+import { followDarkness, isDark } from '../ui/darkness.ts';
 import { useExtent } from '../ui/hooks.ts';
+import { FIRST_HEIGHT } from './height.ts';
 import type { DisplayMode, Surroundings } from './host-context.ts';
 import { type AppProps, useAppSession } from './useAppSession.ts';
-
-const FIRST_HEIGHT = 300;
-
-const darkness = matchMedia('(prefers-color-scheme: dark)');
-const followDarkness = (onChange: () => void) => {
-  darkness.addEventListener('change', onChange);
-  return () => darkness.removeEventListener('change', onChange);
-};
 
 export interface AppFrameProps extends AppProps {
   /** What the preview tools have set. */
@@ -35,7 +29,7 @@ export interface AppFrameProps extends AppProps {
 export function AppFrame({ chosen = {}, mode, onMode, revision, onLoad, onResize, fallback, ...app }: AppFrameProps) {
   const { serverId } = app.source;
   const server = useHost((state) => state.servers[serverId]);
-  const isDark = useSyncExternalStore(followDarkness, () => darkness.matches);
+  const isWindowDark = useSyncExternalStore(followDarkness, isDark);
   const [stage, container] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [reloads, setReloads] = useState(0);
   const reload = () => setReloads((count) => count + 1);
@@ -46,7 +40,7 @@ export function AppFrame({ chosen = {}, mode, onMode, revision, onLoad, onResize
   if (isRunning) loaded.current = [server.details?.connectedAt, reloads, revision, chosen.isVsCode].join();
 
   const [width, measuredHeight] = [useExtent(container, 'clientWidth'), useExtent(container, 'clientHeight')];
-  const { theme = isDark ? 'dark' : 'light', locale, timeZone, isVsCode, isPhone } = chosen;
+  const { theme = isWindowDark ? 'dark' : 'light', locale, timeZone, isVsCode, isPhone } = chosen;
   const fixedHeight = mode === 'inline' ? chosen.height : measuredHeight;
   const surroundings = useMemo(
     () => ({ theme, displayMode: mode, width, height: fixedHeight, locale, timeZone, isVsCode, isPhone }),

@@ -5,11 +5,11 @@ import type {
   McpUiStyles,
 } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { VIEW_STATE_BYTES } from '#shared/apps/app.ts';
+import { TALLEST_INLINE } from './height.ts';
 
 export type Theme = 'light' | 'dark';
 export type DisplayMode = McpUiDisplayMode;
 export const DISPLAY_MODES: DisplayMode[] = ['inline', 'fullscreen', 'pip'];
-export const TALLEST_INLINE = 2000;
 
 /** What an App is told of where it is shown. */
 export interface Surroundings {

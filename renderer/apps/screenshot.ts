@@ -3,11 +3,11 @@
 import '../ui/theme.css';
 import type { ScreenshotJob, ScreenshotOutcome } from '#shared/apps/screenshot.ts';
 import { request } from '../host/request.ts';
+import { FIRST_HEIGHT } from './height.ts';
 import { AppSession, type AppStatus } from './session.ts';
 
 const QUIET_MS = 400;
 const LONGEST_SETTLING_MS = 5000;
-const FIRST_HEIGHT = 300;
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, 25));
 

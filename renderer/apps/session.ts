@@ -1,8 +1,8 @@
 import './jitless.ts';
-import { ProtocolError, type Tool } from '@modelcontextprotocol/client';
-import { AppBridge, getViewDisplayModes, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
+import type { Tool } from '@modelcontextprotocol/client';
+import { AppBridge, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { parse as parseUnfinished } from 'jsonc-parser';
-import type { AppLine, AppMethod, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
+import type { AppLine, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
 import { describeViolation } from '#shared/apps/csp.ts';
 import { type Failure, messageOf } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
@@ -10,14 +10,13 @@ import { asObject, asString } from '#shared/json.ts';
 import { version } from '../../package.json';
 import { request } from '../host/request.ts';
 import type { Feed } from './feed.ts';
-import { type DisplayMode, hostCapabilities, hostContext, type Surroundings, TALLEST_INLINE } from './host-context.ts';
+import { followHeight } from './height.ts';
+import { hostCapabilities, hostContext, type Surroundings } from './host-context.ts';
+import { answerRequests, type RequestListener } from './requests.ts';
 import { FrameTransport } from './transport.ts';
 
 const TEARDOWN_MS = 500;
 const RECORD_PAUSE_MS = 30;
-const SHORTEST_FRAME = 40;
-/** An App that asks this many times in a row to grow by the same amount is measuring its own frame. */
-const EQUAL_STEPS = 6;
 
 export interface ConsoleLine {
   level: 'debug' | 'info' | 'warning' | 'error';
@@ -28,13 +27,10 @@ export interface ConsoleLine {
 /** "slow" and "hung" may still pass. After "ended" the frame is gone. */
 export type AppStatus = { state: 'loading' | 'ready' } | { state: 'slow' | 'hung' | 'ended'; failure: Failure };
 
-export interface SessionListener {
+export interface SessionListener extends RequestListener {
   status(status: AppStatus): void;
   console(line: ConsoleLine): void;
   height(height: number): void;
-  /** Returns the mode that the App gets. */
-  displayMode(wanted: DisplayMode): DisplayMode;
-  message(text: string): void;
 }
 
 export interface SessionOptions {
@@ -71,7 +67,6 @@ export class AppSession {
   private feed: Feed = {};
   private sent?: Feed;
   private unrecorded: AppLine[] = [];
-  private growth = { height: 0, step: 0, times: 0 };
   private readonly patience: number;
 
   constructor(
@@ -89,7 +84,11 @@ export class AppSession {
         hostContext: { ...this.context(), viewState: JSON.parse(app.viewState ?? 'null') },
       },
     );
-    this.handleRequests();
+    answerRequests(
+      this.bridge,
+      { id: app.id, meta: this.meta, activity: this.activity, surroundings: () => this.surroundings },
+      options.listener,
+    );
     this.handleNotifications();
     sessions.set(app.id, this);
     for (const text of app.problems) this.log({ level: 'warning', kind: 'host', text });
@@ -224,43 +223,6 @@ export class AppSession {
     );
   }
 
-  private handleRequests(): void {
-    const { bridge } = this;
-    const { app, listener } = this.options;
-    const forward = (method: AppMethod) => async (params: object | undefined) => {
-      this.activity.requests++;
-      const answer = await request('apps.request', {
-        id: app.id,
-        method,
-        params: JSON.stringify(params ?? {}),
-      }).finally(() => this.activity.requests--);
-      const { result, error } = JSON.parse(answer);
-      if (error) throw new ProtocolError(error.code, error.message, error.data);
-      return result;
-    };
-    bridge.oncalltool = forward('tools/call');
-    bridge.onreadresource = forward('resources/read');
-    bridge.onlistresources = forward('resources/list');
-    bridge.onlistresourcetemplates = forward('resources/templates/list');
-    bridge.onlistprompts = forward('prompts/list');
-    bridge.onopenlink = forward('ui/open-link');
-    bridge.onupdatemodelcontext = forward('ui/update-model-context');
-    bridge.onmessage = (params) => {
-      listener.message(params.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n'));
-      return forward('ui/message')(params);
-    };
-    bridge.onrequestdisplaymode = async ({ mode }) => {
-      const isDeclared = getViewDisplayModes(this.meta, bridge.getAppCapabilities())?.includes(mode) ?? true;
-      return {
-        mode: isDeclared && !this.surroundings.isVsCode ? listener.displayMode(mode) : this.surroundings.displayMode,
-      };
-    };
-    if (this.surroundings.isVsCode) return;
-    bridge.ondownloadfile = forward('ui/download-file');
-    bridge.onsetviewstate = forward('ui/set-view-state');
-    bridge.oncreatesamplingmessage = forward('sampling/createMessage');
-  }
-
   private handleNotifications(): void {
     const { bridge } = this;
     // Again after the App has reloaded itself.
@@ -271,7 +233,10 @@ export class AppSession {
       bridge.setHostContext(this.context());
       this.tell(this.feed);
     };
-    bridge.onsizechange = ({ height }) => height !== undefined && this.resize(Math.ceil(height));
+    const resize = followHeight(this.frame, this.options.listener.height, (text) =>
+      this.log({ level: 'warning', kind: 'host', text }),
+    );
+    bridge.onsizechange = ({ height }) => height !== undefined && resize(Math.ceil(height));
     bridge.onloggingmessage = ({ level, data }) =>
       this.log({
         kind: 'log',
@@ -286,20 +251,5 @@ export class AppSession {
         kind: 'host',
         text: `A message from the App is malformed: ${truncate(messageOf(error), 1000)}`,
       });
-  }
-
-  private resize(height: number): void {
-    const step = height - this.growth.height;
-    if (step === 0) return;
-    const isEcho = step === this.growth.step && this.frame.clientHeight === this.growth.height;
-    const times = isEcho ? this.growth.times + 1 : 0;
-    if (times === EQUAL_STEPS)
-      this.log({
-        level: 'warning',
-        kind: 'host',
-        text: 'The App asks for a new height each time that it gets one, so it is left as it is. Look for 100vh with a margin.',
-      });
-    if (times < EQUAL_STEPS) this.options.listener.height(Math.max(SHORTEST_FRAME, Math.min(height, TALLEST_INLINE)));
-    this.growth = { height, step, times };
   }
 }

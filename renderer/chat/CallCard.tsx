@@ -6,10 +6,9 @@ import { compactJson } from '#shared/json.ts';
 import { describeProgress, type Run } from '#shared/run.ts';
 import { usePreview } from '../apps/preview-store.ts';
 import { useHost } from '../host/state.ts';
-import { useRequest } from '../host/useRequest.ts';
 import { ResultView } from '../item/ResultView.tsx';
 import { RunStatus } from '../item/RunStatus.tsx';
-import { openRun, useRun, useShownRunId } from '../item/runs.ts';
+import { openRun, useResponse, useRun, useShownRunId } from '../item/runs.ts';
 import { ServerQuestion, useQuestionOf } from '../questions/ServerQuestion.tsx';
 import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { showTraffic } from '../traffic/store.ts';
@@ -27,10 +26,10 @@ const NOTES: Partial<Record<ChatCall['status'], string>> = {
   withheld: 'The model is told only that the tool ran.',
 };
 
-function Result({ run: { id, response, size, serverId } }: { run: Run }) {
+function Result({ run }: { run: Run }) {
+  const { size, serverId } = run;
   const isSmall = size !== undefined && size <= SHOWN_BYTES;
-  const fetched = useRequest('runs.response', isSmall && response === undefined ? { id } : null).value;
-  const text = response ?? fetched;
+  const text = useResponse(isSmall ? run : undefined);
   if (size !== undefined && !isSmall)
     return <p className="soft">The result is {formatBytes(size)}. Open the run to see it.</p>;
   return (

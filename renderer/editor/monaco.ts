@@ -1,5 +1,6 @@
 import * as monaco from 'monaco-editor/editor';
 import EditorWorker from 'monaco-editor/editor/editor.worker?worker';
+import { followDarkness, isDark } from '../ui/darkness.ts';
 // Picking single features breaks completion: JSON mode loads the rest late anyway.
 import 'monaco-editor/features/register.all';
 import JsonWorker from 'monaco-editor/languages/features/json/json.worker?worker';
@@ -23,9 +24,8 @@ for (const [name, { base, surface, key, string, number, keyword }] of Object.ent
   });
 }
 
-const darkness = matchMedia('(prefers-color-scheme: dark)');
-const followTheme = () => monaco.editor.setTheme(darkness.matches ? 'dark' : 'light');
-darkness.addEventListener('change', followTheme);
+const followTheme = () => monaco.editor.setTheme(isDark() ? 'dark' : 'light');
+followDarkness(followTheme);
 followTheme();
 
 export const commonOptions = (): monaco.editor.IStandaloneEditorConstructionOptions => ({

@@ -1,5 +1,5 @@
 import { type ReactNode, use, useId, useState } from 'react';
-import { truncate } from '#shared/format.ts';
+import { squeezed, truncate } from '#shared/format.ts';
 import { asString, type Json, stringifyJson } from '#shared/json.ts';
 import type { Shape } from '#shared/schema/shape.ts';
 import { canShow, sameJson } from '#shared/schema/values.ts';
@@ -40,8 +40,6 @@ function describeType({ label, nullable, schema }: Shape): string {
         : `${minimum} to ${maximum}`;
   return [nullable ? `${label} | null` : label, asString(schema.format), range].filter(Boolean).join(', ');
 }
-
-const squeezed = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
 
 interface FieldProps extends Omit<ControlProps, 'aria'> {
   isRequired?: boolean;

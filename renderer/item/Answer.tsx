@@ -1,40 +1,21 @@
-import { RotateCw } from 'lucide-react';
 import { useState } from 'react';
 import { MASK } from '#shared/config/secrets.ts';
 import { formatBytes } from '#shared/format.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { Run } from '#shared/run.ts';
-import { runCommand } from '../commands/registry.ts';
-import { act, useHost } from '../host/state.ts';
-import { useRequest } from '../host/useRequest.ts';
+import { act } from '../host/state.ts';
 import { Denials } from '../server/ServerAlerts.tsx';
-import { SignInButtons } from '../sign-in/SignInAlert.tsx';
-import { wantsSignIn } from '../tree/icons.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { TextBlock } from '../viewers/blocks.tsx';
+import { RestartButton } from './RestartButton.tsx';
 import { ResultView } from './ResultView.tsx';
-
-export function RestartButton({ serverId }: { serverId: string }) {
-  const server = useHost((state) => state.servers[serverId]);
-  if (server && wantsSignIn(server)) return <SignInButtons serverId={serverId} />;
-  return (
-    server?.status.state === 'error' && (
-      <Button icon={RotateCw} onClick={() => runCommand('restartServer', serverId)}>
-        Restart
-      </Button>
-    )
-  );
-}
+import { useResponse } from './runs.ts';
 
 export function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
   const [isWholeWanted, setWholeWanted] = useState(false);
   const isHeldBack = !isWholeWanted && (run.size ?? 0) > LIMITS.drawnBytes;
-  const fetched = useRequest(
-    'runs.response',
-    run.size !== undefined && run.response === undefined && !isHeldBack ? { id: run.id } : null,
-  );
-  const response = run.response ?? fetched.value;
+  const response = useResponse(isHeldBack ? undefined : run);
   const shown = response ?? run.beginning;
   const note = {
     cancelled: 'You cancelled this run, or stopped its server.',

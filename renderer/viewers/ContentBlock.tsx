@@ -1,13 +1,12 @@
 import { asObject, asString, type Json, type JsonObject } from '#shared/json.ts';
+import { fileNameOf } from '#shared/links.ts';
 import { openPage } from '../tabs/store.ts';
 import { BinaryBlock, JsonBlock, TextBlock } from './blocks.tsx';
 import { ExternalLink } from './ExternalLink.tsx';
 
-const fileName = (uri: string | undefined) => uri?.split(/[/:]/).findLast(Boolean);
-
 export function ResourceContents({ contents, title = 'Resource' }: { contents: JsonObject; title?: string }) {
   const [uri, mimeType] = [asString(contents.uri), asString(contents.mimeType)];
-  const frame = { title, mimeType, name: fileName(uri), detail: [uri, mimeType].filter(Boolean).join(' · ') };
+  const frame = { title, mimeType, name: fileNameOf(uri), detail: [uri, mimeType].filter(Boolean).join(' · ') };
   if (typeof contents.text === 'string') return <TextBlock {...frame} text={contents.text} />;
   if (typeof contents.blob === 'string') return <BinaryBlock {...frame} base64={contents.blob} />;
   return <JsonBlock title="Malformed resource" value={contents} />;

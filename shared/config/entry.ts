@@ -1,3 +1,4 @@
+import { squeezed } from '../format.ts';
 import { asObject, asString, isObject, type Json, type JsonObject, type JsonPath, own, valueAt } from '../json.ts';
 import type { Definition, DevOptions, RemoteDefinition, SandboxRules, Transport } from './definition.ts';
 import { COMMON_FIELDS, FORMATS } from './formats.ts';
@@ -116,8 +117,6 @@ function readDev(read: FieldReader): DevOptions | undefined {
   const debugpyPath = read.string('dev', 'debug', 'debugpyPath');
   return withoutBlanks({ watch, debug: withoutBlanks({ type, debugpyPath }) });
 }
-
-export const squeezed = (word: string) => word.toLowerCase().replace(/[\s_-]/g, '');
 
 /** Reads `oauth` or `tls`. As elsewhere, letter case and separators do not matter. */
 function readOptions(read: FieldReader, group: string, table: FieldTable): JsonObject {

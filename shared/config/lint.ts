@@ -1,6 +1,6 @@
+import { squeezed } from '../format.ts';
 import { asObject, type JsonObject, type JsonPath } from '../json.ts';
 import type { ConfigProblem } from './definition.ts';
-import { squeezed } from './entry.ts';
 import type { FileServer } from './file.ts';
 import { COMMON_FIELDS, FORMATS } from './formats.ts';
 import { OPTION_TABLES } from './remote-options.ts';

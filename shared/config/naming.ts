@@ -42,8 +42,8 @@ export function suggestName(definition: Definition): string {
   return camelCase(found ?? '') || 'server';
 }
 
-export function unusedName(name: string, isTaken: (name: string) => boolean): string {
+export function unusedName(name: string, isTaken: (name: string) => boolean, separator = ''): string {
   let candidate = name;
-  for (let number = 2; isTaken(candidate); number++) candidate = `${name}${number}`;
+  for (let number = 2; isTaken(candidate); number++) candidate = `${name}${separator}${number}`;
   return candidate;
 }

@@ -2,6 +2,7 @@ import { own } from '../json.ts';
 import type { Definition, InputDefinition, NamedDefinition } from './definition.ts';
 import { processOf } from './definition.ts';
 import { FORMATS } from './formats.ts';
+import { unusedName } from './naming.ts';
 import { OPTION_TABLES } from './remote-options.ts';
 import { mapStrings } from './strings.ts';
 
@@ -94,13 +95,9 @@ export function moveSecretsToInputs(
   const moved = mapSecrets(definition, (secret, name) => {
     if (leave?.has(secret)) return secret;
     const stem = `${server}-${name}`.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-');
-    let id = stem;
-    for (
-      let number = 2;
-      Object.hasOwn(answers, id) || inputs.some((input) => input.id === id && !input.password);
-      number++
-    )
-      id = `${stem}-${number}`;
+    const isTaken = (taken: string) =>
+      Object.hasOwn(answers, taken) || inputs.some((input) => input.id === taken && !input.password);
+    const id = unusedName(stem, isTaken, '-');
     added.push({ id, type: 'promptString', description: `${name} for ${server}`, password: true });
     answers[id] = secret;
     return `\${input:${id}}`;

@@ -4,7 +4,7 @@ import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
 import { formatBytes } from '#shared/format.ts';
 import { isReadOnly, isVisibleTo } from '#shared/items.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { isOpenable } from '#shared/links.ts';
+import { fileNameOf, refuseUnopenable } from '#shared/links.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
 import { attachment } from '../chat/context.ts';
 import type { Host } from '../host.ts';
@@ -12,6 +12,7 @@ import { blockParts, textPart } from '../models/parts.ts';
 import { resultOf } from '../protocol/reply.ts';
 import { invoke } from '../runs/invoke.ts';
 import type { Runs } from '../runs/runs.ts';
+import { answered } from '../runs/runs.ts';
 import type { Server } from '../servers/server.ts';
 
 const MOST_AT_ONCE = 50;
@@ -136,9 +137,7 @@ export class AppRequests {
         isByApp: true,
         signal,
       });
-    const outcome = await (named.every(isReadOnly) ? start() : this.gated(start));
-    const { run, reply } = 'ended' in outcome ? await outcome.ended : {};
-    if (!reply) throw run?.failure ? Fault.from(run.failure) : new Cancelled();
+    const { reply } = await answered(await (named.every(isReadOnly) ? start() : this.gated(start)));
     return reply.message;
   }
 
@@ -149,7 +148,7 @@ export class AppRequests {
   }
 
   private async openLink(url: string): Promise<void> {
-    if (!isOpenable(url)) throw new Fault('tool', 'Only https addresses, and http on this machine, are opened.');
+    refuseUnopenable(url, 'tool');
     await this.confirm('link', new URL(url).href);
     await this.parts.host.services.openBrowser(new URL(url).href);
   }
@@ -161,7 +160,7 @@ export class AppRequests {
       link ? asArray(resultOf('resources/read', await this.read(link)).contents)[0] : block.resource,
     );
     const content = asString(text) ?? Buffer.from(asString(blob) ?? '', 'base64');
-    const name = asString(uri)?.split(/[/:]/).findLast(Boolean) ?? 'download';
+    const name = fileNameOf(asString(uri)) ?? 'download';
     await this.confirm('download', `${name}, ${formatBytes(Buffer.byteLength(content))}`);
     await this.parts.saveFile?.(name, content);
   }

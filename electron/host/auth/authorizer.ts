@@ -2,11 +2,12 @@ import { extractWWWAuthenticateParams, isDpopNonceChallenge } from '@modelcontex
 import type { RemoteDefinition } from '#shared/config/definition.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { asString } from '#shared/json.ts';
-import { isLoopback } from '#shared/links.ts';
+import { isLoopbackAddress } from '#shared/links.ts';
 import type { HttpRecord } from '#shared/sign-in.ts';
 import type { Server } from '../servers/server.ts';
+import { headerLines } from '../traffic/http-lines.ts';
 import type { Endpoint } from '../transports/endpoint.ts';
-import { type Exchange, headerLines } from '../transports/http-client.ts';
+import type { Exchange } from '../transports/http-client.ts';
 import { type Credential, decodeToken } from './accounts.ts';
 import type { Challenge } from './context.ts';
 import type { Occasion } from './flow.ts';
@@ -27,8 +28,6 @@ export interface ProtectedRequest {
 
 /** "newer" is a token that another request or process has got meanwhile. */
 type Remedy = 'newer' | 'refresh' | 'sign-in' | 'step-up';
-
-const isLoopbackAddress = (address = '') => URL.canParse(address) && isLoopback(new URL(address).hostname);
 
 function refusalHint({ status, scope }: Challenge, { account, tokens }: Credential): string {
   if (status === 403)

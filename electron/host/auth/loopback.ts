@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { escapeMarkup } from '#shared/format.ts';
 import { LOOPBACK_PORT } from '#shared/sign-in.ts';
 
 export interface Waiter {
@@ -24,8 +25,6 @@ export const STRANGER = 'An answer was refused, because its state is missing, wr
 const waiters = new Map<string, Waiter>();
 let shared: { listening: Promise<Server>; users: number } | undefined;
 
-const escapeHtml = (text: string) => text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
-
 function answerWithPage(response: ServerResponse, refusal: string | undefined): void {
   const [title, text] = refusal
     ? ['Not signed in', refusal]
@@ -38,7 +37,7 @@ function answerWithPage(response: ServerResponse, refusal: string | undefined): 
     connection: 'close',
   });
   response.end(`<!doctype html><html lang="en"><title>${title}</title><meta name="color-scheme" content="light dark">
-<body style="max-width:30em;margin:22vh auto;padding:0 1em;font:16px/1.5 system-ui"><h1 style="font-size:1.4em">${title}</h1><p>${escapeHtml(text)}</p>`);
+<body style="max-width:30em;margin:22vh auto;padding:0 1em;font:16px/1.5 system-ui"><h1 style="font-size:1.4em">${title}</h1><p>${escapeMarkup(text)}</p>`);
 }
 
 function handle({ url = '' }: IncomingMessage, response: ServerResponse): void {

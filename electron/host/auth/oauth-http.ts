@@ -5,7 +5,8 @@ import { asObject, asString, tryParseJson } from '#shared/json.ts';
 import { isLoopback, isOpenable } from '#shared/links.ts';
 import type { HttpRecord } from '#shared/sign-in.ts';
 import type { Masker } from '../secrets/masker.ts';
-import { headerLines, readBody } from '../transports/http-client.ts';
+import { headerLines } from '../traffic/http-lines.ts';
+import { readBody } from '../transports/body.ts';
 import type { Network, Route } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 

@@ -15,13 +15,19 @@ export interface ListedServer extends PickerServer {
   tools: (PickerTool & { definition: JsonObject })[];
 }
 
-const tokensByTool = new WeakMap<JsonObject, number>();
+const lengthsByTool = new WeakMap<JsonObject, number>();
 
-export const forModel = (name: string, { description, inputSchema }: JsonObject) => ({
+const forModel = (name: string, { description, inputSchema }: JsonObject) => ({
   name,
   description: asString(description),
   inputSchema: { properties: {}, ...asObject(inputSchema) },
 });
+
+export function tokensOf(name: string, tool: JsonObject): number {
+  const known = lengthsByTool.get(tool) ?? stringifyJson(forModel('', tool)).length;
+  lengthsByTool.set(tool, known);
+  return estimateTokens(known + name.length);
+}
 
 export const isTicked = ({ entry, status }: Server, picks: Picks) =>
   !entry.isDisabled && (picks[entry.id]?.isOn ?? status.state !== 'stopped');
@@ -39,9 +45,7 @@ async function listServer(
   const tools = summaries.map(({ key, description }) => {
     const definition = asObject(definitions.get(key));
     const modelName = nameOf(key);
-    const tokens =
-      tokensByTool.get(definition) ?? estimateTokens(stringifyJson(forModel(modelName, definition)).length);
-    tokensByTool.set(definition, tokens);
+    const tokens = tokensOf(modelName, definition);
     const keptBack = problems.has(key)
       ? `It breaks the specification: ${problems.get(key)?.[0]}`
       : isVisibleTo('model', definition)

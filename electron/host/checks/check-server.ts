@@ -3,10 +3,10 @@ import { appUriOf } from '#shared/apps/app.ts';
 import { type Finding, RULES, type TokenCosts, withCount } from '#shared/checks.ts';
 import { failureOf } from '#shared/failure.ts';
 import { estimateTokens, formatCount, truncate } from '#shared/format.ts';
-import { asObject, asString, own, stringifyJson } from '#shared/json.ts';
+import { asObject, asString, own } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
 import { readAppDocument } from '../apps/document.ts';
-import { forModel } from '../chat/toolset.ts';
+import { tokensOf } from '../chat/toolset.ts';
 import type { Server } from '../servers/server.ts';
 import { checkHidden, checkItem } from './item-rules.ts';
 import type { Flag } from './schema-rules.ts';
@@ -94,7 +94,7 @@ export const observedFindings = ({ problems }: Server): Finding[] =>
 export async function tokenCosts({ catalog, connection }: Server): Promise<TokenCosts> {
   const tools = [...(await catalog.tools.known())].map(([key, tool]) => ({
     key,
-    tokens: estimateTokens(stringifyJson(forModel(key, asObject(tool))).length),
+    tokens: tokensOf(key, asObject(tool)),
   }));
   const instructions = estimateTokens(connection?.instructions?.length ?? 0);
   return {

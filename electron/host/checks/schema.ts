@@ -4,6 +4,7 @@ import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import Ajv04 from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
+import QuickLRU from 'quick-lru';
 import { type Issue, messageOf, type SchemaVerdict } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
 import { pointerSegment } from '#shared/json.ts';
@@ -35,14 +36,13 @@ function validatorFor(dialect: unknown) {
   throw new Error(`its dialect ${JSON.stringify(dialect)} is not known`);
 }
 
-const compiled = new Map<string, ValidateFunction>();
+const compiled = new QuickLRU<string, ValidateFunction>({ maxSize: COMPILED_KEPT });
 
 function compile(text: string): ValidateFunction {
   const known = compiled.get(text);
   if (known) return known;
   const { $schema, $async: _, ...schema }: AnySchemaObject = JSON.parse(text);
   const validate = addFormats(validatorFor($schema)).compile(schema);
-  if (compiled.size === COMPILED_KEPT) compiled.delete(compiled.keys().next().value ?? '');
   compiled.set(text, validate);
   return validate;
 }
@@ -82,7 +82,7 @@ function explain(errors: ErrorObject[]): Issue[] {
 const guarded = new Script('work()');
 const scope = createContext({});
 /** The verdict on each schema that ran out of time, so that it does not cost that time at every keystroke. */
-const tooSlow = new Map<string, SchemaVerdict>();
+const tooSlow = new QuickLRU<string, SchemaVerdict>({ maxSize: COMPILED_KEPT, maxAge: RETRY_AFTER_MS });
 
 /** Checks a value against a server's schema, in the schema's own dialect. Both are JSON text. */
 export function checkSchema(schema: string, value: string): SchemaVerdict {
@@ -99,10 +99,7 @@ export function checkSchema(schema: string, value: string): SchemaVerdict {
     const timedOut = (error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
     const reason = timedOut ? `checking took more than ${formatDuration(timeout)}` : truncate(messageOf(error), 300);
     const verdict = { issues: [], schemaProblem: `The schema cannot be used: ${reason}.` };
-    if (timedOut) {
-      tooSlow.set(schema, verdict);
-      setTimeout(() => tooSlow.delete(schema), RETRY_AFTER_MS).unref();
-    }
+    if (timedOut) tooSlow.set(schema, verdict);
     return verdict;
   } finally {
     scope.work = undefined;

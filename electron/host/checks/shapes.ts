@@ -32,11 +32,19 @@ function specIssues(type: SpecType, value: unknown, at = ''): Issue[] {
   }));
 }
 
+/** The report, the chat and an item's page each ask about the same items. */
+const issuesByItem = new WeakMap<JsonObject, Issue[]>();
+
 /** How an item of a list breaks the specification. */
-export const itemIssues = (kind: ListKind, item: Json) => [
-  ...specIssues(ITEM_TYPES[kind], item),
-  ...paramHeaderIssues(asObject(asObject(item).inputSchema)),
-];
+export function itemIssues(kind: ListKind, raw: Json): Issue[] {
+  const item = asObject(raw);
+  const issues = issuesByItem.get(item) ?? [
+    ...specIssues(ITEM_TYPES[kind], raw),
+    ...paramHeaderIssues(asObject(item.inputSchema)),
+  ];
+  issuesByItem.set(item, issues);
+  return issues;
+}
 
 export const samplingIssues = (params: JsonObject) =>
   specIssues('CreateMessageRequestParams', params).slice(0, MOST_ISSUES);

@@ -13,8 +13,9 @@ import { toVsCodeVariables } from '#shared/config/variables.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { hash } from '../hash.ts';
 import type { Host } from '../host.ts';
+import { editJsoncFile } from '../storage/jsonc-file.ts';
 import { fileServerId, type ServerEntry } from './entry.ts';
-import { editJsoncFile, writeSetting } from './settings.ts';
+import { writeSetting } from './settings.ts';
 import type { SourceFile } from './sources.ts';
 
 export interface Addition {

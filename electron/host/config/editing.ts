@@ -9,9 +9,9 @@ import { Fault, messageOf } from '#shared/failure.ts';
 import { asArray, asObject, type JsonObject, type JsonPath, stringifyJson, valueAt } from '#shared/json.ts';
 import { RULE_FOR } from '#shared/sandbox.ts';
 import type { Host } from '../host.ts';
+import { editJsoncFile } from '../storage/jsonc-file.ts';
 import { readTextFile } from '../storage/text-file.ts';
 import { fileServerId, type ServerEntry } from './entry.ts';
-import { editJsoncFile } from './settings.ts';
 
 function placeOf({ name, source, path }: ServerEntry): { file: string; path: JsonPath } {
   if (!source.path || !path) throw new Fault('configuration', `"${name}" is in no file, so it cannot be edited.`);

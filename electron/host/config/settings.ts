@@ -5,7 +5,8 @@ import { JsoncError, parseJsonc } from '#shared/config/jsonc.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { asObject, type JsonObject } from '#shared/json.ts';
 import { DEFAULT_SETTINGS, SETTING_KEYS, SETTINGS, type Settings } from '#shared/settings.ts';
-import { editTextFile, readTextFile } from '../storage/text-file.ts';
+import { editJsoncFile } from '../storage/jsonc-file.ts';
+import { readTextFile } from '../storage/text-file.ts';
 
 const VERSION = 1;
 
@@ -32,16 +33,6 @@ export function readSettings(file: string, text?: string): { settings: Settings;
   }
   if (written.access !== undefined && written.access !== settings.access) settings.access = 'none';
   return { settings, problems };
-}
-
-/** Edits a file that people also edit by hand. One that does not parse is never overwritten. */
-export function editJsoncFile(file: string, edit: (text: string) => string): void {
-  try {
-    editTextFile(file, edit);
-  } catch (error) {
-    if (!(error instanceof JsoncError)) throw error;
-    throw new Fault('configuration', `${file} was not changed, because it has an error: ${error.message}`);
-  }
 }
 
 export function writeSetting(file: string, key: keyof Settings, value: unknown): void {

@@ -1,21 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { parseJsonc } from '#shared/config/jsonc.ts';
-import { Fault, messageOf } from '#shared/failure.ts';
-import { asArray, asObject, asString, type Json, type JsonObject, own, valueAt } from '#shared/json.ts';
+import { Fault } from '#shared/failure.ts';
+import { asArray, asObject, asString, type Json, own, valueAt } from '#shared/json.ts';
 import type { Workspace } from '#shared/state.ts';
-import { readTextFile } from '../storage/text-file.ts';
+import { readDocument } from '../storage/jsonc-file.ts';
 
 export const isWorkspaceFile = (location: string) => /\.code-workspace$/i.test(location);
-
-export function readDocument(file: string): JsonObject {
-  try {
-    return asObject(parseJsonc(readTextFile(file) ?? ''));
-  } catch (error) {
-    throw new Fault('configuration', `${file}: ${messageOf(error)}`);
-  }
-}
 
 function rootsOf(file: string): Workspace['folders'] {
   return asArray(readDocument(file).folders).flatMap((root) => {

@@ -11,7 +11,7 @@ import { formatMebibytes } from '#shared/format.ts';
 import { asObject, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { isOpenable } from '#shared/links.ts';
-import { download } from '../transports/download.ts';
+import { download } from '../transports/body.ts';
 import type { Network } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 

@@ -1,8 +1,9 @@
+import QuickLRU from 'quick-lru';
 import { Fault } from '#shared/failure.ts';
 import type { GalleryEntry, GalleryPage } from '#shared/gallery.ts';
 import { asArray, asObject, asString, type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { download } from '../transports/download.ts';
+import { download } from '../transports/body.ts';
 import type { Network } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 
@@ -29,7 +30,9 @@ function readEntry(item: Json): GalleryEntry[] {
 
 /** Reads an MCP registry, and remembers what it answered. */
 export class Gallery {
-  private readonly pages = new Map<string, { registry: string; at: number; page: GalleryPage }>();
+  private readonly pages = new QuickLRU<string, { registry: string; at: number; page: GalleryPage }>({
+    maxSize: PAGES_KEPT,
+  });
 
   constructor(private readonly network: Network) {}
 
@@ -48,7 +51,6 @@ export class Gallery {
     try {
       const page = await this.fetchPage(url);
       this.pages.set(url.href, { registry, at: Date.now(), page });
-      if (this.pages.size > PAGES_KEPT) this.pages.delete(this.pages.keys().next().value ?? '');
       return page;
     } catch (error) {
       if (known) return { ...known.page, isStale: true };

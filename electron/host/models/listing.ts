@@ -1,7 +1,7 @@
 import { Fault } from '#shared/failure.ts';
 import { asArray, asObject, asString, tryParseJson } from '#shared/json.ts';
 import type { ModelApi, ModelEndpoint } from '#shared/models.ts';
-import { readBody } from '../transports/http-client.ts';
+import { readBody } from '../transports/body.ts';
 import type { Network } from '../transports/network.ts';
 import { requestEndpoint } from './request.ts';
 

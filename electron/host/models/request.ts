@@ -1,5 +1,5 @@
 import { Fault } from '#shared/failure.ts';
-import { readBody } from '../transports/http-client.ts';
+import { readBody } from '../transports/body.ts';
 import type { Network } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 import { endpointFault } from './faults.ts';

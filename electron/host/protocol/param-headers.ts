@@ -1,7 +1,6 @@
 import type { Issue } from '#shared/failure.ts';
 import { asObject, asString, type Json, type JsonObject, own, pointerSegment, RawJson } from '#shared/json.ts';
-
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+import { HEADER_NAME } from '../transports/endpoint.ts';
 
 /** What a header cannot carry as it is travels in base64. */
 export function encodeHeaderValue(value: string): string {

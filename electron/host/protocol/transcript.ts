@@ -1,3 +1,4 @@
+import QuickLRU from 'quick-lru';
 import { asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { SHARED_RUN } from '#shared/traffic.ts';
 import type { Line, Recorder } from '../traffic/recorder.ts';
@@ -17,9 +18,11 @@ interface Unanswered {
   runId?: number;
 }
 
+const openRequests = () => new QuickLRU<string, Unanswered>({ maxSize: UNANSWERED_KEPT });
+
 /** Records the messages of one connection, pairing responses with requests and lines with runs. */
 export class Transcript {
-  private readonly unanswered = { in: new Map<string, Unanswered>(), out: new Map<string, Unanswered>() };
+  private readonly unanswered = { in: openRequests(), out: openRequests() };
   private readonly activeRuns = new Set<number>();
   private lastRun?: { id: number; endedAt: number };
 
@@ -42,11 +45,8 @@ export class Transcript {
     const owner = runId ?? (direction === 'in' && !method.endsWith('list_changed') ? this.likelyRun() : undefined);
     const kind = message.id === undefined ? 'notification' : 'request';
     const entryId = this.recorder.record({ ...line, kind, method, runId: owner });
-    if (kind === 'request') {
-      const open = this.unanswered[direction];
-      open.set(idKey(message.id), { entryId, method, sentAt: performance.now(), runId: owner });
-      if (open.size > UNANSWERED_KEPT) open.delete(open.keys().next().value ?? '');
-    }
+    if (kind === 'request')
+      this.unanswered[direction].set(idKey(message.id), { entryId, method, sentAt: performance.now(), runId: owner });
     return true;
   }
 

@@ -2,14 +2,15 @@ import { structuredPatch } from 'diff';
 import { asArray, asObject, asString, type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { Difference } from '#shared/run.ts';
+import { opened } from '#shared/saved/snapshot.ts';
 
 const DEADLINE_MS = 1000;
 const MOST_LINES = 5000;
 
 /** Text that is JSON is spread over lines, so that one changed value is one changed line. */
 function spread(text: string): string {
-  const value = /^\s*[{[]/.test(text) ? tryParseJson(text) : undefined;
-  return value === undefined ? text : stringifyJson(value, 2);
+  const value = opened(text);
+  return asString(value) ?? stringifyJson(value, 2);
 }
 
 /** What a person reads in a response, without its id and `_meta`, which differ every time. */

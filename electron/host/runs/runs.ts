@@ -40,6 +40,13 @@ export interface EndedRun {
 
 export type RunOutcome = { arguments: string; runId: number; ended: Promise<EndedRun> } | { issues: Issue[] };
 
+/** Waits for the reply of a run that was forced, and so was not held back by its arguments. */
+export async function answered(outcome: RunOutcome): Promise<Required<EndedRun>> {
+  const { run, reply } = 'ended' in outcome ? await outcome.ended : {};
+  if (!run || !reply) throw run?.failure ? Fault.from(run.failure) : new Cancelled();
+  return { run, reply };
+}
+
 interface RunOptions {
   /** Sends arguments that break the schema. */
   force?: boolean;

@@ -1,10 +1,11 @@
-import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
+import { Cancelled, failureOf } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
 import { asArray, asObject, type Json, parseJson, pointerPath, stringifyJson, tryParseJson } from '#shared/json.ts';
 import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
 import type { SavedOutcome, StepOutcome } from '#shared/saved/outcome.ts';
 import { mismatches, without } from '#shared/saved/snapshot.ts';
 import type { Runs } from '../runs/runs.ts';
+import { answered } from '../runs/runs.ts';
 import { unmet } from './expectations.ts';
 import { targetOf } from './files.ts';
 import { snapshotOf, subjectOf } from './results.ts';
@@ -29,8 +30,7 @@ async function runStep(step: SavedStep, index: number, options: TestOptions, sco
   ];
   const item = { serverId: server.entry.id, kind, key: kind === 'resources' ? String(await expand(key, scope)) : key };
   const started = await runs.start(item, stringifyJson(values, 2), { force: true, isApproved, answers, signal });
-  const { run, reply } = 'ended' in started ? await started.ended : {};
-  if (!run || !reply) throw run?.failure ? Fault.from(run.failure) : new Cancelled();
+  const { run, reply } = await answered(started);
   if (step.id) scope.steps.set(step.id, subjectOf(reply.message));
 
   const failures = (await unmet(expect, subjectOf(reply.message), run, host.services.checkSchema)).map(

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setValue } from '#shared/config/edit.ts';
+import { unusedName } from '#shared/config/naming.ts';
 import { MASK } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import { formatMebibytes } from '#shared/format.ts';
@@ -15,7 +16,7 @@ import {
   savedCallSchema,
 } from '#shared/saved/format.ts';
 import { mapJsonStrings, without } from '#shared/saved/snapshot.ts';
-import { editJsoncFile } from '../config/settings.ts';
+import { editJsoncFile } from '../storage/jsonc-file.ts';
 import { editTextFile, writeTextFile } from '../storage/text-file.ts';
 import { parseSavedCall } from './files.ts';
 import { snapshotOf, subjectOf, withFolderVariable } from './results.ts';
@@ -26,11 +27,10 @@ const LARGEST_SNAPSHOT = 2 ** 20;
 
 /** What is sent again, with an input in the place of each secret and a variable in that of the folder. */
 function withVariables<Value extends Json>(value: Value, folder: string): Value {
-  let secrets = 0;
   const names = new Set<string>();
   const inputFor = (key: string) => {
     const stem = key.replace(/[^\w-]/g, '_') || 'secret';
-    const name = names.has(stem) ? `${stem}${++secrets + 1}` : stem;
+    const name = unusedName(stem, (candidate) => names.has(candidate));
     names.add(name);
     return `\${input:${name}}`;
   };
@@ -71,8 +71,8 @@ export function createSavedCall(folder: string, server: string, name: string, st
       .replace(/[^\p{L}\p{N}_-]+/gu, '-')
       .replace(/^-+|-+$/g, '')
       .slice(-80) || 'call';
-  let file = path.join(place, stem + SAVED_SUFFIX);
-  for (let number = 2; fs.existsSync(file); number++) file = path.join(place, `${stem}-${number}${SAVED_SUFFIX}`);
+  const fileOf = (candidate: string) => path.join(place, candidate + SAVED_SUFFIX);
+  const file = fileOf(unusedName(stem, (candidate) => fs.existsSync(fileOf(candidate)), '-'));
   editTextFile(path.join(place, SCHEMA_FILE), (text) => text || savedCallSchema());
   writeTextFile(
     file,

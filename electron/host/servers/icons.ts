@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import type { Definition } from '#shared/config/definition.ts';
 import { asArray, asObject, asString, type Json } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { download } from '../transports/download.ts';
+import { download } from '../transports/body.ts';
 import type { Network } from '../transports/network.ts';
 
 const WANTED_WIDTH = 32;

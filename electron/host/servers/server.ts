@@ -9,20 +9,20 @@ import type { ServerDetails, ServerStatus, ServerView } from '#shared/state.ts';
 import { ServerSignIn } from '../auth/server-sign-in.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import type { Launch } from '../launch/launcher.ts';
-import { connect } from '../protocol/connect.ts';
 import { askForLogs, loggingRefused } from '../protocol/logging.ts';
 import { resultOf } from '../protocol/reply.ts';
 import type { Session } from '../protocol/session.ts';
 import { listenForChanges } from '../protocol/subscription.ts';
-import { type Reply, type RequestOptions, Wire } from '../protocol/wire.ts';
+import type { Reply, RequestOptions, Wire } from '../protocol/wire.ts';
 import { Recorder } from '../traffic/recorder.ts';
 import { SessionExpired } from '../transports/signals.ts';
 import { unlessAborted } from '../waiting.ts';
 import { type Catalog, createCatalog } from './catalog.ts';
+import { connectTo } from './connecting.ts';
 import type { ServerContext } from './context.ts';
 import { DevMode } from './dev-mode.ts';
 import { withProblem } from './problem-log.ts';
-import { detailsOf, viewOf } from './view.ts';
+import { viewOf } from './view.ts';
 
 const DENIALS_KEPT = 10;
 
@@ -270,7 +270,7 @@ export class Server {
       this.problems = [];
       this.denials = [];
       await this.dev.watch(launch.definition);
-      const connection = { ...(await this.connect(launch, signal)), launch };
+      const connection = { ...(await connectTo(this, launch, this.life ?? {}, signal)), launch };
       if (!signal.aborted) this.adopt(connection);
       return connection;
     } catch (error) {
@@ -279,41 +279,6 @@ export class Server {
       else this.fail(error);
       throw error;
     }
-  }
-
-  private async connect(launch: Launch, signal: AbortSignal): Promise<Session> {
-    const { context, recorder, life } = this;
-    const { fingerprint, definition } = launch;
-    const { era } = context.preferences.of(this.entry.id);
-    // A server that waits for a debugger is silent, and must not be taken to ignore the probe.
-    const knownEra = era?.fingerprint === fingerprint ? era.value : this.dev.isDebugging ? 'modern' : undefined;
-    recorder.event(`${definition.transport === 'stdio' ? 'Starting' : 'Connecting to'} ${launch.preview.target}`);
-    const session = await connect({
-      transport: definition.transport,
-      protocol: this.protocol,
-      knownEra,
-      signal,
-      rememberEra: (value) => context.preferences.change(this.entry.id, { era: value && { value, fingerprint } }),
-      announce: (text) => recorder.event(text),
-      offer: {
-        withheld: this.client.withheld,
-        handle: (method, params, withdrawn) => {
-          const { runId, signal: ofRun = withdrawn } = life?.wire?.soleRun ?? {};
-          return context.requests.answer(this, method, params, { runId, signal: AbortSignal.any([withdrawn, ofRun]) });
-        },
-      },
-      createWire: async (transport) => {
-        const wire = new Wire(await launch.channelFor(transport), recorder, {
-          timeoutMs: () => (this.dev.isDebugging ? 0 : context.timeoutMs(definition.timeout)),
-          problem: (problem) => this.report(problem),
-          notification: (method, params) => this.onNotification(method, params),
-        });
-        if (life) life.wire = wire;
-        return wire;
-      },
-    });
-    this.details = context.masker.maskAll(detailsOf(session, this.protocol === 'auto' && knownEra === 'legacy'));
-    return session;
   }
 
   private adopt(connection: Connection): void {
@@ -351,13 +316,5 @@ export class Server {
     askForLogs(connection, this.client.logLevel).catch((error) => {
       if (!connection.wire.isEnded) this.report(loggingRefused(error));
     });
-  }
-
-  private onNotification(method: string, { uri }: JsonObject): void {
-    if (method === 'notifications/resources/updated' && typeof uri === 'string') {
-      this.context.services.publish({ changedResource: { serverId: this.entry.id, uri } });
-    }
-    const changed = /^notifications\/(tools|resources|prompts)\/list_changed$/.exec(method)?.[1];
-    if (changed && this.status.state === 'running' && this.context.services.listCache) this.reloadLists(changed);
   }
 }

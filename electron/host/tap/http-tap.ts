@@ -5,12 +5,13 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createParser } from 'eventsource-parser';
+import QuickLRU from 'quick-lru';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { isLoopback } from '#shared/links.ts';
+import { isLoopbackAddress } from '#shared/links.ts';
 import type { Masker } from '../secrets/masker.ts';
+import { headerLines, timeExchange } from '../traffic/http-lines.ts';
 import type { Endpoint } from '../transports/endpoint.ts';
-import { headerLines } from '../transports/http-client.ts';
 import type { Network } from '../transports/network.ts';
 import { networkFault } from '../transports/network-fault.ts';
 import type { Capture } from './capture.ts';
@@ -26,8 +27,6 @@ export interface HttpTap {
   masker: Masker;
   newCapture(): Capture;
 }
-
-const isLocal = (address: string) => URL.canParse(address) && isLoopback(new URL(address).hostname);
 
 /** Reads messages out of a body as it passes. */
 function listenerFor(response: Response, capture: Capture) {
@@ -66,23 +65,14 @@ async function forward(
   const body = await buffer(request);
   const abandoned = new AbortController();
   response.on('close', () => abandoned.abort());
-  const started = performance.now();
+  const finish = timeExchange(method, url, headers);
   const answering = network.fetch(
     url,
     { method, headers, body: body.length > 0 ? body : undefined, redirect: 'manual', signal: abandoned.signal },
     endpoint,
   );
   if (body.includes('"jsonrpc"')) capture.text('out', body.toString());
-  const record = (outcome: string, details: string[], failed: boolean) =>
-    capture.line({
-      kind: 'http',
-      direction: 'out',
-      method,
-      failed,
-      summary: `${url.pathname} → ${outcome}`,
-      body: [`${method} ${url.href}`, ...headerLines(headers), '', ...details].join('\n'),
-      durationMs: performance.now() - started,
-    });
+  const record = (...outcome: Parameters<typeof finish>) => capture.line(finish(...outcome));
   const answer = await answering.catch((error) => {
     const { message } = networkFault(error, { url });
     record(message, [], !abandoned.signal.aborted);
@@ -103,18 +93,21 @@ async function forward(
 /** Listens on loopback for a host, and returns the address to give it. */
 export async function tapHttp(tap: HttpTap, port: number): Promise<string> {
   // Ids are unique only within a session.
-  const captures = new Map<string, Capture>();
+  const captures = new QuickLRU<string, Capture>({ maxSize: SESSIONS_KEPT });
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
     const { host = '', origin } = request.headers;
     // A web page must not reach the server, or its credentials, by way of this port.
-    if (!isLocal(`http://${host}`) || (origin !== undefined && !isLocal(origin)) || !request.url?.startsWith('/')) {
+    if (
+      !isLoopbackAddress(`http://${host}`) ||
+      (origin !== undefined && !isLoopbackAddress(origin)) ||
+      !request.url?.startsWith('/')
+    ) {
       response.writeHead(403).end('tap takes requests from this machine only: Host and Origin must be loopback.');
       return;
     }
     const session = String(request.headers['mcp-session-id'] ?? '');
     const capture = captures.get(session) ?? tap.newCapture();
     captures.set(session, capture);
-    if (captures.size > SESSIONS_KEPT) captures.delete(captures.keys().next().value ?? '');
     forward(tap, request, response, capture).catch(() => response.destroy());
   });
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {

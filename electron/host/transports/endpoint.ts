@@ -7,9 +7,11 @@ export interface Endpoint extends Route {
   headers: Record<string, string>;
 }
 
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
 function checkHeaders(headers: Record<string, string>): void {
   for (const [name, value] of Object.entries(headers)) {
-    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) throw new Fault('configuration', `"${name}" is not a valid header name.`);
+    if (!HEADER_NAME.test(name)) throw new Fault('configuration', `"${name}" is not a valid header name.`);
     if (/[^\t -~\x80-\xff]/.test(value)) {
       throw new Fault('configuration', `The header ${name} holds a line break or a character that HTTP cannot carry.`);
     }

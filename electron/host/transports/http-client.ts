@@ -1,6 +1,7 @@
-import { MASK, mayHoldSecret } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
+import { headerLines, timeExchange } from '../traffic/http-lines.ts';
 import type { Line } from '../traffic/recorder.ts';
+import { readBody } from './body.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Network } from './network.ts';
 import { networkFault } from './network-fault.ts';
@@ -13,22 +14,6 @@ export interface Exchange {
   /** The start of the body, already read, when the status is 400 or more. */
   errorBody?: string;
 }
-
-/** Reads a body as text, stopping just past a limit. */
-export async function readBody(response: Response, limit: number): Promise<{ text: string; isWhole: boolean }> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > limit)
-      return { text: Buffer.concat(chunks, Math.min(limit, ERROR_BODY_BYTES)).toString(), isWhole: false };
-  }
-  return { text: new TextDecoder().decode(Buffer.concat(chunks)), isWhole: true };
-}
-
-export const headerLines = (headers: Headers) =>
-  [...headers].map(([name, value]) => `${name}: ${mayHoldSecret(name) || name === 'dpop' ? MASK : value}`);
 
 /** Makes the HTTP requests of one connection, and records each exchange. */
 export class HttpClient {
@@ -72,18 +57,9 @@ export class HttpClient {
 
   private async exchange(url: URL, init: RequestInit, headers: Headers, runId?: number): Promise<Exchange> {
     const { method = 'GET', body, signal } = init;
-    const started = performance.now();
+    const finish = timeExchange(method, url, headers);
     const record = (outcome: string, details: string[], failed: boolean) =>
-      this.observed({
-        kind: 'http',
-        direction: 'out',
-        method,
-        summary: `${url.pathname}${url.search} → ${outcome}`,
-        body: [`${method} ${url.href}`, ...headerLines(headers), '', ...details].join('\n'),
-        durationMs: performance.now() - started,
-        failed,
-        runId,
-      });
+      this.observed({ ...finish(outcome, details, failed), runId });
     try {
       const response = await this.network.fetch(
         url,

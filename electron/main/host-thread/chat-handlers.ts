@@ -1,9 +1,10 @@
 import { totalsOf } from '#shared/chat.ts';
 import type { Handlers } from '#shared/contract.ts';
-import { Cancelled, Fault } from '#shared/failure.ts';
+import { Fault } from '#shared/failure.ts';
 import { asObject, tryParseJson } from '#shared/json.ts';
 import { modelChoices } from '#shared/models.ts';
 import { isTicked, listTools } from '../../host/chat/toolset.ts';
+import { answered } from '../../host/runs/runs.ts';
 import type { WindowContext } from './context.ts';
 
 const DRAFT_KEY = 'chat-draft';
@@ -21,10 +22,8 @@ export function chatHandlers({ host, runs, chat, store }: WindowContext) {
     async 'chat.use'({ arguments: text, ...item }) {
       await models.learnKeys();
       if (item.kind === 'tools') return chat.callDirectly(item, text);
-      const outcome = await runs.start(item, text, { force: true });
-      const { run, reply } = 'ended' in outcome ? await outcome.ended : {};
-      if (run?.failure) throw Fault.from(run.failure);
-      if (!run || !reply) throw new Cancelled();
+      const { run, reply } = await answered(await runs.start(item, text, { force: true }));
+      if (run.failure) throw Fault.from(run.failure);
       chat.takeResult(run, asObject(reply.message.result));
     },
     async 'chat.takeRun'({ id }) {

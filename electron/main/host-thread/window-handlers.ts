@@ -1,7 +1,6 @@
 import fs from 'node:fs/promises';
 import type { Handlers } from '#shared/contract.ts';
-import { Fault } from '#shared/failure.ts';
-import { isOpenable } from '#shared/links.ts';
+import { refuseUnopenable } from '#shared/links.ts';
 import { writeSetting } from '../../host/config/settings.ts';
 import type { WindowContext } from './context.ts';
 import { openWorkspace } from './opening.ts';
@@ -49,8 +48,7 @@ export function windowHandlers(context: WindowContext) {
     'apps.frame': (input) => desktop.actOnFrame(input),
     'desktop.saveFile': ({ name, content, encoding }) => saveFile(desktop, name, Buffer.from(content, encoding)),
     async 'desktop.openLink'({ url }) {
-      if (!isOpenable(url))
-        throw new Fault('configuration', 'Only https addresses, and http on this machine, are opened.');
+      refuseUnopenable(url, 'configuration');
       await desktop.openLink(url);
     },
   } satisfies Partial<Handlers>;

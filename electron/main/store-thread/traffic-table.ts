@@ -1,4 +1,5 @@
 import type { DatabaseSync, SQLInputValue } from 'node:sqlite';
+import QuickLRU from 'quick-lru';
 import { type Page, SHARED_RUN, type TrafficEntry, type TrafficFilter, type TrafficRow } from '#shared/traffic.ts';
 import { inTransaction, type Statements, statements } from './database.ts';
 
@@ -29,7 +30,7 @@ function toRow<Row extends TrafficRow>(stored: object): Row {
 export class TrafficTable {
   totals: TrafficTotals;
   private readonly sql: Statements;
-  private readonly views = new Map<string, View>();
+  private readonly views = new QuickLRU<string, View>({ maxSize: VIEWS_KEPT });
 
   constructor(private readonly database: DatabaseSync) {
     this.sql = statements(database);
@@ -113,9 +114,7 @@ export class TrafficTable {
   private view(filter: TrafficFilter): View {
     const key = JSON.stringify(filter);
     const view = this.views.get(key) ?? { ids: [], scannedTo: 0 };
-    this.views.delete(key);
     this.views.set(key, view);
-    if (this.views.size > VIEWS_KEPT) this.views.delete(this.views.keys().next().value ?? '');
     if (view.scannedTo < this.totals.lastId) {
       const [where, values] = conditions(filter);
       const found = this.sql(

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import QuickLRU from 'quick-lru';
 import { Fault } from '#shared/failure.ts';
 import { asObject, isObject, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
@@ -8,6 +9,8 @@ import { LineSplitter } from '../../../host/transports/lines.ts';
 import type { StoreClient } from '../store-client.ts';
 
 const IDS_KEPT = 100_000;
+
+const idMap = () => new QuickLRU<number, number>({ maxSize: IDS_KEPT });
 
 function readHeader(line: string): RecordingHeader {
   const header = asObject(tryParseJson(line.replace(/^\uFEFF/, '')));
@@ -22,7 +25,7 @@ function readHeader(line: string): RecordingHeader {
 export class Intake {
   header?: RecordingHeader;
   readonly taken = { lines: 0, runs: 0, damaged: 0 };
-  private readonly ids = { lines: new Map<number, number>(), runs: new Map<number, number>() };
+  private readonly ids = { lines: idMap(), runs: idMap() };
 
   constructor(
     private readonly file: string,
@@ -62,7 +65,6 @@ export class Intake {
     const known = this.ids[kind];
     const ours = known.get(id) ?? (kind === 'runs' ? this.store.nextRunId() : this.store.nextId());
     known.set(id, ours);
-    if (known.size > IDS_KEPT) known.delete(known.keys().next().value ?? 0);
     return ours;
   }
 

@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import { app, type BrowserWindow, dialog, nativeTheme, shell } from 'electron';
+import { EVENT_CHANNEL } from '#shared/channels.ts';
+import type { HostEvent } from '#shared/contract.ts';
+import type { AppFrames } from './app-frames.ts';
+import { showDebugger } from './debugger-window.ts';
+import type { Desktop } from './host-thread/context.ts';
+
+/** What the host thread asks of Electron. */
+export function desktopOf(window: () => BrowserWindow | undefined, frames: () => AppFrames | undefined): Desktop {
+  const desktop: Desktop = {
+    emit(event: HostEvent) {
+      const theme = 'patch' in event ? event.patch.settings?.theme : undefined;
+      if (theme) void app.whenReady().then(() => Object.assign(nativeTheme, { themeSource: theme }));
+      window()?.webContents.send(EVENT_CHANNEL, event);
+    },
+    async pickPath(extensions) {
+      const parent = window();
+      const filters = extensions && [{ name: extensions.join(', '), extensions }];
+      return (
+        parent &&
+        (await dialog.showOpenDialog(parent, { properties: [filters ? 'openFile' : 'openDirectory'], filters }))
+          .filePaths[0]
+      );
+    },
+    showDebugger,
+    async pickSavePath(name) {
+      const parent = window();
+      return parent && (await dialog.showSaveDialog(parent, { defaultPath: name })).filePath;
+    },
+    openLink: (url) => shell.openExternal(url),
+    async actOnFrame({ id, action, rect = { x: 0, y: 0, width: 0, height: 0 } }) {
+      const contents = window()?.webContents;
+      if (action === 'end' || !contents) return frames()?.end(id);
+      const [x = 0, y = 0, width = 0, height = 0] = [rect.x, rect.y, rect.width, rect.height].map((length) =>
+        Math.round(length * contents.getZoomFactor()),
+      );
+      if (action === 'inspect') {
+        contents.openDevTools({ mode: 'detach' });
+        return contents.inspectElement(x + (width >> 1), y + (height >> 1));
+      }
+      const picture = await contents.capturePage({ x, y, width, height });
+      const file = await desktop.pickSavePath('app.png');
+      if (file) await fs.promises.writeFile(file, picture.toPNG());
+    },
+  };
+  return desktop;
+}
