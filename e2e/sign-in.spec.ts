@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer } from 'node:net';
 import { fixture, freePort } from './support/processes.ts';
-import { startProtectedServer } from './support/protected-server.ts';
+import { signInAs, startProtectedServer } from './support/protected-server.ts';
 import { test as base, expect } from './support/test.ts';
 
 // There is one port 33418, so these tests take turns.
@@ -28,14 +28,6 @@ const test = base.extend({
 
 const withBrowser = { BROWSER: `"${process.execPath}" "${fixture('browser.mjs')}"` };
 const steps = (workbench) => workbench.main.getByRole('list', { name: 'Steps' }).getByRole('listitem');
-
-/** Logs in and consents on oidc-provider's own pages. */
-async function signInAs(request, login: string, url: string) {
-  let page = await request.get(url);
-  for (const prompt of ['login', 'consent'])
-    page = await request.post(page.url(), { form: { prompt, login, password: 'any' } });
-  return page;
-}
 
 test('a sign-in at a real provider lasts in the keyring, is refreshed, serves the command line, and is revoked', async ({
   launch,

@@ -46,6 +46,8 @@ const commands = {
   togglePanel: { title: 'Toggle Bottom Panel', menu: ['View', 2], keys: ['CmdOrCtrl+J'] },
   nextTab: { title: 'Next Tab', menu: ['View', 3], keys: ['Ctrl+Tab', 'Ctrl+PageDown'] },
   previousTab: { title: 'Previous Tab', menu: ['View', 3], keys: ['Ctrl+Shift+Tab', 'Ctrl+PageUp'] },
+  focusNextPart: { title: 'Focus Next Part', menu: ['View', 3], keys: ['F6'] },
+  focusPreviousPart: { title: 'Focus Previous Part', menu: ['View', 3], keys: ['Shift+F6'] },
   useSystemTheme: { title: 'Theme: System', menu: ['View', 4] },
   useLightTheme: { title: 'Theme: Light', menu: ['View', 4] },
   useDarkTheme: { title: 'Theme: Dark', menu: ['View', 4] },
@@ -124,5 +126,7 @@ export function commandForKeys(
       Object.entries(held).every(([name, isHeld]) => parts.includes(name) === isHeld)
     );
   };
-  return held.Cmd || held.Ctrl ? COMMAND_IDS.find((id) => COMMANDS[id].keys?.some(matches)) : undefined;
+  return held.Cmd || held.Ctrl || /^F\d/.test(key)
+    ? COMMAND_IDS.find((id) => COMMANDS[id].keys?.some(matches))
+    : undefined;
 }

@@ -132,3 +132,11 @@ export async function startProtectedServer(flaw = '') {
     },
   });
 }
+
+/** Logs in and consents on oidc-provider's own pages. */
+export async function signInAs(request, login: string, url: string) {
+  let page = await request.get(url);
+  for (const prompt of ['login', 'consent'])
+    page = await request.post(page.url(), { form: { prompt, login, password: 'any' } });
+  return page;
+}

@@ -6,6 +6,7 @@ import { activeItem, restartAndRun, runItem, shownRunId } from '../item/store.ts
 import { sendComposed } from '../pages/ComposerPage.tsx';
 import { SAVED_COMMANDS } from '../saved/commands.ts';
 import { showPanel, useLayout } from '../shell/layout.ts';
+import { focusPart } from '../shell/parts.ts';
 import { activeTab, closeTabs, cycleTabs, openPage } from '../tabs/store.ts';
 import { confirmFirst } from '../ui/confirm.tsx';
 import { CONFIG_COMMANDS } from './config-commands.ts';
@@ -48,6 +49,8 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
   togglePanel: { run: () => useLayout.setState(({ isPanelOpen }) => ({ isPanelOpen: !isPanelOpen })) },
   nextTab: { applies: hasTab, run: () => cycleTabs(1) },
   previousTab: { applies: hasTab, run: () => cycleTabs(-1) },
+  focusNextPart: { run: () => focusPart(1) },
+  focusPreviousPart: { run: () => focusPart(-1) },
   useSystemTheme: theme('system'),
   useLightTheme: theme('light'),
   useDarkTheme: theme('dark'),

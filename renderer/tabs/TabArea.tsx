@@ -125,9 +125,14 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
 export function TabArea() {
   const state = useTabs();
   const active = activeTab(state);
-  if (!active) return <AddServerPage />;
+  if (!active)
+    return (
+      <div className="pane tab-page">
+        <AddServerPage />
+      </div>
+    );
   return (
-    <div className="pane">
+    <div className="pane tab-page">
       <div role="tablist" aria-label="Open tabs" className="tab-strip" onKeyDown={moveAmongTabs}>
         {state.tabs.map((tab) => (
           <TabButton key={tab.id} tab={tab} isActive={tab === active} />

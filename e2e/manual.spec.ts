@@ -1,0 +1,172 @@
+// The manual's examples, run from its own text.
+
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { COMMANDS } from '../shared/commands.ts';
+import { addFirstApp, captioned, examplesOf, PAGES, textOf, writeFirstServer } from './support/manual.ts';
+import { fixture, freePort, ROOT } from './support/processes.ts';
+import { signInAs } from './support/protected-server.ts';
+import { CLI, expect, test } from './support/test.ts';
+
+const inLanguage = (pattern: RegExp) => (page: string) =>
+  examplesOf(page).flatMap(({ language, text }) => (pattern.test(language) ? text : []));
+const [scriptsOf, documentsOf] = [inLanguage(/^sh$/), inLanguage(/^json/)];
+
+/** A shell in the project, with `mcp-workbench` on its PATH. */
+function shellIn(sandbox) {
+  const command = sandbox.write('bin/mcp-workbench', `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`);
+  fs.chmodSync(command, 0o755);
+  const options = {
+    cwd: sandbox.project,
+    env: { ...sandbox.env, PATH: `${path.dirname(command)}:${process.env.PATH}` },
+  };
+  return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
+}
+
+test('"Your first server" goes as written', async ({ launch, sandbox, serve, request }) => {
+  const [installing, installingMore, inCi] = scriptsOf('docs/first-server.md');
+  const { devDependencies } = JSON.parse(textOf('package.json'));
+  for (const script of [installing, installingMore])
+    expect(Object.keys(devDependencies)).toEqual(expect.arrayContaining(script.trim().split(' ').slice(2)));
+  writeFirstServer(sandbox);
+  const workbench = await launch(['.']);
+  const { result } = workbench;
+  await workbench.trustAndStart('sums');
+  await workbench.call('add', { a: '2', b: '3' });
+  await expect(result).toContainText('The sum is 5');
+
+  sandbox.write('project/tools.mjs', captioned('tools.mjs').replace(/\}\n$/, ''));
+  await expect(result.getByRole('alert')).toContainText('SyntaxError');
+  sandbox.write('project/tools.mjs', captioned('tools.mjs').replace('a + b', 'a * b'));
+  await expect(result.getByRole('region', { name: 'Change since the last run' })).toContainText('+The sum is 6');
+
+  addFirstApp(sandbox);
+  await expect(workbench.row('show_chart')).toHaveAccessibleName('show_chart, added');
+  await workbench.call('show_chart');
+  await expect(result.frameLocator('iframe').getByRole('heading')).toHaveText('Sales in 2026');
+
+  await workbench.call('add');
+  await expect(result).toContainText('The sum is 5');
+  await workbench.page.keyboard.press('ControlOrMeta+S');
+  await expect(workbench.main.getByText('Expects')).toBeVisible();
+  expect(await shellIn(sandbox).run(inCi)).toMatch(/1 passed, 0 failed[\s\S]*0 errors, 0 warnings/);
+  expect(sandbox.read('project/report.xml')).toContain('tests="1" failures="0"');
+
+  const ports = { 3000: await freePort(), 4000: await freePort() };
+  const served = captioned('protected.mjs').replace(/\b[34]000\b/g, (port) => ports[port]);
+  await serve([sandbox.write('project/protected.mjs', served)]);
+  const nextLink = await workbench.catchLinks();
+  await workbench.paste(`http://localhost:${ports[3000]}/mcp`);
+  await workbench.button('Sign In', workbench.main).click();
+  await signInAs(request, 'ada', await nextLink());
+  await workbench.expectState(`local${ports[3000]}`, 'connected');
+  await expect(workbench.main).toContainText(/2 tools.*ada/s);
+});
+
+test('each command that the manual shows succeeds', async ({ sandbox, serve }) => {
+  writeFirstServer(sandbox);
+  addFirstApp(sandbox);
+  sandbox.write('project/server.js', "import('./server.mjs');");
+  const steps = [{ tool: 'add', arguments: { a: 1, b: 2 }, expect: { snapshot: null } }];
+  sandbox.write('project/mcp-calls/add.call.json', { version: 1, server: 'sums', steps });
+  const ports = { 3000: await freePort(), 3001: await freePort() };
+  const open = `import { createServer } from 'node:http';
+    import { toNodeHandler } from '@modelcontextprotocol/node';
+    import { createMcpHandler } from '@modelcontextprotocol/server';
+    import { build } from './tools.mjs';
+    createServer(toNodeHandler(createMcpHandler(build))).listen(${ports[3000]}, 'localhost', () => console.log('listening'));`;
+  await serve([sandbox.write('project/open.mjs', open)]);
+  const { run, options } = shellIn(sandbox);
+  await run('mcp-workbench test --trust --update');
+
+  // The other tests open the window and install, and the tutorial has its own.
+  const lines = PAGES.filter((page) => page !== 'docs/first-server.md')
+    .flatMap(scriptsOf)
+    .flatMap((script) => script.trim().split('\n'))
+    .filter((line) => !/^(npm |mcp-workbench \. )/.test(line))
+    .map((line) => line.replace(/\b300[01]\b/g, (port) => ports[port]));
+  expect(lines.length).toBeGreaterThanOrEqual(10);
+  for (const line of lines.filter((other) => !other.includes(' tap '))) await run(line);
+  expect(sandbox.read('project/contract.json')).toContain('show_chart');
+  expect(fs.readFileSync(path.join(sandbox.project, 'chart.png')).subarray(1, 4).toString()).toBe('PNG');
+
+  const tap = spawn('sh', ['-c', `exec ${lines.find((line) => line.includes(' tap '))}`], options);
+  const [address] = await once(tap.stdout, 'data');
+  const through = run(`mcp-workbench call add --arg a=1 --arg b=2 --url ${address}`).finally(() => tap.kill());
+  expect(await through).toBe('The sum is 3\n');
+  const { command, args } = JSON.parse(documentsOf('docs/tap.md')[0]);
+  expect(await run(`mcp-workbench list tools -- ${command} ${args.join(' ')}`)).toContain('show_chart');
+});
+
+test('each file that the manual shows is read as it says', async ({ sandbox, cli }) => {
+  const documents = PAGES.flatMap(documentsOf);
+  const take = (sign: string) => documents.filter((text) => text.includes(sign));
+  const [configurations, [policy], [project], [call], tapped] = [
+    '"servers"',
+    '"access"',
+    '"rulesOff"',
+    '"steps"',
+    '"tap"',
+  ].map(take);
+  expect(configurations.length + tapped.length + 3).toBe(documents.length);
+
+  for (const text of configurations) {
+    sandbox.write('project/.vscode/mcp.json', text);
+    const { servers, problems } = JSON.parse((await cli(['servers', '--json'], { REPORTS_SECRET: 'set' })).stdout);
+    expect([servers.length > 0, problems], text).toEqual([true, []]);
+  }
+
+  const notes = { command: process.execPath, args: [fixture('notes-server.mjs')] };
+  const others = { listed: { url: 'https://a.example.com/mcp' }, tides: { command: 'npx', args: ['@example/tides'] } };
+  sandbox.write('project/.vscode/mcp.json', { servers: { notes, ...others } });
+  const { stdout } = await cli(['servers', '--json'], { MCP_WORKBENCH_POLICY: sandbox.write('policy.json', policy) });
+  expect(JSON.parse(stdout).servers.map(({ forbidden }) => forbidden?.match(/^Only|denied/)[0])).toEqual([
+    'Only',
+    undefined,
+    'denied',
+  ]);
+
+  // Its time budget is the one thing that a busy machine could miss.
+  sandbox.write('project/mcp-calls/example.call.json', call.replace('"withinMs": 500', '"withinMs": 50000'));
+  expect((await cli(['test', '--trust'])).stdout).toContain('1 passed, 0 failed');
+
+  const check = async () => (await cli(['check', '--server', 'notes', '--trust'])).stdout;
+  expect(await check()).toContain('tool-name-style');
+  sandbox.write('project/mcp-workbench.json', project);
+  expect(await check()).not.toContain('tool-name-style');
+});
+
+test('the install link in the manual is read, and saves nothing unless it is trusted', async ({ launch, sandbox }) => {
+  const [{ text }] = examplesOf('docs/servers.md');
+  const workbench = await launch([text.trim()]);
+  await expect(workbench.dialog).toContainText(/Trust notes.*http:\/\/localhost:3000\/mcp/s);
+  await workbench.button('Deny').click();
+  expect(fs.existsSync(path.join(sandbox.data, 'mcp.json'))).toBe(false);
+});
+
+test('each link in the manual leads somewhere, and each shortcut is listed', () => {
+  const anchorsOf = (page) =>
+    textOf(page)
+      .match(/(?<=^#+ ).*/gm)
+      .map((title) =>
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+  const broken = [...PAGES, 'CONTRIBUTING.md', 'CHANGELOG.md'].flatMap((page) =>
+    [...textOf(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, file, anchor]) => {
+        const linked = file ? path.join(path.dirname(page), file) : page;
+        return !fs.existsSync(path.join(ROOT, linked)) || (anchor && !anchorsOf(linked).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+  const listed = textOf('docs/shortcuts.md').match(/Ctrl\+(Shift\+)?(\w+|\W)|F6/g);
+  const shortcuts = Object.values(COMMANDS).flatMap(({ keys = [] }) => keys[0]?.replace('CmdOrCtrl', 'Ctrl') ?? []);
+  expect(shortcuts.filter((keys) => keys !== 'Shift+F6' && !listed.includes(keys))).toEqual([]);
+});

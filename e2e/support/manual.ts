@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { ROOT } from './processes.ts';
+
+export const PAGES = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
+  (page) => page.endsWith('.md'),
+);
+
+export const textOf = (page: string) => fs.readFileSync(path.join(ROOT, page), 'utf8');
+
+/** The fenced examples of a page, in order. */
+export const examplesOf = (page: string) =>
+  [...textOf(page).matchAll(/^```(\w+)\n([\s\S]*?)^```/gm)].map(([, language, text]) => ({ language, text }));
+
+/** The example that begins with a comment such as "// server.mjs". */
+export const captioned = (caption: string) =>
+  examplesOf('docs/first-server.md').find(({ text }) => /^\S+ (.*?)( -->)?\n/.exec(text)?.[1] === caption).text;
+
+/** The tutorial's project, before its App. Its packages are among our own. */
+export function writeFirstServer(sandbox) {
+  for (const file of ['tools.mjs', 'server.mjs', '.vscode/mcp.json']) sandbox.write(`project/${file}`, captioned(file));
+  fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(sandbox.project, 'node_modules'), 'junction');
+}
+
+export function addFirstApp(sandbox) {
+  sandbox.write('project/chart.html', captioned('chart.html'));
+  const added = captioned('tools.mjs, before "return server"');
+  sandbox.write(
+    'project/tools.mjs',
+    captioned('tools.mjs').replace('  return server', () => `${added}  return server`),
+  );
+}

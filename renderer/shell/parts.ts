@@ -1,0 +1,24 @@
+/** The parts of the window in the order of F6, each with where the focus should land, if that is there. */
+const PARTS = {
+  '.sidebar': '#server-tree',
+  '.tab-page': '.form :is(input, textarea, select)',
+  '.tab-page [aria-label="Result"]': '[role="tab"][aria-selected="true"]',
+  '.bottom-panel': '[role="grid"]',
+  '.chat': '#chat-message',
+  '.status-bar': 'button',
+};
+const FOCUSABLE = ':is(button, input, textarea, select, [tabindex]):not(:disabled, [tabindex="-1"])';
+
+/** Moves the focus to the next part of the window that has anything to focus, or with -1 to the one before. */
+export function focusPart(step: 1 | -1): void {
+  const shown = Object.entries(PARTS).flatMap(([selector, preferred]) => {
+    const part = document.querySelector(selector);
+    const landing = [preferred, FOCUSABLE]
+      .flatMap((wanted) => [...(part?.querySelectorAll<HTMLElement>(wanted) ?? [])])
+      .find((element) => element.checkVisibility());
+    return part && landing ? { part, landing } : [];
+  });
+  // The result lies inside its page, and comes after it.
+  const at = shown.findLastIndex(({ part }) => part.contains(document.activeElement));
+  shown.at(at < 0 ? Math.min(step, 0) : (at + step) % shown.length)?.landing.focus();
+}
