@@ -1,16 +1,54 @@
 import AxeBuilder from '@axe-core/playwright';
 import { expect, test } from './support/test.ts';
-import { tour } from './support/tour.ts';
+import { TOURS } from './support/tour.ts';
 
-for (const theme of ['light', 'dark']) {
-  test(`axe finds no violation on any screen, in the ${theme} theme`, async ({ launch, sandbox }) => {
+for (const [tourName, tour] of Object.entries(TOURS)) {
+  test(`axe finds no violation in either theme, on the ${tourName} screens`, async ({ launch, sandbox, model }) => {
     test.setTimeout(120_000);
-    sandbox.write('data/settings.json', { theme });
     const found = [];
-    await tour(launch, sandbox, async (name, { page }) => {
-      const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-      found.push(...violations.map(({ id, nodes }) => `${name}: ${id}: ${nodes[0].html.slice(0, 150)}`));
+    await tour({ launch, sandbox, model }, async (name, { page }) => {
+      for (const colorScheme of ['dark', 'light']) {
+        await page.emulateMedia({ colorScheme });
+        const axe = new AxeBuilder({ page }).setLegacyMode().options({ iframes: false });
+        // Only colours differ between the themes.
+        const { violations } = await (colorScheme === 'dark'
+          ? axe.withRules(['color-contrast', 'link-in-text-block'])
+          : axe
+        ).analyze();
+        found.push(
+          ...violations.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id}: ${nodes[0].html.slice(0, 150)}`),
+        );
+      }
     });
     expect(found).toEqual([]);
   });
 }
+
+test('a tool is found, filled in, run and traced with the keyboard alone', async ({ launch }) => {
+  const workbench = await launch();
+  const { page, result, traffic } = workbench;
+  const press = (keys: string) => page.keyboard.press(keys);
+  await workbench.command('Try the Demo');
+  await expect(workbench.row('get_forecast')).toBeVisible();
+  await press('ControlOrMeta+Shift+F');
+  await page.keyboard.type('get_fore');
+  await press('Enter');
+  await expect(workbench.field('city')).toBeVisible();
+  await press('F6');
+  await expect(workbench.field('city')).toBeFocused();
+  await page.keyboard.type('O');
+  await press('ControlOrMeta+Enter');
+  await expect(result).toContainText('Osaka');
+  await press('F6');
+  await press('ArrowRight');
+  await expect(workbench.tab('Raw', result)).toBeFocused();
+  await press('F6');
+  await press('ArrowUp');
+  await expect(traffic.getByRole('group', { name: 'Detail' })).toContainText('jsonrpc');
+  await press('F6');
+  await expect(workbench.message).toBeFocused();
+  for (const _ of ['traffic', 'result', 'arguments', 'sidebar']) await press('Shift+F6');
+  await expect(page.getByRole('tree', { name: 'Servers' })).toBeFocused();
+  await workbench.command('Settings');
+  await expect(workbench.tab('Settings')).toBeFocused();
+});

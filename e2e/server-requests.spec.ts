@@ -162,7 +162,7 @@ test('the command line asks in a terminal, and otherwise says what was needed', 
   for (const [shown, typed] of [
     [/Answer\?/, 'y'],
     [/name \(string\)/, 'A'],
-    [/fewer than 2[\s\S]*name \(/, 'Ada'],
+    [/at least 2 characters[\s\S]*name \(/, 'Ada'],
   ]) {
     await expect.poll(terminal.screen).toMatch(shown);
     terminal.type(typed);

@@ -1,55 +1,160 @@
+// Every screen, in three walks. Each stops at a screen once its landmark is there.
+
+import { startProtectedServer } from './protected-server.ts';
+import { startRegistry } from './registry.ts';
 import { entry, expect } from './test.ts';
 
-/** Goes through every screen, and stops at each. */
-export async function tour(launch, sandbox, stop: (name: string, workbench) => Promise<void>) {
-  const remote = { url: 'https://mcp.example.com/mcp' };
-  const first = await launch();
-  await expect(first.button('Try the Demo')).toBeVisible();
-  await stop('welcome', first);
-  await first.app.close();
-
-  sandbox.write('project/.vscode/mcp.json', { servers: { load: entry('load-server.mjs'), remote } });
-  const workbench = await launch([sandbox.project]);
-  const { page, main, dialog } = workbench;
+function stopping(workbench, stop) {
   const at = async (name: string, landmark) => {
     await expect(landmark.first(), name).toBeVisible();
     await stop(name, workbench);
   };
+  const byCommand = async (screens) => {
+    for (const [command, landmark] of screens) {
+      await workbench.command(command);
+      await at(command, landmark);
+      if (await workbench.dialog.isVisible()) await workbench.page.keyboard.press('Escape');
+    }
+  };
+  return { at, byCommand };
+}
+
+async function project({ launch, sandbox }, stop) {
+  sandbox.write('project/.vscode/mcp.json', {
+    inputs: [{ id: 'key', type: 'promptString', description: 'API key', password: true }],
+    servers: {
+      load: entry('load-server.mjs', { env: { KEY: '${input:key}' } }),
+      broken: { command: 'no-such-program' },
+    },
+  });
+  const workbench = await launch([sandbox.project]);
+  const { page, main, dialog } = workbench;
+  const { at, byCommand } = stopping(workbench, stop);
+  await workbench.trustAndStart('broken');
+  await at('failed server', main.getByRole('alert'));
   await workbench.start('load');
   await at('trust', dialog);
   await workbench.button('Trust and start').click();
+  await at('input', dialog.getByLabel('API key'));
+  await dialog.getByLabel('API key').fill('a-secret-key');
+  await page.keyboard.press('Enter');
   await at('server', main.getByText('What it says of itself'));
+  await workbench.row('load').click({ button: 'right' });
+  await at('menu', page.getByRole('menu'));
+  await page.keyboard.press('Escape');
   await workbench.call('big_json', { rows: '3' });
   await workbench.traffic
     .getByRole('row', { name: /big_json/ })
     .last()
     .click();
   await at('tool', workbench.result.getByText('Structured content'));
-  await page.keyboard.press('Control+s');
+  await page.keyboard.press('ControlOrMeta+S');
   await at('saved calls', main.getByText('Expects'));
   await workbench.call('crash');
   await at('approval', dialog);
-  await workbench.button('Allow once').click();
+  await dialog.getByLabel('How long to allow').selectOption('always');
+  await workbench.button('Allow always').click();
   await workbench.tab('History').click();
   await at('failure', workbench.result.getByRole('alert'));
   await workbench.tab('Problems').click();
-  for (const [command, landmark] of [
+  await byCommand([
     ['Copy Call as Code', dialog.locator('pre')],
     ['Copy for Another Host', dialog.locator('pre')],
-    ['Pick Tools', dialog.getByRole('checkbox')],
     ['Show Checks', main.getByRole('table')],
     ['Compose JSON-RPC', page.locator('.monaco-editor')],
     ['Edit Server', main.getByRole('textbox')],
     ['Open Workspace Folder MCP', page.locator('.codelens-decoration')],
     ['Settings', main.getByRole('heading', { name: 'Settings' })],
-    ['Manage Models', main.getByRole('heading', { name: 'Models' })],
-    ['Manage Accounts', main.getByRole('heading', { name: 'Accounts' })],
-    ['Manage Tool Approvals', main.getByRole('heading', { name: 'approvals' })],
-    ['Manage Saved Inputs', main.getByRole('heading', { name: 'inputs' })],
-    ['Debug Sign-in', main.getByRole('heading', { name: 'Sign-in' })],
+    ['Manage Tool Approvals', workbench.button('Revoke')],
+    ['Manage Saved Inputs', workbench.button('Change')],
+    ['Clear History', dialog],
+  ]);
+}
+
+async function demo({ launch }, stop) {
+  const workbench = await launch();
+  const { page, result, dialog } = workbench;
+  const { at } = stopping(workbench, stop);
+  await at('welcome', workbench.button('Try the Demo'));
+  await workbench.button('Try the Demo').click();
+  await workbench.open('book_trip');
+  await at('form', result.getByText('The answer appears here'));
+  await page.keyboard.press('ControlOrMeta+K');
+  await at('palette', dialog.getByRole('option'));
+  await page.keyboard.press('Escape');
+  await workbench.call('survey_stations');
+  await at('running', result.getByRole('progressbar'));
+  await workbench.call('get_forecast');
+  await at('markdown', result.getByRole('table'));
+  await workbench.field('city').selectOption({ index: 2 });
+  await workbench.run();
+  await expect(result).toContainText('2 of 2');
+  await workbench.tab('Diff').click();
+  await at('diff', result.locator('.diff-line'));
+  await workbench.open('Today');
+  await at('resource', result.getByRole('table'));
+  await workbench.call('packingList', { city: 'Lisbon' });
+  await at('prompt', result.getByText('What should I pack'));
+  await workbench.call('pick_city');
+  await at('elicitation', workbench.button('Accept'));
+  await workbench.button('Accept').click();
+  await workbench.call('write_headline');
+  await at('sampling', workbench.button('Send Reply'));
+  await workbench.button('Send Reply').click();
+  await workbench.call('show_week');
+  await at('app', result.frameLocator('iframe').getByRole('listitem'));
+  for (const [drawer, landmark] of [
+    ['Console', result.getByRole('log')],
+    ['Replay', workbench.button('Send Both')],
+    ['Host', result.getByText('Time zone')],
   ]) {
-    await workbench.command(command);
-    await at(command, landmark);
-    if (await dialog.isVisible()) await page.keyboard.press('Escape');
+    await workbench.button(drawer, result).click();
+    await at(`app ${drawer}`, landmark);
   }
 }
+
+async function outside({ launch, sandbox, model }, stop) {
+  const [guarded] = await Promise.all([startProtectedServer(), startRegistry(sandbox, 'all')]);
+  sandbox.write('data/mcp.json', { servers: { guarded: { url: guarded.url } } });
+  const workbench = await launch();
+  const { main, chat, dialog } = workbench;
+  const { at, byCommand } = stopping(workbench, stop);
+  await workbench.followLinks();
+  await workbench.trustAndStart('guarded');
+  await at('sign-in needed', workbench.button('Sign In', main));
+  await workbench.button('Debug Sign-in').click();
+  await workbench.button('Sign In', main).click();
+  await workbench.expectState('guarded', 'connected');
+  await main.getByRole('button', { name: /^Resource metadata/ }).click();
+  await at('sign-in steps', main.getByText('Expected:'));
+  await byCommand([
+    ['Manage Accounts', workbench.button('Sign Out')],
+    ['Browse MCP Servers', main.getByText('deprecated')],
+  ]);
+  await workbench.button('Install org.example/tides').click();
+  await at('install', main.getByText('Install as'));
+
+  await workbench.command('Try the Demo');
+  await workbench.command('Focus Chat');
+  await model.addTo(workbench);
+  await at('models', workbench.button('List Again'));
+  model.willAnswer(
+    { text: 'Let me look.', calls: [['mcp_weather-stati_get_forecast', '{"city":"Lisbon","days":2}']] },
+    { text: 'It is **mild**:\n\n- Pack a jacket.\n- Leave the umbrella.' },
+    { status: 429 },
+  );
+  await workbench.say('What should I pack for Lisbon?');
+  await at('chat', chat.getByText('Leave the umbrella'));
+  await workbench.say('And tomorrow?');
+  await expect(chat.getByRole('alert')).toBeVisible();
+  await workbench.message.fill('#');
+  await at('chat suggestions', chat.getByRole('option'));
+  await workbench.message.fill('');
+  await byCommand([
+    ['Pick Tools', dialog.getByRole('checkbox')],
+    ['What the Model Sees', main.getByText('An estimated')],
+  ]);
+  guarded.stop();
+}
+
+export const TOURS = { project, demo, outside };

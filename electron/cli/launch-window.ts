@@ -29,12 +29,21 @@ export async function launchWindow({ folder, link }: OpenRequest, args: string[]
 export const launchUnseen = (args: string[]) =>
   runElectron(['--log-level=3', ...(hasDisplay() ? [] : ['--ozone-platform=headless'])], args);
 
+/** The `electron` package downloads its program when it is first asked for it. */
+function downloadedElectron(): string {
+  try {
+    return createRequire(path.join(APP_FOLDER, 'package.json'))('electron');
+  } catch {
+    throw new Fault('workbench', 'Electron could not be downloaded, and the window needs it.', {
+      hint: 'Check the network, or set ELECTRON_MIRROR. The other commands in --help work without it.',
+    });
+  }
+}
+
 /** Starts Electron on this app, and waits for it. */
 async function runElectron(given: string[], args: string[]): Promise<number> {
   const isPackaged = APP_FOLDER.endsWith('.asar');
-  const electron: string = isPackaged
-    ? process.execPath
-    : createRequire(path.join(APP_FOLDER, 'package.json'))('electron');
+  const electron = isPackaged ? process.execPath : downloadedElectron();
   // Chromium refuses to run its sandbox as root.
   const switches = process.getuid?.() === 0 ? ['--no-sandbox', ...given] : given;
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;

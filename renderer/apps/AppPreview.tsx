@@ -109,7 +109,8 @@ export default function AppPreview({ run, uri, children: textResult }: { run: Ru
       {isOff ? (
         textResult
       ) : (
-        <div ref={scroller} className="scroll stack app-scroll">
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
+        <div ref={scroller} className="scroll stack app-scroll" tabIndex={0}>
           {run.failure && <FailureCard failure={run.failure} issues={run.issues} />}
           {staged && (
             <div className="row soft">

@@ -8,6 +8,7 @@ import { act, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
+import { CodeBox } from '../ui/CodeBox.tsx';
 import { MessageBox } from './MessageBox.tsx';
 import { AttachmentChip } from './MessageView.tsx';
 import { useChosenModel, useToolsRevision } from './selectors.ts';
@@ -59,7 +60,7 @@ function PendingAttachment({ attachment }: { attachment: Attachment }) {
         />
         <IconButton label={`Remove ${attachment.label}`} icon={X} onClick={() => act('chat.detach', { key })} />
       </AttachmentChip>
-      {isOpen && <pre className="code-box">{truncate(text ?? '', 20_000)}</pre>}
+      {isOpen && <CodeBox>{truncate(text ?? '', 20_000)}</CodeBox>}
     </>
   );
 }

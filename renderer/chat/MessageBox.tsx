@@ -27,6 +27,7 @@ function Options({
       id="chat-options"
       role="listbox"
       aria-label="Suggestions"
+      tabIndex={0}
       className="chat-options"
       style={{ height: Math.min(mentions.length, OPTIONS_SHOWN) * OPTION_HEIGHT }}
       count={mentions.length}

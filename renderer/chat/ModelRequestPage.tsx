@@ -18,7 +18,8 @@ export function ModelRequestPage() {
       .join(', '),
   );
   return (
-    <div className="blocks">
+    <div className="blocks page wide">
+      <h1>What the model sees</h1>
       <p className="soft">
         {model
           ? `The exact request that your next message would send to ${model.endpoint.baseUrl}.`

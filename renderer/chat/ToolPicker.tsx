@@ -62,7 +62,9 @@ function PickerRow({ row, onTick }: { row: Row; onTick(isOn: boolean): void }) {
       />
       <span className={`ellipsis ${tool ? 'mono' : 'server-name'}`}>{tool?.key ?? server.name}</span>
       <span className={`ellipsis grow ${tool?.keptBack ? 'warning' : 'soft'}`}>{about}</span>
-      <span className="soft">{formatCount(tool?.tokens ?? totalsOf([server]).tokens)}</span>
+      <span className="soft" title="Estimated tokens">
+        {formatCount(tool?.tokens ?? totalsOf([server]).tokens)}
+      </span>
     </label>
   );
 }

@@ -3,6 +3,7 @@ import { type KeyboardEvent, useMemo, useState } from 'react';
 import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
 import { type ItemLists, listId, matcherFor, useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
+import { followingWithFocus } from '../shell/parts.ts';
 import { openPage } from '../tabs/store.ts';
 import { Modal } from '../ui/Dialog.tsx';
 import { indexAfterKey } from '../ui/hooks.ts';
@@ -50,7 +51,7 @@ function OpenPalette({ prompt = 'Type a command, or the name of a tool', choices
     if (!choice) return;
     closePalette();
     // Once the dialog has given the focus back, so that the command may move it.
-    setTimeout(attempt, 0, choice.run);
+    setTimeout(attempt, 0, () => followingWithFocus(choice.run));
   }
   function onKeyDown(event: KeyboardEvent) {
     const moved =

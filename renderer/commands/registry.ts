@@ -65,7 +65,11 @@ export function showServerMenu(serverId: string, place: MenuPlace): void {
   const ids = (Object.keys(SERVER_COMMANDS) as CommandId[]).filter((id) => server && applicableTo(id, server));
   showMenu(
     server?.name ?? 'Server',
-    ids.map((id) => ({ title: COMMANDS[id].title, run: () => runCommand(id, serverId) })),
+    ids.map((id) => ({
+      title: COMMANDS[id].title,
+      group: COMMANDS[id].menu?.[1],
+      run: () => runCommand(id, serverId),
+    })),
     place,
   );
 }

@@ -4,6 +4,7 @@ import { EXPORT_FORMATS, FORMATS } from '#shared/config/formats.ts';
 import type { ServerView } from '#shared/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { CodeBox } from '../ui/CodeBox.tsx';
 import { CopyDialog } from '../ui/CopyDialog.tsx';
 
 const useCopied = create<{ server: ServerView; isTapped: boolean } | null>(() => null);
@@ -45,7 +46,7 @@ export function CopyAsDialog() {
         </p>
       )}
       {failure && <FailureCard failure={failure} />}
-      {value && <pre className="code-box">{value.text}</pre>}
+      {value && <CodeBox>{value.text}</CodeBox>}
       {value && value.lost.length > 0 && (
         <Callout level="warning">
           <p>Not all of it carries over:</p>

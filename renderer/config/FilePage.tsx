@@ -39,7 +39,7 @@ function lensesFor(
     (id) =>
       applicableTo(id, server) &&
       (id !== 'signIn' || !applicableTo('signOut', server) || wantsSignIn(server)) &&
-      (id !== 'restartServer' || server.status.state !== 'stopped'),
+      (id !== 'restartServer' || !applicableTo('startServer', server)),
   );
   return [
     { line, title: stateLabel(server), run: () => runCommand('showServer', serverId) },

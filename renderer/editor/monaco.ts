@@ -20,7 +20,12 @@ for (const [name, { base, surface, key, string, number, keyword }] of Object.ent
     base,
     inherit: true,
     rules: Object.entries(colours).map(([token, foreground]) => ({ token, foreground })),
-    colors: { 'editor.background': surface, 'editorLineNumber.foreground': soft, 'editorCodeLens.foreground': soft },
+    colors: {
+      'editor.background': surface,
+      'editorLineNumber.foreground': soft,
+      'editorCodeLens.foreground': soft,
+      ...Object.fromEntries([1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, soft])),
+    },
   });
 }
 
@@ -33,7 +38,6 @@ export const commonOptions = (): monaco.editor.IStandaloneEditorConstructionOpti
   fixedOverflowWidgets: true,
   minimap: { enabled: false },
   stickyScroll: { enabled: false },
-  bracketPairColorization: { enabled: false },
   fontFamily: getComputedStyle(document.body).getPropertyValue('--mono'),
   fontSize: 12,
   lineNumbersMinChars: 3,

@@ -25,7 +25,9 @@ function Form({ schema, schemaText, draft, onChange, flagsMissing }: ArgumentsEd
     draft.value ? { schema: schemaText, value: draft.text } : null,
   );
   const shownIssues = JSON.stringify(
-    verdict?.issues.filter(({ message }) => flagsMissing || message !== 'is required') ?? [],
+    verdict?.issues.filter(
+      ({ message }) => flagsMissing || !/^(is required|must have at least \d+ items?)$/.test(message),
+    ) ?? [],
   );
   // Keyed by content, so that the fields redraw only when an issue changes.
   const issues = useMemo(

@@ -13,6 +13,7 @@ import { PageFrame } from '../pages/PageFrame.tsx';
 import { closeTabs } from '../tabs/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { CodeBox } from '../ui/CodeBox.tsx';
 import { Empty } from '../ui/Empty.tsx';
 import { useAttempt } from '../ui/useAttempt.ts';
 import { ExternalLink } from '../viewers/ExternalLink.tsx';
@@ -122,7 +123,7 @@ export default function InstallPage({ manifest: text }: { manifest: string }) {
             <p>{option.unsupported}</p>
           </Callout>
         ) : (
-          <pre className="code-box">{finalTarget(option)}</pre>
+          <CodeBox>{finalTarget(option)}</CodeBox>
         )}
         {failure && <FailureCard failure={failure} />}
         <div className="row">

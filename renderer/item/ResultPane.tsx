@@ -139,14 +139,8 @@ export function ResultPane({ item }: { item: ItemRef }) {
         />
         <span className="row grow run-facts" role="status">
           {run && <RunStatus status={run.status} />}
-          <span className="soft ellipsis">
-            {[
-              run?.durationMs !== undefined && formatDuration(run.durationMs),
-              run?.size !== undefined && formatBytes(run.size),
-            ]
-              .filter(Boolean)
-              .join(' · ')}
-          </span>
+          {run?.durationMs !== undefined && <span className="soft">{formatDuration(run.durationMs)}</span>}
+          {run?.size !== undefined && <span className="soft">{formatBytes(run.size)}</span>}
         </span>
         {run?.status === 'ok' && item.kind !== 'tools' && (
           <IconButton

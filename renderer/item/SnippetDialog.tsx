@@ -6,6 +6,7 @@ import type { ItemRef } from '#shared/items.ts';
 import { SNIPPET_FORMATS, type SnippetFormat } from '#shared/snippets.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { CodeBox } from '../ui/CodeBox.tsx';
 import { CopyDialog } from '../ui/CopyDialog.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { itemState } from './store.ts';
@@ -30,7 +31,7 @@ export function SnippetDialog() {
         <ViewTabs label="Language" views={SNIPPET_FORMATS} selected={format} onSelect={setFormat} />
       </div>
       {failure && <FailureCard failure={failure} />}
-      {value && <pre className="code-box">{truncate(value.text, 20_000)}</pre>}
+      {value && <CodeBox>{truncate(value.text, 20_000)}</CodeBox>}
       {value?.hasSecrets && (
         <Callout level="warning">
           <p>Secrets are left out. Put your own in the place of each {MASK}.</p>

@@ -21,6 +21,8 @@ export interface PlacedProblem extends Problem {
 }
 
 const LEVELS = ['error', 'warning', 'info'];
+const FAILED = { code: 'server-failed', level: 'error' } as const;
+const NEEDS_SIGN_IN = { code: 'sign-in-needed', level: 'info' } as const;
 
 /** What is wrong with a server besides a failed start: its traffic and its lists. */
 export function connectionProblems({ problems, lists }: ServerView): Problem[] {
@@ -39,7 +41,9 @@ export function openFinding(serverId: string, { item }: Pick<Finding, 'item'>): 
 function serverProblems(server: ServerView, report: Report | undefined): PlacedProblem[] {
   const { id: serverId, name: place, status } = server;
   const failure: Problem[] =
-    status.state === 'error' ? [{ code: 'server-failed', level: 'error', message: status.failure.message }] : [];
+    status.state === 'error'
+      ? [{ ...(server.signIn === 'needed' ? NEEDS_SIGN_IN : FAILED), message: status.failure.message }]
+      : [];
   // A report holds what was seen in the traffic too.
   const found: (Problem & Partial<Finding>)[] = [...failure, ...(report?.findings ?? connectionProblems(server))];
   return found.map((finding) => ({

@@ -1,5 +1,6 @@
 import { truncate } from '#shared/format.ts';
 import { Button } from '../ui/Button.tsx';
+import { CodeBox } from '../ui/CodeBox.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import type { QuestionProps } from './props.ts';
 
@@ -20,7 +21,7 @@ export function AppActionDialog({ question: { serverName, action, detail }, answ
       footer={footer}
       onDismiss={() => answer(null)}
     >
-      <pre className="code-box">{truncate(detail, 2000)}</pre>
+      <CodeBox>{truncate(detail, 2000)}</CodeBox>
     </Dialog>
   );
 }

@@ -10,6 +10,7 @@ import { request } from '../host/request.ts';
 import { act, showFailure } from '../host/state.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout, IssueList } from '../ui/Callout.tsx';
+import { CodeBox } from '../ui/CodeBox.tsx';
 import type { QuestionProps } from './props.ts';
 import { useKept } from './useKept.ts';
 
@@ -34,7 +35,7 @@ function UrlRequest({ question, url, answer }: Props & { url: string }) {
   return (
     <>
       {/* As the browser will read it, which spells out a look-alike host. */}
-      <pre className="code-box">{isOpenable(url) ? new URL(url).href : truncate(url, 2000)}</pre>
+      <CodeBox>{isOpenable(url) ? new URL(url).href : truncate(url, 2000)}</CodeBox>
       <p className={isOpenable(url) ? 'soft' : 'warning'}>
         {isOpenable(url)
           ? `This opens ${new URL(url).host} in your browser. Continue once you are done there.`

@@ -7,6 +7,7 @@ import { SignInAlert } from '../sign-in/SignInAlert.tsx';
 import { wantsSignIn } from '../tree/icons.tsx';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { CodeBox } from '../ui/CodeBox.tsx';
 
 /** What the sandbox refused, each with the offer to allow it. */
 export function Denials({ serverId }: { serverId: string }) {
@@ -53,7 +54,7 @@ function DebugNote({ debugging: { type, address } }: { debugging: Debugging }) {
             </span>
             <CopyButton text={() => attach} />
           </p>
-          <pre className="code-box">{attach}</pre>
+          <CodeBox>{attach}</CodeBox>
         </>
       )}
     </Callout>

@@ -27,7 +27,7 @@ export function App() {
     <div className="pane">
       <Notices />
       <main className="pane">
-        <Split name="sidebar" share={18}>
+        <Split name="sidebar" share={18} minSize={200}>
           <Sidebar />
           <Split name="chat" share={72} minSize={270}>
             <div className="pane" id="work-area">

@@ -1,3 +1,5 @@
+import { useTabs } from '../tabs/store.ts';
+
 /** The parts of the window in the order of F6, each with where the focus should land, if that is there. */
 const PARTS = {
   '.sidebar': '#server-tree',
@@ -21,4 +23,15 @@ export function focusPart(step: 1 | -1): void {
   // The result lies inside its page, and comes after it.
   const at = shown.findLastIndex(({ part }) => part.contains(document.activeElement));
   shown.at(at < 0 ? Math.min(step, 0) : (at + step) % shown.length)?.landing.focus();
+}
+
+/** If an action opens a page that takes no focus itself, its tab does, so that Tab leads into it. */
+export async function followingWithFocus(action: () => unknown): Promise<void> {
+  const before = useTabs.getState().activeId;
+  await action();
+  if (useTabs.getState().activeId === before) return;
+  requestAnimationFrame(() => {
+    if (!document.activeElement?.closest('.tab-page > :not(.tab-strip), dialog, .chat'))
+      document.querySelector<HTMLElement>('.tab[aria-selected="true"]')?.focus();
+  });
 }

@@ -63,7 +63,12 @@ function Tools({ total }: { total: number }) {
           ))}
         </select>
       )}
-      <SearchBox label="Search traffic" value={search} onChange={(text) => set({ search: text })} />
+      <SearchBox
+        label="Search traffic"
+        placeholder="Search"
+        value={search}
+        onChange={(text) => set({ search: text })}
+      />
       <IconButton
         label="Compose JSON-RPC"
         icon={SendHorizontal}

@@ -4,6 +4,7 @@ import type { CommandId } from '#shared/commands.ts';
 import { formatCount } from '#shared/format.ts';
 import { LISTS } from '#shared/mcp.ts';
 import { runCommand, showServerMenu } from '../commands/registry.ts';
+import { Aside } from '../ui/Aside.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { KIND_ICONS, OfferedIcon, StatusDot, stateLabel, wantsSignIn } from './icons.tsx';
 import { rowId, type TreeRow } from './rows.ts';
@@ -34,11 +35,11 @@ function ServerRow({ row }: RowOf<'server'>) {
       <StatusDot server={row.server} />
       {details?.hasIcon && <OfferedIcon of={{ serverId: id }} />}
       <span className={`ellipsis server-name ${canStart ? '' : 'soft'}`}>{name}</span>
-      <span className={`ellipsis grow row-note ${status.state === 'error' && signIn !== 'needed' ? 'error' : 'soft'}`}>
+      <Aside className={`row-note ${status.state === 'error' && signIn !== 'needed' ? 'error' : 'soft'}`}>
         {status.state === 'error' || !canStart || (signIn ?? 'possible') !== 'possible'
           ? `${stateLabel(row.server)} · ${source.label}`
           : source.label}
-      </span>
+      </Aside>
       <span className="row-actions">
         {wantsSignIn(row.server) && <IconButton label={`Sign in to ${name}`} icon={LogIn} {...command('signIn')} />}
         {isUp && <IconButton label={`Restart ${name}`} icon={RotateCw} {...command('restartServer')} />}
@@ -96,9 +97,9 @@ function ItemRow({ row: { server, kind, item, errors } }: RowOf<'item'>) {
       <span className={`ellipsis mono ${item.change === 'removed' ? 'soft' : ''}`}>{item.name}</span>
       {item.change && <span className={`badge ${CHANGE_TONES[item.change]}`}>{item.change}</span>}
       {errors && <TriangleAlert className="warning" />}
-      <span className="ellipsis grow soft row-note">
+      <Aside className="soft row-note">
         {kind === 'resources' ? item.key : item.title !== item.name && item.title}
-      </span>
+      </Aside>
     </>
   );
 }

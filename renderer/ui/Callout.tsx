@@ -1,6 +1,7 @@
 import { CircleAlert, Info, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type Failure, type Issue, type Problem, SIDE_LABELS } from '#shared/failure.ts';
+import { CodeBox } from './CodeBox.tsx';
 
 export const LEVEL_ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info };
 
@@ -51,10 +52,7 @@ export function FailureCard({ failure, issues, actions }: { failure: Failure; is
       {stderr.length > 0 && (
         <>
           <p className="soft">Last lines of stderr:</p>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
-          <pre className="code-box" tabIndex={0}>
-            {stderr.join('\n')}
-          </pre>
+          <CodeBox>{stderr.join('\n')}</CodeBox>
         </>
       )}
       {hint && <p className="soft">{hint}</p>}

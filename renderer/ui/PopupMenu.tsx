@@ -1,11 +1,12 @@
 import { useRef } from 'react';
-import { Menu, MenuItem, Popover } from 'react-aria-components';
+import { Menu, MenuItem, Popover, Separator } from 'react-aria-components';
 
 export interface PopupMenuProps {
   label: string;
   x: number;
   y: number;
-  items: { title: string; run(): void }[];
+  /** A line is drawn where the group changes. */
+  items: { title: string; group?: number; run(): void }[];
   onClose(): void;
 }
 
@@ -16,11 +17,12 @@ export default function PopupMenu({ label, x, y, items, onClose }: PopupMenuProp
       <div ref={anchor} style={{ position: 'fixed', left: x, top: y }} />
       <Popover isOpen triggerRef={anchor} placement="bottom start" offset={2} aria-label={label} onOpenChange={onClose}>
         <Menu className="menu" aria-label={label} autoFocus="first" onClose={onClose}>
-          {items.map(({ title, run }) => (
+          {items.flatMap(({ title, group, run }, index) => [
+            ...(index > 0 && items[index - 1]?.group !== group ? [<Separator key={`before ${title}`} />] : []),
             <MenuItem key={title} onAction={run}>
               {title}
-            </MenuItem>
-          ))}
+            </MenuItem>,
+          ])}
         </Menu>
       </Popover>
     </>

@@ -6,7 +6,7 @@ import Ajv04 from 'ajv-draft-04';
 import addFormats from 'ajv-formats';
 import QuickLRU from 'quick-lru';
 import { type Issue, messageOf, type SchemaVerdict } from '#shared/failure.ts';
-import { formatDuration, truncate } from '#shared/format.ts';
+import { formatDuration, plural, truncate } from '#shared/format.ts';
 import { pointerSegment } from '#shared/json.ts';
 import { regExp } from './patterns.ts';
 
@@ -47,6 +47,14 @@ function compile(text: string): ValidateFunction {
   return validate;
 }
 
+const reword = (message: string) =>
+  message
+    .replace(
+      /NOT have (fewer|more) than (\d+) (character|item)s/,
+      (_, side, count, noun) => `have at ${side === 'fewer' ? 'least' : 'most'} ${plural(Number(count), noun)}`,
+    )
+    .replace('NOT', 'not');
+
 function toIssue({ keyword, instancePath, params, message = 'is not valid' }: ErrorObject): Issue {
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
   if (keyword === 'required')
@@ -56,7 +64,7 @@ function toIssue({ keyword, instancePath, params, message = 'is not valid' }: Er
   const listed = allowed?.map((value: unknown) => JSON.stringify(value)).join(', ');
   return {
     pointer: instancePath,
-    message: listed ? `must be ${allowed.length > 1 ? 'one of ' : ''}${truncate(listed, 200)}` : message,
+    message: listed ? `must be ${allowed.length > 1 ? 'one of ' : ''}${truncate(listed, 200)}` : reword(message),
   };
 }
 
