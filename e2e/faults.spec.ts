@@ -31,7 +31,7 @@ test('killed while it records and saves, the app loses no finished run and leave
       (ids) => Promise.all(ids.map((id) => window.ask('runs.response', { id }))),
       finished,
     );
-    expect(stored).toEqual(finished.map(() => expect.stringContaining('kept')));
+    expect(stored.map(({ part }) => part)).toEqual(finished.map(() => expect.stringContaining('kept')));
     await expect(workbench.page.getByRole('alert')).toHaveCount(0);
     if (moment === undefined) break;
     await (round === 0 ? workbench.trustAndStart('load') : workbench.start('load'));

@@ -122,3 +122,16 @@ test('a very large answer shows its beginning, and the rest on request', async (
   await workbench.button('Show All').click();
   await expect(workbench.button('Copy', workbench.result)).toBeEnabled();
 });
+
+test('an answer that is parsed in pieces arrives whole, from the store too', async ({ launch }) => {
+  for (const isFirst of [true, false]) {
+    const workbench = await launch(target('load-server.mjs'));
+    await (isFirst ? workbench.call('big_json', { rows: '30000' }) : workbench.open('big_json'));
+    await expect(workbench.result).toContainText('rows: [30,000]');
+    await workbench.button('Copy', workbench.result).first().click();
+    const { rows } = JSON.parse(await workbench.page.evaluate(() => navigator.clipboard.readText()));
+    expect([rows.length, rows.every(({ id }, index) => id === index + 1)]).toEqual([30_000, true]);
+    await expect(workbench.result).toContainText('1 of 1');
+    await workbench.app.close();
+  }
+});

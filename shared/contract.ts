@@ -183,7 +183,8 @@ export const REQUESTS = {
   }),
   'runs.cancel': action({ id }),
   'runs.get': returning<Run | undefined>()({ id }),
-  'runs.response': returning<string | undefined>()({ id }),
+  /** A long answer comes in parts, so that no thread is held by one. `next` is where the following part starts. */
+  'runs.response': returning<{ part: string; next?: number } | undefined>()({ id, from: z.optional(id) }),
   'runs.save': action({ id }),
   /** With another run, or else the one before it. Undefined unless both were answered. */
   'runs.compare': returning<Difference | undefined>()({ id, otherId: z.optional(id) }),

@@ -71,15 +71,25 @@ for (const scale of [1, 10]) {
       ['big_text', 'megabytes', 10 * scale, '00000001'],
       ['big_json', 'rows', 50_000 * scale, 'account-1'],
     ]) {
-      await report(`${tool}, ${field} ${value}`, async () => {
+      const prepare = async () => {
         await workbench.page.evaluate(() =>
           Promise.all([window.ask('runs.clear', {}), window.ask('traffic.clear', {})]),
         );
         await workbench.open(tool);
         await workbench.field(field).fill(String(value));
         await workbench.result.getByText('Press Run').waitFor();
-        return run(workbench, shows(RESULT, text));
-      });
+      };
+      await report(`${tool}, ${field} ${value}`, () => prepare().then(() => run(workbench, shows(RESULT, text))));
+      const isWhole = when(() => document.querySelector('.result-parts:enabled'));
+      const showAll = workbench.button('Show All', workbench.result);
+      const isHeldBack = await showAll.isVisible();
+      if (tool !== 'flood')
+        await report(`  until whole, from ${isHeldBack ? 'Show All' : 'Run'}`, async () => {
+          await prepare();
+          if (!isHeldBack) return run(workbench, isWhole);
+          await workbench.run();
+          return measure(workbench.page, showAll, isWhole);
+        });
       const delay = await workbench.app.evaluate(() => [globalThis.delays.max / 1e6, globalThis.delays.reset()][0]);
       console.log(
         `=   then ${Math.round(memoryOf([workbench.app.process().pid]))} MiB; main thread held ${Math.round(delay)} ms at most`,

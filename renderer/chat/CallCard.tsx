@@ -8,13 +8,14 @@ import { usePreview } from '../apps/preview-store.ts';
 import { useHost } from '../host/state.ts';
 import { ResultView } from '../item/ResultView.tsx';
 import { RunStatus } from '../item/RunStatus.tsx';
-import { openRun, useResponse, useRun, useShownRunId } from '../item/runs.ts';
+import { openRun, useResponseParts, useRun, useShownRunId } from '../item/runs.ts';
 import { ServerQuestion, useQuestionOf } from '../questions/ServerQuestion.tsx';
 import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { showTraffic } from '../traffic/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
+import { useParsedJson } from '../viewers/useParsedJson.ts';
 
 const SHOWN_BYTES = 300_000;
 const ARGUMENTS_LENGTH = 600;
@@ -29,14 +30,14 @@ const NOTES: Partial<Record<ChatCall['status'], string>> = {
 function Result({ run }: { run: Run }) {
   const { size, serverId } = run;
   const isSmall = size !== undefined && size <= SHOWN_BYTES;
-  const text = useResponse(isSmall ? run : undefined);
+  const parsed = useParsedJson(useResponseParts(isSmall ? run : undefined));
   if (size !== undefined && !isSmall)
     return <p className="soft">The result is {formatBytes(size)}. Open the run to see it.</p>;
   return (
-    text !== undefined && (
+    parsed && (
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
       <div className="stack call-result" tabIndex={0}>
-        <ResultView response={text} serverId={serverId} />
+        <ResultView response={parsed.value} serverId={serverId} />
       </div>
     )
   );

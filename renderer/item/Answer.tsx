@@ -1,6 +1,7 @@
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import { MASK } from '#shared/config/secrets.ts';
 import { formatBytes } from '#shared/format.ts';
+import { tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { Run } from '#shared/run.ts';
 import { act } from '../host/state.ts';
@@ -8,15 +9,20 @@ import { Denials } from '../server/ServerAlerts.tsx';
 import { Button } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
 import { TextBlock } from '../viewers/blocks.tsx';
+import { useParsedJson } from '../viewers/useParsedJson.ts';
 import { RestartButton } from './RestartButton.tsx';
 import { ResultView } from './ResultView.tsx';
-import { useResponse } from './runs.ts';
+import { useResponseParts, useWhole } from './runs.ts';
 
 export function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
   const [isWholeWanted, setWholeWanted] = useState(false);
   const isHeldBack = !isWholeWanted && (run.size ?? 0) > LIMITS.drawnBytes;
-  const response = useResponse(isHeldBack ? undefined : run);
-  const shown = response ?? run.beginning;
+  const parts = useResponseParts(isHeldBack ? undefined : run);
+  const response = useWhole(parts);
+  const parsed = useParsedJson(parts);
+  const beginning = useMemo(() => tryParseJson(run.beginning ?? ''), [run.beginning]);
+  const shown = parsed ? parsed.value : beginning;
+  const isLoading = (isRaw ? response : parsed) === undefined;
   const note = {
     cancelled: 'You cancelled this run, or stopped its server.',
     interrupted: 'The workbench closed during this run.',
@@ -47,16 +53,18 @@ export function Answer({ run, isRaw }: { run: Run; isRaw: boolean }) {
           <Button onClick={() => act('runs.save', { id: run.id })}>Save the Response</Button>
         </div>
       )}
-      {response === undefined && run.size !== undefined && !isHeldBack && (
+      {isLoading && run.size !== undefined && !isHeldBack && (
         <p className="soft loading-note">Loading all {formatBytes(run.size)}…</p>
       )}
       {shown !== undefined && !isRaw && (
         // Copy and Save wait for the whole answer.
-        <fieldset className="stack result-parts" disabled={response === undefined}>
+        <fieldset className="stack result-parts" disabled={isLoading}>
           <ResultView response={shown} serverId={run.serverId} />
         </fieldset>
       )}
-      {response !== undefined && isRaw && <TextBlock title="Response" name="response" text={response} rawFirst />}
+      {response !== undefined && (isRaw || (parsed && shown === undefined)) && (
+        <TextBlock title="Response" name="response" text={response} rawFirst />
+      )}
       {run.isMasked && (
         <p className="soft">The workbench put {MASK} in the place of a secret. The server sent the real value.</p>
       )}

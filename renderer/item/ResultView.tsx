@@ -3,7 +3,7 @@ import { estimateTokens, formatCount, formatDuration, plural } from '#shared/for
 import { asArray, asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from '#shared/json.ts';
 import { sameJson } from '#shared/schema/values.ts';
 import { Button } from '../ui/Button.tsx';
-import { JsonBlock, startsLikeJson, TextBlock } from '../viewers/blocks.tsx';
+import { JsonBlock, startsLikeJson } from '../viewers/blocks.tsx';
 import { ContentBlock, ResourceContents } from '../viewers/ContentBlock.tsx';
 
 const BLOCKS_AT_A_TIME = 30;
@@ -70,12 +70,12 @@ function Parts({ result, serverId }: { result: JsonObject; serverId: string }) {
 }
 
 /** A response, drawn by what it holds. */
-export function ResultView({ response, serverId }: { response: string; serverId: string }) {
-  const { result, error } = useMemo(() => asObject(tryParseJson(response)), [response]);
+export function ResultView({ response, serverId }: { response: Json | undefined; serverId: string }) {
+  const { result, error } = asObject(response);
   if (error != null) return <JsonBlock title="Error" value={error} />;
   return isObject(result) ? (
     <Parts result={result} serverId={serverId} />
   ) : (
-    <TextBlock title="Response" text={response} rawFirst />
+    <JsonBlock title="Response" value={response ?? null} />
   );
 }

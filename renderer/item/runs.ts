@@ -1,8 +1,9 @@
-import { useRef } from 'react';
+import { startTransition, useEffect, useMemo, useRef, useState } from 'react';
+import type { Output } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
 import type { Run } from '#shared/run.ts';
 import { request } from '../host/request.ts';
-import { useHost } from '../host/state.ts';
+import { showFailure, useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
 import { openPage, useTabs } from '../tabs/store.ts';
 import { updateItem, useItems } from './store.ts';
@@ -17,14 +18,38 @@ export function useRun(id: number | undefined): Run | undefined {
   return stored.value ?? lastLive.current;
 }
 
-/** The whole answer of a run, once it has one. */
-export function useResponse(run: Run | undefined): string | undefined {
-  const { value } = useRequest(
-    'runs.response',
-    run?.size !== undefined && run.response === undefined ? { id: run.id } : null,
-  );
-  return run?.response ?? value;
+/** The whole answer of a run, once it has one, in the parts that it came in. */
+export function useResponseParts(run: Run | undefined): string[] | undefined {
+  const inline = useMemo(() => (run?.response === undefined ? undefined : [run.response]), [run?.response]);
+  const id = run?.size !== undefined && !inline ? run.id : undefined;
+  const [fetched, setFetched] = useState<{ id: number; parts: string[] }>();
+  useEffect(() => {
+    if (id === undefined) return;
+    let isWanted = true;
+    const fetchParts = async () => {
+      const parts: string[] = [];
+      for (let from: number | undefined = 0; from !== undefined && isWanted; ) {
+        const answer: Output<'runs.response'> = await request('runs.response', { id, from });
+        if (!answer) return;
+        parts.push(answer.part);
+        from = answer.next;
+      }
+      // Drawn in slices, between which the page takes input.
+      if (isWanted) startTransition(() => setFetched({ id, parts }));
+    };
+    fetchParts().catch(showFailure);
+    return () => {
+      isWanted = false;
+    };
+  }, [id]);
+  return inline ?? (fetched?.id === id ? fetched?.parts : undefined);
 }
+
+/** Unlike `join`, adding strings copies nothing until the text is read. */
+export const useWhole = (parts: string[] | undefined) =>
+  useMemo(() => parts?.reduce((text, part) => text + part), [parts]);
+
+export const useResponse = (run: Run | undefined) => useWhole(useResponseParts(run));
 
 /** The run in the result pane, if an item is open. */
 export function useShownRunId(): number | undefined {

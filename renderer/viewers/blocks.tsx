@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import { isTextType } from '#shared/format.ts';
-import { type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { type Json, stringifyJson } from '#shared/json.ts';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { Block, type BlockProps } from './Block.tsx';
 import { codeLanguage } from './code-languages.ts';
@@ -9,6 +9,7 @@ import { JsonView } from './JsonView.tsx';
 import { canRenderMarkdown, looksLikeMarkdown, Markdown } from './Markdown.tsx';
 import { MediaView } from './MediaView.tsx';
 import { TextView } from './TextView.tsx';
+import { useParsedJson } from './useParsedJson.ts';
 
 /** Counting the bytes of more than this is not worth the wait; it is then one for each character. */
 const COUNTED_LENGTH = 1_000_000;
@@ -26,8 +27,9 @@ export const startsLikeJson = (text: string) =>
   /^\s*(\{\s*["}]|\[\s*([\d"{[\]-]|true|false|null))/.test(text.slice(0, 200));
 
 function ParsedJson({ text }: { text: string }) {
-  const value = useMemo(() => tryParseJson(text), [text]);
-  return value === undefined ? <TextView text={text} /> : <JsonView value={value} />;
+  const parsed = useParsedJson(useMemo(() => [text], [text]));
+  if (!parsed) return <p className="block-body soft">Reading the JSON…</p>;
+  return parsed.value === undefined ? <TextView text={text} /> : <JsonView value={parsed.value} />;
 }
 
 type Common = Pick<BlockProps, 'title' | 'detail' | 'startsFolded'> & { name?: string; mimeType?: string };

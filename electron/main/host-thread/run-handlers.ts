@@ -1,14 +1,18 @@
 import fs from 'node:fs/promises';
+import QuickLRU from 'quick-lru';
 import type { Handlers } from '#shared/contract.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
 import { asObject, stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { WindowContext } from './context.ts';
 
+const PART_LENGTH = 2 ** 20;
+
 const draftKey = (item: ItemRef) => `draft:${itemId(item)}`;
 
 export function runHandlers({ host, runs, store, state, desktop }: WindowContext) {
   const { remote } = store;
+  const beingRead = new QuickLRU<number, string>({ maxSize: 2 });
   return {
     'items.list': async ({ serverId, kind }) =>
       JSON.stringify(await host.servers.get(serverId).catalog[kind].summariesWithChanges()),
@@ -45,7 +49,14 @@ export function runHandlers({ host, runs, store, state, desktop }: WindowContext
     },
     'runs.cancel': ({ id }) => runs.cancel(id),
     'runs.get': ({ id }) => remote.run(id),
-    'runs.response': ({ id }) => runs.response(id),
+    async 'runs.response'({ id, from = 0 }) {
+      const whole = beingRead.get(id) ?? (await runs.response(id));
+      if (whole === undefined) return undefined;
+      const next = from + PART_LENGTH < whole.length ? from + PART_LENGTH : undefined;
+      if (next) beingRead.set(id, whole);
+      else beingRead.delete(id);
+      return { part: whole.slice(from, next), next };
+    },
     async 'runs.save'({ id }) {
       const file = await desktop.pickSavePath('response.json');
       if (file) await fs.writeFile(file, (await runs.response(id)) ?? '');
