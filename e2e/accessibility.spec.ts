@@ -1,27 +1,33 @@
 import AxeBuilder from '@axe-core/playwright';
+import { SIGNS_IN } from './support/protected-server.ts';
 import { expect, test } from './support/test.ts';
 import { TOURS } from './support/tour.ts';
 
 for (const [tourName, tour] of Object.entries(TOURS)) {
-  test(`axe finds no violation in either theme, on the ${tourName} screens`, async ({ launch, sandbox, model }) => {
-    test.setTimeout(120_000);
-    const found = [];
-    await tour({ launch, sandbox, model }, async (name, { page }) => {
-      for (const colorScheme of ['dark', 'light']) {
-        await page.emulateMedia({ colorScheme });
-        const axe = new AxeBuilder({ page }).setLegacyMode().options({ iframes: false });
-        // Only colours differ between the themes.
-        const { violations } = await (colorScheme === 'dark'
-          ? axe.withRules(['color-contrast', 'link-in-text-block'])
-          : axe
-        ).analyze();
-        found.push(
-          ...violations.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id}: ${nodes[0].html.slice(0, 150)}`),
-        );
-      }
-    });
-    expect(found).toEqual([]);
-  });
+  const details = tour === TOURS.outside ? SIGNS_IN : {};
+  test(
+    `axe finds no violation in either theme, on the ${tourName} screens`,
+    details,
+    async ({ launch, sandbox, model }) => {
+      test.setTimeout(120_000);
+      const found = [];
+      await tour({ launch, sandbox, model }, async (name, { page }) => {
+        for (const colorScheme of ['dark', 'light']) {
+          await page.emulateMedia({ colorScheme });
+          const axe = new AxeBuilder({ page }).setLegacyMode().options({ iframes: false });
+          // Only colours differ between the themes.
+          const { violations } = await (colorScheme === 'dark'
+            ? axe.withRules(['color-contrast', 'link-in-text-block'])
+            : axe
+          ).analyze();
+          found.push(
+            ...violations.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id}: ${nodes[0].html.slice(0, 150)}`),
+          );
+        }
+      });
+      expect(found).toEqual([]);
+    },
+  );
 }
 
 test('a tool is found, filled in, run and traced with the keyboard alone', async ({ launch }) => {
@@ -31,10 +37,14 @@ test('a tool is found, filled in, run and traced with the keyboard alone', async
   await workbench.command('Try the Demo');
   await expect(workbench.row('get_forecast')).toBeVisible();
   await press('ControlOrMeta+Shift+F');
-  await page.keyboard.type('get_fore');
+  await page.keyboard.type('book');
+  await press('ArrowDown');
   await press('Enter');
-  await expect(workbench.field('city')).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'book_trip' })).toBeVisible();
   await press('F6');
+  await expect(workbench.field('name')).toBeFocused();
+  await workbench.filter.clear();
+  await workbench.command('get_fore demo');
   await expect(workbench.field('city')).toBeFocused();
   await page.keyboard.type('O');
   await press('ControlOrMeta+Enter');

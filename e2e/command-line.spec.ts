@@ -48,7 +48,7 @@ const STATUSES = [
   [3, /exited with code 1\.\nIn flight: tools\/call crash/, ['call', 'crash', ...load]],
   [
     3,
-    /did not answer tools\/call never_answers within 3 s/,
+    /the tool.*did not answer tools\/call never_answers within 3 s/,
     ['call', 'never_answers', '--timeout', '3', ...target('results-server.mjs')],
   ],
 ];

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { expect, test } from '@playwright/test';
 import { build } from 'vite';
 import { published, ROOT } from './support/processes.ts';
+import { SIGNS_IN } from './support/protected-server.ts';
 
 const electron = createRequire(import.meta.url)('electron');
 const suite = ['--require', path.join(ROOT, 'e2e/conformance/as-node.cjs'), published('conformance')];
@@ -48,7 +49,7 @@ test('the suite requires what we think it does', () => {
 
 for (const [revision, scenarios] of [...Object.entries(required), ['not required', others]]) {
   for (const scenario of scenarios) {
-    test(`${revision}: ${scenario}`, () => {
+    test(`${revision}: ${scenario}`, scenario.startsWith('auth/') ? SIGNS_IN : {}, () => {
       const version = revision in required ? ['--spec-version', revision] : [];
       const command = [
         'client',

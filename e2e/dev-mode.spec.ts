@@ -44,6 +44,18 @@ test('a saved file restarts its server, through a crash too, and keeps the draft
   await expect(workbench.traffic).toBeVisible();
 });
 
+test('a server that failed in dev mode starts again when its definition is mended', async ({ launch, sandbox }) => {
+  project(sandbox, { watch: 'src/*.mjs' });
+  const mended = sandbox.read('project/.vscode/mcp.json');
+  sandbox.write('project/.vscode/mcp.json', mended.replace('server.mjs', 'sevrer.mjs'));
+  const workbench = await launch([sandbox.project]);
+  await workbench.trustAndStart('mine');
+  await workbench.expectState('mine', 'failed');
+  sandbox.write('project/.vscode/mcp.json', mended);
+  await workbench.button('Trust and start').click();
+  await workbench.expectState('mine', 'connected');
+});
+
 test("a Node breakpoint is hit in the app's own DevTools, and nothing times out meanwhile", async ({
   launch,
   sandbox,

@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import { COMMANDS } from '../shared/commands.ts';
 import { addFirstApp, captioned, examplesOf, PAGES, textOf, writeFirstServer } from './support/manual.ts';
 import { fixture, freePort, ROOT } from './support/processes.ts';
-import { signInAs } from './support/protected-server.ts';
+import { SIGNS_IN, signInAs } from './support/protected-server.ts';
 import { CLI, expect, test } from './support/test.ts';
 
 const inLanguage = (pattern: RegExp) => (page: string) =>
@@ -26,7 +26,7 @@ function shellIn(sandbox) {
   return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
 }
 
-test('"Your first server" goes as written', async ({ launch, sandbox, serve, request }) => {
+test('"Your first server" goes as written', SIGNS_IN, async ({ launch, sandbox, serve, request }) => {
   const [installing, installingMore, inCi] = scriptsOf('docs/first-server.md');
   const { devDependencies } = JSON.parse(textOf('package.json'));
   for (const script of [installing, installingMore])

@@ -1,12 +1,11 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer } from 'node:net';
-import { fixture, freePort } from './support/processes.ts';
-import { signInAs, startProtectedServer } from './support/protected-server.ts';
-import { test as base, expect } from './support/test.ts';
+import { fixture, freePort, startProcess } from './support/processes.ts';
+import { SIGNS_IN, signInAs, startProtectedServer } from './support/protected-server.ts';
+import { test as base, CLI, expect } from './support/test.ts';
 
-// There is one port 33418, so these tests take turns.
-base.describe.configure({ mode: 'default' });
+base.describe.configure(SIGNS_IN);
 
 const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
@@ -253,9 +252,42 @@ test('a provider without registration asks for a client, once, and a taken port 
   expect(sandbox.filesHolding('typed-secret-456')).toEqual([]);
 });
 
+test('a provider that has forgotten its client is registered with anew, and one that is down asks for no sign-in', async ({
+  launch,
+  guarded,
+}) => {
+  const server = await guarded();
+  const workbench = await launch(['--url', server.url]);
+  const nextLink = await workbench.catchLinks();
+  await workbench.button('Sign In', workbench.main).click();
+  const first = await nextLink();
+  await expect(workbench.button('Cancel Sign-in')).toBeVisible();
+  await expect(workbench.button('Register Anew')).toBeHidden();
+  await fetch(first);
+  await workbench.button('Sign Out').click();
+  await expect(workbench.serverRows).toHaveAccessibleName(/stopped/);
+
+  server.clients.clear();
+  await workbench.command('Sign In');
+  expect((await fetch(await nextLink())).status).toBe(400);
+  await workbench.button('Register Anew').click();
+  await fetch(await nextLink());
+  await expect(workbench.serverRows).toHaveAccessibleName(/connected/);
+  expect(server.count('/register')).toBe(2);
+
+  await workbench.button('Sign Out').click();
+  await workbench.button('Start', workbench.main).click();
+  await expect(workbench.serverRows).toHaveAccessibleName(/sign-in needed/);
+  server.stop();
+  await workbench.command('Restart Server');
+  await expect(workbench.main.getByRole('alert')).toContainText('Nothing listens there');
+  await expect(workbench.serverRows).not.toHaveAccessibleName(/sign-in/);
+});
+
 test('a command signs in only where a person may be, survives an outage, and registers again when forgotten', async ({
   cli,
   guarded,
+  sandbox,
 }) => {
   const server = await guarded();
   const call = (env) => cli(['call', 'read', '--url', server.url], env);
@@ -279,6 +311,14 @@ test('a command signs in only where a person may be, survives an outage, and reg
   expect((await call()).stdout).toBe('scopes read\n');
 
   server.clients.clear();
+  const waiting = await startProcess(process.execPath, [CLI, 'login', '--url', server.url], {
+    env: { ...sandbox.env, ...withBrowser },
+    ready: /no longer knows this client/,
+  });
+  await waiting.stop();
+  expect((await cli(['login', '--url', server.url], withBrowser)).status).toBe(0);
+  expect(server.count('/register')).toBe(2);
+  expect((await cli(['login', '--url', server.url], withBrowser)).status).toBe(0);
   expect((await cli(['login', '--url', server.url], withBrowser)).status).toBe(0);
   expect(server.count('/register')).toBe(2);
   expect((await cli(['call', 'write', '--url', server.url], withBrowser)).stdout).toBe('scopes read write\n');

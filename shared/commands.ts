@@ -40,7 +40,7 @@ const commands = {
     keys: ['CmdOrCtrl+K', 'CmdOrCtrl+Shift+P', 'CmdOrCtrl+P'],
   },
   focusFilter: { title: 'Filter Servers and Tools', menu: ['View', 1], keys: ['CmdOrCtrl+Shift+F'] },
-  showTraffic: { title: 'Show Traffic', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+U'] },
+  showTraffic: { title: 'Show Traffic', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+Y'] },
   showProblems: { title: 'Show Problems', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+M'] },
   showHistory: { title: 'Show History', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+H'] },
   togglePanel: { title: 'Toggle Bottom Panel', menu: ['View', 2], keys: ['CmdOrCtrl+J'] },

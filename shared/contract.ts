@@ -229,6 +229,7 @@ export const REQUESTS = {
   'signIn.begin': action({ ...server, isStepwise: z.boolean() }),
   'signIn.advance': action({ ...server, isStepwise: z.boolean() }),
   'signIn.cancel': action(server),
+  'signIn.registerAnew': action(server),
   /** The command line may have signed in or out. */
   'accounts.reload': action({}),
   'accounts.signOut': action({ id: text }),

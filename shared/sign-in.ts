@@ -70,6 +70,8 @@ export interface SignInView {
   pausedBefore?: StepName;
   /** Where the browser was sent, while it is being waited for. */
   browserUrl?: string;
+  /** It was sent with an earlier registration, which the provider may have forgotten. */
+  canRegisterAnew?: boolean;
 }
 
 /** A sign-in for one address. Its tokens are in the keychain only. */
@@ -97,6 +99,8 @@ export interface Registration {
   /** A configured client is listed only to hold its secret to the issuer that it was first used with. */
   origin: 'dynamic' | 'typed' | 'configured';
   hasSecret?: boolean;
+  /** A sign-in with it went to the browser and has not come back. */
+  isInDoubt?: boolean;
   authMethod?: string;
   redirectUri?: string;
   scope?: string;

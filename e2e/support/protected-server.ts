@@ -6,6 +6,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 
+/** For a test that signs in with the browser: all of them want the same port. */
+export const SIGNS_IN = { lock: 'loopback port' };
+
 export async function startProtectedServer(flaw = '') {
   const state = { flaw, clients: new Set(['fixed']), tokens: new Map(), log: [], secrets: [] };
   const grants = new Map();
@@ -36,6 +39,7 @@ export async function startProtectedServer(flaw = '') {
   }
 
   function authorize(query: URLSearchParams) {
+    if (!state.clients.has(query.get('client_id'))) return [400, 'Unknown client'];
     const code = secret('code');
     grants.set(code, Object.fromEntries(query));
     const outcome = has('denied') ? { error: 'access_denied', error_description: '<b>No</b>' } : { code };

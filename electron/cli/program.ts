@@ -42,6 +42,7 @@ function createProgram(
       .option('--verbose', 'print the traffic on stderr');
   const taking = (command: Command) =>
     command
+      .showHelpAfterError("(An argument is --arg KEY=VALUE. A server's command goes last, after --. See --help.)")
       .optionsGroup('Arguments of the request:')
       .option('--args <json>', 'all of them, as a JSON object')
       .option('--arg <key=value>', 'one of them, typed by the schema; repeatable', pairs('=', 'KEY=VALUE'));

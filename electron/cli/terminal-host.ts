@@ -63,7 +63,7 @@ function stderrTraffic(): TrafficSink {
 }
 
 export function createTerminalHost(options: TargetOptions, { offersSampling = false } = {}): Host {
-  const warned = new Set<string>();
+  const said = new Set<string>();
   const host = new Host({
     dataFolder: dataFolder(),
     ask: ((question: Question, signal?: AbortSignal) =>
@@ -74,11 +74,14 @@ export function createTerminalHost(options: TargetOptions, { offersSampling = fa
     traffic: options.verbose ? stderrTraffic() : undefined,
     checkSchema: async (schema, value) => (await import('../host/checks/schema.ts')).checkSchema(schema, value),
     publish({ notices = {}, signIns = {} }) {
-      for (const warning of Object.values(signIns).flatMap(
-        (view) => view?.steps.flatMap(({ warnings }) => warnings) ?? [],
-      )) {
-        if (!warned.has(warning)) printWarning(warning);
-        warned.add(warning);
+      for (const view of Object.values(signIns)) {
+        const lines = view?.steps.flatMap(({ warnings }) => warnings.map((warning) => `warning: ${warning}`)) ?? [];
+        if (view?.canRegisterAnew)
+          lines.push('If the provider no longer knows this client, press Ctrl+C and run this again.');
+        for (const line of lines) {
+          if (!said.has(line)) printDiagnostic(line);
+          said.add(line);
+        }
       }
       for (const notice of Object.values(notices)) if (notice) printWarning(notice.message);
     },

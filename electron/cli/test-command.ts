@@ -83,7 +83,9 @@ function serverFinder(host: Host, options: TestOptions) {
 function summarize(results: Result[]): string {
   if (results.length === 0) return `No saved call (*${SAVED_SUFFIX}) was found. Ctrl+S in the window saves one.`;
   const failed = results.filter(({ trouble }) => trouble);
-  const isOutdated = failed.some(({ steps }) => steps.some(({ mismatches }) => mismatches.length > 0));
+  const isOutdated = failed.some(({ steps }) =>
+    steps.some(({ mismatches, failures }) => mismatches.length > 0 && failures.length === 0),
+  );
   return `${results.length - failed.length} passed, ${failed.length} failed${isOutdated ? '. If the new answers are right, pass --update.' : ''}`;
 }
 

@@ -12,9 +12,10 @@ import { createTerminalHost, findServer } from './terminal-host.ts';
 
 export function exitStatus(error: unknown, wasConnected: boolean): number {
   const { side } = failureOf(error);
+  if (error instanceof TimedOut) return EXIT.connection;
   if (side === 'configuration' || side === 'arguments' || side === 'workbench') return EXIT.usage;
   if (side === 'tool') return EXIT.serverError;
-  return wasConnected && side === 'protocol' && !(error instanceof TimedOut) ? EXIT.serverError : EXIT.connection;
+  return wasConnected && side === 'protocol' ? EXIT.serverError : EXIT.connection;
 }
 
 /** Connects, does one job, reports what went wrong on the way, and leaves no process behind. */

@@ -25,13 +25,25 @@ export function focusPart(step: 1 | -1): void {
   shown.at(at < 0 ? Math.min(step, 0) : (at + step) % shown.length)?.landing.focus();
 }
 
-/** If an action opens a page that takes no focus itself, its tab does, so that Tab leads into it. */
+const FIRST_INPUT = '.tab-page :is(.form, .server-form) :is(input, textarea, select)';
+
+/** Focuses the open page's tab, and its first field as soon as that is drawn. A page that took the focus keeps it. */
+export function focusPage(): void {
+  requestAnimationFrame(() => {
+    const tab = document.querySelector<HTMLElement>('.tab[aria-selected="true"]');
+    if (!tab || document.activeElement?.closest('.tab-page > :not(.tab-strip), dialog')) return;
+    const toField = () => document.querySelector<HTMLElement>(FIRST_INPUT)?.focus();
+    const drawing = new MutationObserver(toField);
+    drawing.observe(tab.closest('.tab-page') ?? tab, { childList: true, subtree: true });
+    tab.addEventListener('blur', () => drawing.disconnect(), { once: true });
+    tab.focus();
+    toField();
+  });
+}
+
+/** If an action opens a page, the focus follows. */
 export async function followingWithFocus(action: () => unknown): Promise<void> {
   const before = useTabs.getState().activeId;
   await action();
-  if (useTabs.getState().activeId === before) return;
-  requestAnimationFrame(() => {
-    if (!document.activeElement?.closest('.tab-page > :not(.tab-strip), dialog, .chat'))
-      document.querySelector<HTMLElement>('.tab[aria-selected="true"]')?.focus();
-  });
+  if (useTabs.getState().activeId !== before) focusPage();
 }

@@ -18,18 +18,22 @@ export function SignInButtons({ serverId }: { serverId: string }) {
 
 /** Shown for as long as the browser is being waited for. */
 export function BrowserWait({ serverId }: { serverId: string }) {
-  const { browserUrl: url, steps = [] } = useHost((state) => state.signIns[serverId]) ?? {};
+  const { browserUrl: url, canRegisterAnew, steps = [] } = useHost((state) => state.signIns[serverId]) ?? {};
   if (!url) return null;
   const actions = (
     <>
       <Button onClick={() => act('signIn.cancel', { serverId })}>Cancel Sign-in</Button>
       <Button onClick={() => act('desktop.openLink', { url })}>Open Again</Button>
+      {canRegisterAnew && <Button onClick={() => act('signIn.registerAnew', { serverId })}>Register Anew</Button>}
       <CopyButton label="Copy the address" text={() => url} />
     </>
   );
   return (
     <Callout level="info" actions={actions}>
       <p>Finish signing in at {new URL(url).host}, in your browser.</p>
+      {canRegisterAnew && (
+        <p className="soft">If it says that it does not know the client, as after its restart, register anew.</p>
+      )}
       {steps
         .slice(-2)
         .flatMap(({ warnings }) => warnings)

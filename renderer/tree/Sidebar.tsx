@@ -1,9 +1,11 @@
 import './tree.css';
 import { FlaskConical, Plus } from 'lucide-react';
 import type { KeyboardEvent } from 'react';
+import { flushSync } from 'react-dom';
 import { plural } from '#shared/format.ts';
 import { runCommand } from '../commands/registry.ts';
 import { useHost } from '../host/state.ts';
+import { focusPage } from '../shell/parts.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { SearchBox } from '../ui/SearchBox.tsx';
 import { rowId } from './rows.ts';
@@ -31,10 +33,15 @@ export function Sidebar() {
   function onKeyDown(event: KeyboardEvent) {
     const first = rows.find(({ type }) => type === 'item') ?? rows[0];
     if (!first || event.ctrlKey || event.metaKey) return;
-    if (event.key === 'Enter') activateRow(first, false);
+    if (event.key === 'Enter') {
+      event.preventDefault();
+      activateRow(first, false);
+      focusPage();
+    }
     if (event.key !== 'ArrowDown') return;
     event.preventDefault();
-    useTree.setState({ cursorId: rowId(first) });
+    // The tree must know its cursor when it gets the focus, or it puts that on its first row.
+    flushSync(() => useTree.setState({ cursorId: rowId(first) }));
     document.getElementById('server-tree')?.focus();
   }
 

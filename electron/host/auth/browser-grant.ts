@@ -26,6 +26,7 @@ export interface BrowserRequest extends Provider {
   scope?: string;
   resource?: string;
   dpop?: DpopSession;
+  canRegisterAnew?: boolean;
 }
 
 /** Asks for a refresh token as well, where the provider says that it gives them. */
@@ -48,7 +49,7 @@ function codeIn(query: URLSearchParams, { issuer, metadata }: Provider): string 
 
 async function visit(context: SignInContext, request: BrowserRequest, step: Step) {
   const { services, settings, masker, trace, signal } = context;
-  const { issuer, metadata, client: clientInformation, loopback, scope, resource } = request;
+  const { issuer, metadata, client: clientInformation, loopback, scope, resource, canRegisterAnew } = request;
   const state = crypto.randomUUID();
   const { authorizationUrl, codeVerifier } = await startAuthorization(issuer, {
     metadata,
@@ -91,7 +92,9 @@ async function visit(context: SignInContext, request: BrowserRequest, step: Step
   });
   step.show(shown(authorizationUrl.href));
   step.say(scope ? `Scopes: ${scope}` : 'No scope was asked for.');
-  trace.update({ browserUrl: authorizationUrl.href });
+  const forgotten = new Fault('sign-in', 'You asked for a new registration.');
+  trace.registerAnew = () => answer.reject(Object.assign(forgotten, { code: 'invalid_client' }));
+  trace.update({ browserUrl: authorizationUrl.href, canRegisterAnew });
   services
     .openBrowser(authorizationUrl.href)
     .catch((error) => step.warn(`The browser could not be opened (${messageOf(error)}). Open the address yourself.`));

@@ -46,6 +46,7 @@ async function stored(
   const reused = accounts.registrations.find(registrationId(issuer));
   if (
     !reused ||
+    reused.isInDoubt ||
     (reused.origin === 'dynamic' && (reused.redirectUri !== redirectUri || !hasScopes(reused.scope, scope)))
   )
     return undefined;

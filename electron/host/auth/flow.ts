@@ -98,12 +98,14 @@ async function inBrowser(
       const identity = await runStep(context, 'client', (step) => identify(context, found, loopback, scope, step));
       if (!identity) return await fromTool(context, found.preset?.tool ?? 'gh', wanted);
       const { client, reused } = identity;
+      const canRegisterAnew = reused?.origin === 'dynamic';
+      // Written down first, since a command that waits for the browser is ended with Ctrl+C.
+      if (canRegisterAnew) registrations.describe(reused.id, { ...reused, isInDoubt: true });
       try {
-        return {
-          grant: 'authorization_code',
-          client,
-          tokens: await browserGrant(context, { ...found, client, loopback, scope, dpop }),
-        };
+        const tokens = await browserGrant(context, { ...found, client, loopback, scope, dpop, canRegisterAnew });
+        if (canRegisterAnew && registrations.find(reused.id)?.clientId === reused.clientId)
+          registrations.describe(reused.id, reused);
+        return { grant: 'authorization_code', client, tokens };
       } catch (error) {
         const isUnknown = /^(invalid|unauthorized)_client$/.test(errorCodeOf(error) ?? '');
         const kept = registrations.find(registrationId(found.issuer));

@@ -66,6 +66,11 @@ export class ServerSignIn {
     });
   }
 
+  /** A new connection may fail for another reason, or need no sign-in. */
+  forgetOutcome(): void {
+    if (!this.running) this.set('possible');
+  }
+
   cancel(): void {
     this.running?.abort.abort(new Cancelled());
   }

@@ -39,6 +39,8 @@ export class Trace {
   view: SignInView = { steps: [] };
   /** Each step then waits for `advance`. */
   isStepwise = false;
+  /** Ends the wait for the browser, to try again as a new client. */
+  registerAnew?: () => void;
   private gate?: Deferred;
 
   constructor(private readonly parts: TraceParts) {}

@@ -194,9 +194,13 @@ export class Wire {
   }
 
   private timeoutFault(label: string, timeoutMs: number): Fault {
-    return new TimedOut('protocol', `The server did not answer ${label} within ${formatDuration(timeoutMs)}.`, {
-      hint: 'Progress notifications restart this clock. The limit is a setting, and --timeout on the command line.',
-    });
+    return new TimedOut(
+      label.startsWith('tools/call') ? 'tool' : 'protocol',
+      `The server did not answer ${label} within ${formatDuration(timeoutMs)}.`,
+      {
+        hint: 'Progress notifications restart this clock. The limit is a setting, and --timeout on the command line.',
+      },
+    );
   }
 
   private cancel(requestId: Json | undefined, stream: AbortController, reason: unknown, runId?: number): void {

@@ -16,6 +16,10 @@ export class DevMode {
 
   constructor(private readonly server: Server) {}
 
+  get isWatching(): boolean {
+    return this.watching !== undefined;
+  }
+
   debug(): void {
     this.isDebugging = true;
     void this.server.restart();

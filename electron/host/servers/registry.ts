@@ -36,8 +36,10 @@ export class ServerRegistry {
       const server = previous.get(entry.id) ?? new Server(entry, this.context);
       const hasChanged = !isDeepStrictEqual(essence(server.entry), essence(entry));
       const mayRun = () => !entry.isDisabled && !this.context.launcher.refusal(entry);
-      if (server.isUp && hasChanged && mayRun()) interrupted.push(server);
-      if (server.isUp && (hasChanged || !mayRun())) void server.stop();
+      // One that failed in dev mode is waiting for a fix.
+      const isWanted = server.isUp || server.dev.isWatching;
+      if (isWanted && hasChanged && mayRun()) interrupted.push(server);
+      if (isWanted && (hasChanged || !mayRun())) void server.stop();
       server.redefine(entry, hasChanged);
       previous.delete(entry.id);
       this.servers.set(entry.id, server);

@@ -255,6 +255,7 @@ export class Server {
 
   private async live(signal: AbortSignal): Promise<Connection> {
     this.setStatus({ state: 'starting' });
+    this.signIn.forgetOutcome();
     try {
       // The last process must be gone first: it may hold a lock or a port.
       await this.ending?.done;

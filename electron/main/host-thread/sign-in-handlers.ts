@@ -23,6 +23,7 @@ export function signInHandlers({ host }: WindowContext) {
       (await servers.get(serverId).signIn.trace()).advance(isStepwise),
     'signIn.cancel': ({ serverId }) => servers.get(serverId).signIn.cancel(),
 
+    'signIn.registerAnew': async ({ serverId }) => (await servers.get(serverId).signIn.trace()).registerAnew?.(),
     'accounts.reload': () => accounts.publish(),
     async 'accounts.signOut'({ id }) {
       const trace = await traceFor(id);
