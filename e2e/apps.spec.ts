@@ -237,7 +237,8 @@ test('screenshot needs no display, reports errors and violations, and fails for 
   sandbox,
 }) => {
   const out = `${sandbox.root}/app.png`;
-  const shoot = (tool, ...rest) => cli(['screenshot', tool, '--out', out, ...rest]);
+  const TMPDIR = fs.mkdtempSync(`${sandbox.root}/tmp-`);
+  const shoot = (tool, ...rest) => cli(['screenshot', tool, '--out', out, ...rest], { TMPDIR });
   expect(await shoot('get-time', '--theme', 'dark', '--width', '500', ...example('basic-react'))).toMatchObject({
     status: 0,
     stdout: `${out}\n`,
@@ -260,4 +261,5 @@ test('screenshot needs no display, reports errors and violations, and fails for 
     status: 1,
     stderr: expect.stringContaining('has the type text/html'),
   });
+  expect(fs.readdirSync(TMPDIR)).toEqual([]);
 });

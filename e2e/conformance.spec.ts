@@ -2,10 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { expect, test } from '@playwright/test';
 import { build } from 'vite';
 import { published, ROOT } from './support/processes.ts';
 import { SIGNS_IN } from './support/protected-server.ts';
+import { expect, test } from './support/test.ts';
 
 const electron = createRequire(import.meta.url)('electron');
 const suite = ['--require', path.join(ROOT, 'e2e/conformance/as-node.cjs'), published('conformance')];

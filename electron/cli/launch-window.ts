@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Fault } from '#shared/failure.ts';
+import { scratchFolder } from '../host/scratch-folder.ts';
 import { suggestCommand } from './help.ts';
 import type { OpenRequest } from './window-arguments.ts';
 
@@ -25,9 +26,12 @@ export async function launchWindow({ folder, link }: OpenRequest, args: string[]
   return runElectron([], link ? ['--', link] : args);
 }
 
-/** For `screenshot`, which does without a display. */
-export const launchUnseen = (args: string[]) =>
-  runElectron(['--log-level=3', ...(hasDisplay() ? [] : ['--ozone-platform=headless'])], args);
+/** For `screenshot`, which does without a display. Chromium writes to its profile to the last, so that is removed here. */
+export async function launchUnseen(args: string[]): Promise<number> {
+  const profile = scratchFolder();
+  const switches = ['--log-level=3', `--user-data-dir=${profile}`];
+  return runElectron(hasDisplay() ? switches : [...switches, '--ozone-platform=headless'], args);
+}
 
 /** The `electron` package downloads its program when it is first asked for it. */
 function downloadedElectron(): string {

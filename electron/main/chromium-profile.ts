@@ -1,20 +1,7 @@
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { dataFolder } from '../host/paths.ts';
-
-/** A profile that lasts until the process ends. */
-export function scratchProfile(): string {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'mcp-workbench-'));
-  process.once('exit', () => {
-    try {
-      fs.rmSync(folder, { recursive: true, force: true });
-    } catch {
-      // Windows holds on to files that are still open.
-    }
-  });
-  return folder;
-}
+import { scratchFolder } from '../host/scratch-folder.ts';
 
 /** Chromium would end at once in a folder that it cannot write. The store then tells the user of that folder. */
 export function chromiumProfile(): string {
@@ -24,6 +11,6 @@ export function chromiumProfile(): string {
     fs.rmdirSync(fs.mkdtempSync(path.join(folder, 'probe-')));
     return folder;
   } catch {
-    return scratchProfile();
+    return scratchFolder();
   }
 }

@@ -1,13 +1,13 @@
 import { app } from 'electron';
 import { type Graphics, runCommandLine } from '../cli/program.ts';
 import { electronArguments } from '../cli/window-arguments.ts';
+import { scratchFolder } from '../host/scratch-folder.ts';
 import { runApp } from './app.ts';
 import { registerAppScheme } from './app-scheme.ts';
-import { scratchProfile } from './chromium-profile.ts';
 
 /** It has a Chromium profile of its own, so it runs beside the window and finds no storage of an earlier run. */
 const screenshot: Graphics['screenshot'] = async (...given) => {
-  app.setPath('userData', scratchProfile());
+  app.setPath('userData', app.commandLine.getSwitchValue('user-data-dir') || scratchFolder());
   app.disableHardwareAcceleration();
   app.commandLine.appendSwitch('disable-gpu');
   app.commandLine.appendSwitch('force-device-scale-factor', '1');
