@@ -31,7 +31,7 @@ test('the form keeps comments and other fields, and a typed secret becomes an in
   await workbench.page.keyboard.type('API_TOKEN');
   await workbench.field('Variable 2 value').fill('typed-secret');
   await workbench.button('Save').click();
-  await workbench.start('jotter');
+  await workbench.expectState('jotter', 'connected');
   await workbench.call('print_token');
   await expect(workbench.result).toContainText('length 12');
   const saved = sandbox.read(FILE);

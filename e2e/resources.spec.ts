@@ -96,6 +96,18 @@ for (const transport of ['stdio', 'http']) {
   });
 }
 
+test('the warning of a lost subscription ends when the server is back', async ({ launch, serve }) => {
+  const port = String(await freePort());
+  const start = () => serve([fixture('modern-server.mjs'), '--listen', port]);
+  const first = await start();
+  const workbench = await launch(['--url', `http://127.0.0.1:${port}/mcp`]);
+  await expect(workbench.row('tick_soon')).toBeVisible();
+  await first.stop();
+  await expect(workbench.main).toContainText('subscriptions/listen failed');
+  await start();
+  await expect(workbench.main).not.toContainText('subscriptions/listen failed');
+});
+
 test('read writes exact bytes, and prompt prints by role', async ({ cli }) => {
   const { stdout } = await cli(['read', 'demo://resource/dynamic/blob/1', ...everything]);
   expect(stdout).toMatch(/^Resource 1: This is a base64 blob[^\n]*$/);

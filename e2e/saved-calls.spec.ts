@@ -54,6 +54,63 @@ test('an edit to the source shows a diff with no click, and marks what changed',
   await expect(workbench.main).toContainText(/-.*"Stores\.".*\+.*"Stores for good\."/);
 });
 
+test('a server that is typed into a folder is watched, tested and renamed without a look at its JSON', async ({
+  launch,
+  sandbox,
+  cli,
+}) => {
+  edit(sandbox);
+  const workbench = await launch([sandbox.project]);
+  const configured = () => JSON.parse(sandbox.read('project/.vscode/mcp.json')).servers;
+  await workbench.paste('node src/server.mjs');
+  await workbench.button('name the files to watch').click();
+  await workbench.button('Add file pattern').click();
+  await workbench.page.keyboard.type('src/**');
+  await workbench.button('Save').click();
+  await expect(workbench.main).toContainText('What it says of itself');
+  await expect(workbench.button('name the files to watch')).toBeHidden();
+  await workbench.expectState('project', 'connected');
+  await workbench.call('greet', { who: 'Ada' });
+  await expect(workbench.result).toContainText('hello Ada');
+  edit(sandbox, { greeting: 'goodbye' });
+  await expect(workbench.result).toContainText(/2 of 2.*goodbye Ada/);
+  await workbench.page.keyboard.press('ControlOrMeta+S');
+  await expect(workbench.main.getByText('Expects')).toBeVisible();
+  await expect(workbench.main).not.toContainText('CI will not find it');
+  expect(configured().project.dev).toEqual({ watch: ['src/**'] });
+
+  await workbench.menu('project', 'Edit Server…');
+  await workbench.field('Name').fill('greeter');
+  await workbench.button('Save').click();
+  await workbench.expectState('greeter', 'connected');
+  await workbench.tab('greet').click();
+  await expect(workbench.field('who')).toHaveValue('Ada');
+  await expect(workbench.result).toContainText(/2 of 2.*goodbye Ada/);
+  expect((await cli(['test', '--update'])).stdout).toContain('1 passed');
+
+  await workbench.menu('greeter', 'Edit Server…');
+  await workbench.button('Remove', workbench.field('Restart on save')).click();
+  await workbench.button('Save').click();
+  await expect.poll(configured).toEqual({ greeter: { type: 'stdio', command: 'node', args: ['src/server.mjs'] } });
+});
+
+test("a saved call says when CI will not find its server, and test warns of a server's junk", async ({
+  launch,
+  sandbox,
+  cli,
+}) => {
+  const script = sandbox.write('noisy.mjs', `${source({})}\nconsole.log('started');`);
+  sandbox.write('data/mcp.json', { servers: { mine: { command: 'node', args: [script] } } });
+  saved(sandbox, 'greet', [{ tool: 'greet' }]);
+  expect(await cli(['test', '--trust'])).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^warning: .*started/),
+  });
+  const workbench = await launch([sandbox.project]);
+  await workbench.command('Show Saved Calls');
+  await expect(workbench.main).toContainText('mine is not defined in this folder, so CI will not find it');
+});
+
 test('a tool that writes runs by itself only once marked, and only while its definition stays', async ({
   launch,
   sandbox,

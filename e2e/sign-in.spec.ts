@@ -264,17 +264,21 @@ test('a provider that has forgotten its client is registered with anew, and one 
   await expect(workbench.button('Cancel Sign-in')).toBeVisible();
   await expect(workbench.button('Register Anew')).toBeHidden();
   await fetch(first);
+  await expect(workbench.row('read')).toBeVisible();
   await workbench.button('Sign Out').click();
   await expect(workbench.serverRows).toHaveAccessibleName(/stopped/);
 
   server.clients.clear();
   await workbench.command('Sign In');
   expect((await fetch(await nextLink())).status).toBe(400);
-  await workbench.button('Register Anew').click();
+  // The wait also shows beside a tool that is not running.
+  await workbench.open('read');
+  await workbench.button('Register Anew', workbench.result).click();
   await fetch(await nextLink());
   await expect(workbench.serverRows).toHaveAccessibleName(/connected/);
   expect(server.count('/register')).toBe(2);
 
+  await workbench.serverRows.click();
   await workbench.button('Sign Out').click();
   await workbench.button('Start', workbench.main).click();
   await expect(workbench.serverRows).toHaveAccessibleName(/sign-in needed/);

@@ -48,6 +48,7 @@ const serverFields: z.ZodMiniType<ServerFields> = z.strictObject({
   env: z.optional(z.record(text, z.nullable(text))),
   url: z.optional(text),
   headers: z.optional(z.record(text, text)),
+  dev: z.optional(z.strictObject({ watch: z.array(text) })),
 });
 
 /** A file in the editor. The settings have no format. */
@@ -105,7 +106,13 @@ export const REQUESTS = {
   'servers.create': action({ name: text, fields: serverFields, runOn, destination }),
   'servers.fields': returning<ServerFields>()(server),
   /** `shown` is what the form was opened with. If the file has something else by now, nothing is saved. */
-  'servers.edit': action({ ...server, name: text, shown: serverFields, fields: serverFields, runOn }),
+  'servers.edit': returning<{ serverId: string }>()({
+    ...server,
+    name: text,
+    shown: serverFields,
+    fields: serverFields,
+    runOn,
+  }),
   'servers.moveSecrets': action(server),
   'servers.allow': action({ ...server, kind: z.enum(['network', 'write']), allowance: text }),
   'servers.convert': returning<{ text: string; lost: string[]; runFirst?: string }>()({

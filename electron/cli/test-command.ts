@@ -19,7 +19,7 @@ import { showProgress } from './progress.ts';
 import { EXIT, printable, printResult } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer, loadConfiguration } from './terminal-host.ts';
-import { exitStatus } from './with-server.ts';
+import { exitStatus, printTroubles } from './with-server.ts';
 
 export interface TestOptions extends TargetOptions {
   update?: boolean;
@@ -136,6 +136,7 @@ export async function test(paths: string[], target: Target, options: TestOptions
     }
   } finally {
     showProgress('');
+    for (const server of starts.keys()) printTroubles(server);
     await host.servers.stopAll();
   }
   const tests = results.map(({ trouble: _, ...result }) => result);

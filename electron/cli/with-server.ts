@@ -18,6 +18,16 @@ export function exitStatus(error: unknown, wasConnected: boolean): number {
   return wasConnected && side === 'protocol' ? EXIT.serverError : EXIT.connection;
 }
 
+/** What the server did wrong without failing a request. */
+export function printTroubles(server: Server): void {
+  for (const problem of server.problems) printWarning(withCount(problem).message);
+  for (const denial of server.denials)
+    printWarning(
+      describeDenial(denial) +
+        (denial.allowance ? ` To allow it, add "${denial.allowance}" to ${RULE_FOR[denial.kind]}.` : ''),
+    );
+}
+
 /** Connects, does one job, reports what went wrong on the way, and leaves no process behind. */
 export async function withServer(
   target: Target,
@@ -42,12 +52,7 @@ export async function withServer(
     return exitStatus(error, wasConnected);
   } finally {
     showProgress('');
-    for (const problem of server.problems) printWarning(withCount(problem).message);
-    for (const denial of server.denials)
-      printWarning(
-        describeDenial(denial) +
-          (denial.allowance ? ` To allow it, add "${denial.allowance}" to ${RULE_FOR[denial.kind]}.` : ''),
-      );
+    printTroubles(server);
     await server.stop();
   }
 }

@@ -136,7 +136,7 @@ export class Host {
     const known =
       entries.length > 0
         ? `Configured: ${entries.map((entry) => entry.name).join(', ')}.`
-        : `None is configured in ${this.configuration.workspace?.path ?? 'a folder'} or the user file.`;
+        : `None is configured in ${this.configuration.workspace?.path ?? 'a folder'} or the user file. A project's servers go in .vscode/mcp.json.`;
     throw new Fault('configuration', `No usable server is named "${name}".`, { hint: [...causes, known].join('\n') });
   }
 

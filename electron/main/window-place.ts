@@ -10,7 +10,14 @@ const placeFile = () => new StateFile<Place>(path.join(dataFolder(), 'window.jso
 
 /** Where the window last was, without a position that is on no screen now. */
 export function lastPlace(): Place {
-  const { x = Number.NaN, y = Number.NaN, width = 1480, height = 900, isMaximized } = placeFile().read().main ?? {};
+  const room = screen.getPrimaryDisplay().workAreaSize;
+  const {
+    x = Number.NaN,
+    y = Number.NaN,
+    width = Math.min(1480, room.width),
+    height = Math.min(900, room.height),
+    isMaximized,
+  } = placeFile().read().main ?? {};
   const isOnScreen = screen
     .getAllDisplays()
     .some(({ workArea: area }) => x >= area.x && y >= area.y && x < area.x + area.width && y < area.y + area.height);

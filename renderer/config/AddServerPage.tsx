@@ -1,6 +1,6 @@
 import '../pages/pages.css';
 import { ArrowRight, FolderOpen, ListPlus, Sparkles, Store } from 'lucide-react';
-import { type KeyboardEvent, useState } from 'react';
+import type { KeyboardEvent } from 'react';
 import { create } from 'zustand';
 import type { Destination } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
@@ -14,7 +14,7 @@ import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { Facts } from '../ui/Facts.tsx';
 import { useAttempt } from '../ui/useAttempt.ts';
-import { DestinationPicker } from './DestinationPicker.tsx';
+import { DestinationPicker, useDestination } from './DestinationPicker.tsx';
 import { DiscoverySwitches } from './DiscoverySwitches.tsx';
 
 const RECENT_SHOWN = 5;
@@ -68,7 +68,7 @@ function OtherWaysIn() {
 
 export function AddServerPage() {
   const text = usePastedText();
-  const [destination, setDestination] = useState<Destination>('user');
+  const [destination, setDestination] = useDestination();
   const count = useHost((state) => state.serverOrder.length);
   const { attempt, failure } = useAttempt();
   const add = () => text.trim() !== '' && attempt(() => addPasted(text, destination));

@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import { DESTINATIONS, type Destination } from '#shared/config/definition.ts';
 import { useHost } from '../host/state.ts';
 
@@ -7,6 +8,13 @@ const LABELS: Record<Destination, string> = {
   portable: '.mcp.json',
   copilot: "Copilot CLI's file",
 };
+
+/** With a folder open, a server belongs in the folder, where its saved calls will be. */
+export function useDestination() {
+  const hasFolder = useHost((state) => state.workspace !== null);
+  const [chosen, choose] = useState<Destination>();
+  return [chosen ?? (hasFolder ? 'vscode' : 'user'), choose] as const;
+}
 
 export function DestinationPicker({
   value,

@@ -1,7 +1,7 @@
 import './config.css';
 import { type ComponentProps, type ReactNode, useState } from 'react';
 import { create } from 'zustand';
-import type { Destination, RunOn, Transport } from '#shared/config/definition.ts';
+import type { RunOn, Transport } from '#shared/config/definition.ts';
 import type { ServerFields } from '#shared/config/form.ts';
 import { mayHoldSecret } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
@@ -10,13 +10,14 @@ import { runCommand } from '../commands/registry.ts';
 import { request } from '../host/request.ts';
 import { useHost } from '../host/state.ts';
 import { useRequest } from '../host/useRequest.ts';
+import { forgetItemsOf } from '../item/store.ts';
 import { PageFrame } from '../pages/PageFrame.tsx';
-import { closeTabs, pageId } from '../tabs/store.ts';
+import { closeTabs, moveTabs, pageId } from '../tabs/store.ts';
 import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { newPair, type Pair, PairsEditor } from '../ui/PairsEditor.tsx';
 import { useAttempt } from '../ui/useAttempt.ts';
-import { DestinationPicker } from './DestinationPicker.tsx';
+import { DestinationPicker, useDestination } from './DestinationPicker.tsx';
 
 const TYPES: Record<Transport, string> = {
   stdio: 'A command (stdio)',
@@ -40,6 +41,7 @@ interface FormState {
   args: Pair[];
   env: Pair[];
   headers: Pair[];
+  watch: Pair[];
   place: RunOn['kind'];
   target: string;
 }
@@ -49,7 +51,7 @@ const useForms = create<Record<string, FormState | undefined>>(() => ({}));
 
 function initialState(shown: ServerFields, server: ServerView | undefined): FormState {
   const pairs = (values = {}) => Object.entries<string | null>(values).map(([name, value]) => newPair(name, value));
-  const { type, command = '', url = '', args = [], env, headers } = shown;
+  const { type, command = '', url = '', args = [], env, headers, dev } = shown;
   const { name = '', runOn = { kind: 'local' } as RunOn } = server ?? {};
   const target = 'target' in runOn ? runOn.target : '';
   return {
@@ -61,6 +63,7 @@ function initialState(shown: ServerFields, server: ServerView | undefined): Form
     args: args.map((value) => newPair('', value)),
     env: pairs(env),
     headers: pairs(headers),
+    watch: dev?.watch.map((glob) => newPair('', glob)) ?? [],
     place: runOn.kind,
     target,
   };
@@ -75,9 +78,11 @@ function toRecord(pairs: Pair[]) {
   return Object.fromEntries(filled) as Record<string, string>;
 }
 
-function toFields({ type, command, args, env, url, headers }: FormState): ServerFields {
-  if (type !== 'stdio') return { type, url, headers: toRecord(headers) };
-  return { type, command, args: args.map(({ value }) => value ?? ''), env: toRecord(env) };
+function toFields({ type, command, args, env, url, headers, watch }: FormState): ServerFields {
+  const globs = watch.flatMap(({ value }) => value?.trim() || []);
+  const dev = globs.length > 0 ? { watch: globs } : undefined;
+  if (type !== 'stdio') return { type, url, headers: toRecord(headers), dev };
+  return { type, command, args: args.map(({ value }) => value ?? ''), env: toRecord(env), dev };
 }
 
 const isSecret = ({ name, value }: Pair) => mayHoldSecret(name) && !value?.includes('${');
@@ -106,7 +111,7 @@ function Form({ server, shown }: { server?: ServerView; shown: ServerFields }) {
   const [initial] = useState(() => initialState(shown, server));
   const form = useForms((forms) => forms[tabId]) ?? initial;
   const set = (change: Partial<FormState>) => useForms.setState({ [tabId]: { ...form, ...change } });
-  const [destination, setDestination] = useState<Destination>('user');
+  const [destination, setDestination] = useDestination();
   const { attempt, failure } = useAttempt();
   const text = (field: 'name' | 'command' | 'url' | 'target', placeholder: string) => (
     <input
@@ -134,9 +139,12 @@ function Form({ server, shown }: { server?: ServerView; shown: ServerFields }) {
     const { place: kind, target } = form;
     const runOn: RunOn = kind === 'ssh' || kind === 'docker' ? { kind, target: target.trim() } : { kind };
     const common = { name: form.name.trim(), fields: toFields(form), runOn };
-    if (server) await request('servers.edit', { ...common, serverId: server.id, shown: form.shown });
-    else await request('servers.create', { ...common, destination });
+    if (!server) return request('servers.create', { ...common, destination }).then(close);
+    const { serverId } = await request('servers.edit', { ...common, serverId: server.id, shown: form.shown });
     close();
+    if (serverId === server.id) return;
+    moveTabs(server.id, serverId);
+    forgetItemsOf(server.id);
   }
 
   return (
@@ -172,6 +180,13 @@ function Form({ server, shown }: { server?: ServerView; shown: ServerFields }) {
           />
         </>
       )}
+      <PairsRow
+        label="Restart on save"
+        noun="File pattern"
+        example="src/**/*.js"
+        pairs={form.watch}
+        onChange={(watch) => set({ watch })}
+      />
       <p className="soft">
         A secret that you type goes to the keychain, and the file gets an input in its place. Comments and other fields
         stay as they are.

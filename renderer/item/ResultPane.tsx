@@ -66,27 +66,22 @@ function Pager({ item, run }: { item: ItemRef; run: Run }) {
   );
 }
 
-function UnderWayBar({ run: { id, serverId, progress }, isAsking }: { run: Run; isAsking?: boolean }) {
+function UnderWayBar({ run: { id, progress }, isAsking }: { run: Run; isAsking?: boolean }) {
   const { progress: done, total } = progress ?? {};
   return (
-    <>
-      <div className="row under-way">
-        {progress && <progress aria-label="Progress" value={total ? done : undefined} max={total} />}
-        <span className="soft ellipsis grow">
-          {isAsking
-            ? 'Waiting for you…'
-            : progress
-              ? truncate(describeProgress(progress), 300)
-              : 'Waiting for the server…'}
-        </span>
-        <Button icon={Square} movesFocus onClick={() => act('runs.cancel', { id })}>
-          Cancel
-        </Button>
-      </div>
-      <div className="item-held">
-        <BrowserWait serverId={serverId} />
-      </div>
-    </>
+    <div className="row under-way">
+      {progress && <progress aria-label="Progress" value={total ? done : undefined} max={total} />}
+      <span className="soft ellipsis grow">
+        {isAsking
+          ? 'Waiting for you…'
+          : progress
+            ? truncate(describeProgress(progress), 300)
+            : 'Waiting for the server…'}
+      </span>
+      <Button icon={Square} movesFocus onClick={() => act('runs.cancel', { id })}>
+        Cancel
+      </Button>
+    </div>
   );
 }
 
@@ -150,6 +145,9 @@ export function ResultPane({ item }: { item: ItemRef }) {
           />
         )}
         {run && <Pager item={item} run={run} />}
+      </div>
+      <div className="item-held">
+        <BrowserWait serverId={item.serverId} />
       </div>
       {!held && <FailedRestart serverId={item.serverId} run={run} />}
       {held && !('issues' in held) && (

@@ -37,6 +37,13 @@ export function updateItem(item: ItemRef, change: ItemState): void {
   useItems.setState({ [itemId(item)]: { ...itemState(item), ...change } });
 }
 
+export function forgetItemsOf(serverId: string): void {
+  useItems.setState(
+    (items) => Object.fromEntries(Object.entries(items).filter(([id]) => !id.startsWith(`${serverId}/`))),
+    true,
+  );
+}
+
 // An item shows its newest run, whoever started it, except an App, which would replace itself.
 useHost.subscribe(({ runs }, before) => {
   if (runs === before.runs) return;

@@ -20,6 +20,7 @@ import { useSelectedCall } from './store.ts';
 function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
   const { file, name, server, problem, outcome } = saved;
   const { value: steps = [] } = useRequest('saved.steps', problem ? null : { file }, saved);
+  const source = useHost((state) => Object.values(state.servers).find((known) => known.name === server)?.source);
   const remove = () =>
     confirmFirst({
       title: `Delete ${name}?`,
@@ -45,6 +46,14 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
         <Callout level="error">
           <p>
             Line {problem.line}: {problem.message}
+          </p>
+        </Callout>
+      )}
+      {source && source.kind !== 'folder' && (
+        <Callout level="info">
+          <p>
+            {server} is not defined in this folder, so CI will not find it. Define it in .vscode/mcp.json, or give its
+            command: <code>mcp-workbench test -- COMMAND</code>.
           </p>
         </Callout>
       )}

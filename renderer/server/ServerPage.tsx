@@ -143,6 +143,15 @@ export function ServerPage({ serverId }: { serverId: string }) {
             Start when the workbench or its folder opens, once trusted
           </label>
         )}
+        {launch.transport === 'stdio' && !server.isWatched && applicableTo('editServer', server) && (
+          <p className="soft">
+            To restart it whenever you save its code,{' '}
+            <button type="button" className="link" onClick={() => runCommand('editServer', serverId)}>
+              name the files to watch
+            </button>
+            .
+          </p>
+        )}
       </Section>
       <Section title="What the workbench offers it">
         <ClientOptionsForm serverId={serverId} saved={server.client} />

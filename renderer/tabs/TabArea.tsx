@@ -92,6 +92,11 @@ function describe(page: Page, serverName = 'Removed server'): [icon: LucideIcon,
 function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
   const serverName = useHost((state) => state.servers[serverIdOf(tab.page) ?? '']?.name);
   const [Icon, title] = describe(tab.page, serverName);
+  const hasTwin = useTabs(({ tabs }) =>
+    tabs.some(
+      ({ page }) => page.type === 'item' && page.title === title && page.item.serverId !== serverIdOf(tab.page),
+    ),
+  );
   const edited = useFiles((files) => (tab.page.type === 'file' ? files[tab.page.file] : undefined));
   const close = () => closeTabs(({ id }) => id === tab.id);
   return (
@@ -109,6 +114,7 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
     >
       <Icon />
       <span className="ellipsis">{title}</span>
+      {hasTwin && <span className="ellipsis soft">· {serverName}</span>}
       {edited && edited.text !== edited.base && <span title="Unsaved">●</span>}
       {/* A tab may hold no button. The keyboard closes it with Delete or the Close Tab command. */}
       <X

@@ -66,6 +66,21 @@ export function closeTabs(isClosed: (tab: Tab) => boolean): void {
   });
 }
 
+/** A renamed server has a new id, and its tabs go with it. */
+export function moveTabs(from: string, serverId: string): void {
+  const moved = (tab: Tab): Tab => {
+    if (serverIdOf(tab.page) !== from) return tab;
+    const page =
+      tab.page.type === 'item' ? { ...tab.page, item: { ...tab.page.item, serverId } } : { ...tab.page, serverId };
+    return { ...tab, id: pageId(page), page };
+  };
+  useTabs.setState((state) => {
+    const active = activeTab(state);
+    const tabs = new Map(state.tabs.map(moved).map((tab) => [tab.id, tab]));
+    return { tabs: [...tabs.values()], activeId: active && moved(active).id };
+  });
+}
+
 export function cycleTabs(step: 1 | -1): void {
   useTabs.setState(({ tabs, activeId }) => ({
     activeId: tabs.at((tabs.findIndex(({ id }) => id === activeId) + step) % tabs.length)?.id,

@@ -15,6 +15,7 @@ interface PairsEditorProps {
   label: string;
   /** What one row is called. */
   noun: string;
+  example?: string;
   pairs: Pair[];
   onChange(pairs: Pair[]): void;
   /** Without it the rows are plain values. */
@@ -22,7 +23,7 @@ interface PairsEditorProps {
   isSecret?(pair: Pair): boolean;
 }
 
-export function PairsEditor({ label, noun, pairs, onChange, hasNames, isSecret }: PairsEditorProps) {
+export function PairsEditor({ label, noun, example, pairs, onChange, hasNames, isSecret }: PairsEditorProps) {
   return (
     <div role="group" aria-label={label} className="stack pairs" data-focus-scope>
       {pairs.map((pair, index) => (
@@ -40,7 +41,7 @@ export function PairsEditor({ label, noun, pairs, onChange, hasNames, isSecret }
             className="input mono grow"
             type={isSecret?.(pair) ? 'password' : 'text'}
             aria-label={`${noun} ${index + 1}${hasNames ? ' value' : ''}`}
-            placeholder={pair.value === null ? 'removed from the environment' : undefined}
+            placeholder={pair.value === null ? 'removed from the environment' : example}
             value={pair.value ?? ''}
             onChange={({ target }) => onChange(pairs.with(index, { ...pair, value: target.value }))}
           />

@@ -10,4 +10,5 @@ export type ServerFields = {
   env?: Record<string, string | null>;
   url?: string;
   headers?: Record<string, string>;
+  dev?: { watch: string[] };
 };

@@ -4,6 +4,8 @@ const LAUNCHERS =
   /^(npx|bunx|pnpm|yarn|npm|dlx|node|deno|bun|tsx|uvx?|pipx|python[\d.]*|py|docker|run|exec|dnx|sh|bash)$/;
 const GENERIC = /^(index|main|server|app|cli|dist|build|src|lib|out|bin|mcp|www|api|\.*)$/;
 
+export const NAMELESS = 'server';
+
 export function camelCase(text: string): string {
   const words = text.split(/[^A-Za-z0-9]+/).filter(Boolean);
   const telling = words.filter((word) => !/^(mcp|server)$/i.test(word));
@@ -39,7 +41,7 @@ function programName(words: string[]): string | undefined {
 export function suggestName(definition: Definition): string {
   const found =
     definition.transport === 'stdio' ? programName([definition.command, ...definition.args]) : hostName(definition.url);
-  return camelCase(found ?? '') || 'server';
+  return camelCase(found ?? '') || NAMELESS;
 }
 
 export function unusedName(name: string, isTaken: (name: string) => boolean, separator = ''): string {

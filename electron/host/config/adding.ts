@@ -6,7 +6,7 @@ import type { Definition, Destination, NamedDefinition, RunOn } from '#shared/co
 import { addInputs, putServer } from '#shared/config/edit.ts';
 import { readEntry } from '#shared/config/entry.ts';
 import { FORMATS } from '#shared/config/formats.ts';
-import { unusedName } from '#shared/config/naming.ts';
+import { camelCase, NAMELESS, unusedName } from '#shared/config/naming.ts';
 import { readPasted } from '#shared/config/paste.ts';
 import { moveSecretsToInputs } from '#shared/config/secrets.ts';
 import { toVsCodeVariables } from '#shared/config/variables.ts';
@@ -147,6 +147,9 @@ export async function addServers(host: Host, additions: Addition[]): Promise<str
 
 export async function addPasted(host: Host, text: string, destination: Destination, origin = 'Pasted text') {
   const { servers, typed, skipped } = readPasted(text);
+  // `node index.js` says nothing of the server, but its folder does.
+  const ofFolder = camelCase(host.configuration.workspace?.folders[0]?.name ?? '');
+  for (const server of servers) if (typed && server.name === NAMELESS && ofFolder) server.name = ofFolder;
   return {
     serverIds: await addServers(
       host,

@@ -20,8 +20,14 @@ function placeOf({ name, source, path }: ServerEntry): { file: string; path: Jso
 
 const rawEntry = (text: string, path: JsonPath) => asObject(valueAt(parseJsonc(text), path));
 const formFields = (raw: JsonObject) => {
-  const { type, ...written } = writeEntry(readEntry(raw));
-  return { type, ...Object.fromEntries(FORM_FIELDS.map((field) => [field, written[field]])) } as ServerFields;
+  const definition = readEntry(raw);
+  const { type, ...written } = writeEntry(definition);
+  const { watch = [] } = definition.dev ?? {};
+  return {
+    type,
+    ...Object.fromEntries(FORM_FIELDS.map((field) => [field, written[field]])),
+    dev: watch.length > 0 ? { watch } : undefined,
+  } as ServerFields;
 };
 
 /** The fields of the form, as the file has them now. */
@@ -73,6 +79,19 @@ interface Edited {
   answers?: Record<string, string>;
 }
 
+/** An empty `dev` would keep the server in dev mode, so it goes with its last field. */
+function withWatch(text: string, entry: ServerEntry, watch: string[] | undefined): string {
+  const { path } = placeOf(entry);
+  const { fields, label } = FORMATS[entry.format];
+  if (watch && !fields.includes('dev'))
+    throw new Fault('configuration', `The ${label} format has no field for restarting on save.`, {
+      hint: 'Use Copy to User File first, and pick .vscode/mcp.json.',
+    });
+  const { watch: written, ...others } = asObject(rawEntry(text, path).dev);
+  if (!watch && Object.keys(others).length === 0) return setValue(text, [...path, 'dev'], undefined);
+  return updateValue(text, [...path, 'dev', 'watch'], written, watch);
+}
+
 /** Writes changed fields into an entry, with inputs in place of the secrets that are not to be left. */
 function withFields(text: string, entry: ServerEntry, fields: ServerFields, leftSecrets: Set<string>): Edited {
   const { path } = placeOf(entry);
@@ -102,6 +121,8 @@ function withFields(text: string, entry: ServerEntry, fields: ServerFields, left
       after[field],
     );
   }
+  if (stringifyJson(before.dev ?? null) !== stringifyJson(after.dev ?? null))
+    result = withWatch(result, entry, after.dev?.watch);
   return {
     text: addInputs(
       result,

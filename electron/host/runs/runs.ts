@@ -72,6 +72,11 @@ export class Runs {
     private readonly store: RunStore,
   ) {}
 
+  /** The window then reads them from the store. */
+  unpublishFinished(): void {
+    this.host.services.publish({ runs: Object.fromEntries(this.published.splice(0).map((id) => [id, null])) });
+  }
+
   /** Resolves once the request is on its way. */
   async start(ref: ItemRef, text: string, options: RunOptions = {}): Promise<RunOutcome> {
     const { force, signal } = options;

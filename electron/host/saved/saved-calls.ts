@@ -8,6 +8,7 @@ import type { Run } from '#shared/run.ts';
 import { SAVED_FOLDER, type SavedCall, type SavedStep } from '#shared/saved/format.ts';
 import type { SavedFile, SavedOutcome, StepSummary } from '#shared/saved/outcome.ts';
 import { leavesOf } from '#shared/saved/snapshot.ts';
+import type { ServerEntry } from '../config/entry.ts';
 import { FileWatcher } from '../config/watching.ts';
 import type { Host } from '../host.ts';
 import type { Runs } from '../runs/runs.ts';
@@ -15,7 +16,7 @@ import { describeAssertion } from './expectations.ts';
 import { findSavedCalls, nameOfFile, readSavedCall, targetOf } from './files.ts';
 import { snapshotOf, subjectOf } from './results.ts';
 import { runSavedCall } from './runner.ts';
-import { appendStep, createSavedCall, setIgnored, stepOf, writeSnapshot } from './writing.ts';
+import { appendStep, createSavedCall, setIgnored, setServer, stepOf, writeSnapshot } from './writing.ts';
 
 const FIELDS_SHOWN = 200;
 
@@ -150,6 +151,12 @@ export class SavedCalls {
   ignore(file: string, step: number, pointer: string, isIgnored: boolean): void {
     setIgnored(this.get(file).file, step, pointer, isIgnored);
     this.dropMismatches(file, step, (other) => isIgnored && `${other}/`.startsWith(`${pointer}/`));
+  }
+
+  renameServer({ name: before, owner }: ServerEntry, name: string): void {
+    for (const { file, folder, server } of this.known.values())
+      if (server === before && folder === (owner?.path ?? folder)) setServer(file, name);
+    this.scan();
   }
 
   delete(file: string): void {

@@ -102,6 +102,10 @@ export function appendStep(file: string, step: SavedStep): void {
   });
 }
 
+export function setServer(file: string, name: string): void {
+  edit(file, (text) => setValue(text, ['server'], name));
+}
+
 export function writeSnapshot(file: string, step: number, snapshot: Json): void {
   if (stringifyJson(snapshot).length > LARGEST_SNAPSHOT)
     throw new Fault(

@@ -298,7 +298,10 @@ export class Server {
     if (wire.envelope)
       void listenForChanges(
         connection,
-        () => this.reloadLists(),
+        () => {
+          this.problems = this.problems.filter(({ code }) => code !== 'listen-failed');
+          this.reloadLists();
+        },
         (problem) => this.report(problem),
       );
     this.reloadLists();

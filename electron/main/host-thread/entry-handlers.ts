@@ -56,7 +56,16 @@ export function entryHandlers(context: WindowContext) {
     'servers.fields': ({ serverId }) => readFields(entryOf(serverId)),
     async 'servers.edit'({ serverId, name, shown, fields, runOn }) {
       checked(fields);
-      revealFirst(context, [await saveFields(host, serverId, { name, shown, fields, runOn })]);
+      const { entry, isUp } = host.servers.get(serverId);
+      const savedId = await saveFields(host, serverId, { name, shown, fields, runOn });
+      if (savedId !== serverId) {
+        await context.store.remote.moveServer(serverId, savedId);
+        context.runs.unpublishFinished();
+        if (isUp) void host.servers.find(savedId)?.start();
+        context.saved.renameServer(entry, name);
+      }
+      revealFirst(context, [savedId]);
+      return { serverId: savedId };
     },
     'servers.moveSecrets': ({ serverId }) => moveSecrets(host, serverId),
     async 'servers.allow'({ serverId, kind, allowance }) {

@@ -84,6 +84,13 @@ export class RunTable {
       .filter(({ durations }) => durations.length > 0);
   }
 
+  moveServer(from: string, to: string): void {
+    this.sql(
+      `UPDATE runs SET item = :to || substr(item, length(:from) + 1), run = json_set(run, '$.serverId', :to)
+       WHERE item GLOB :from || '/*'`,
+    ).run({ from, to });
+  }
+
   clear(): void {
     this.sql('DELETE FROM runs WHERE NOT isRunning').run();
   }

@@ -50,6 +50,15 @@ export function openStore(file: string) {
       else sql('DELETE FROM lists WHERE serverId = ? AND kind = ?').run(serverId, kind);
     },
 
+    /** A renamed server has a new id, and keeps its runs and drafts. */
+    moveServer(from: string, to: string) {
+      runs.moveServer(from, to);
+      sql(`UPDATE OR REPLACE ui SET key = :to || substr(key, length(:from) + 1) WHERE key GLOB :from || '/*'`).run({
+        from: `draft:${from}`,
+        to: `draft:${to}`,
+      });
+    },
+
     ...chatTable(database),
 
     value: (key: string) => sql('SELECT value FROM ui WHERE key = ?').get(key)?.value as string | undefined,
