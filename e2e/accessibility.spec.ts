@@ -1,4 +1,4 @@
-import AxeBuilder from '@axe-core/playwright';
+import { violationsIn } from './support/axe.ts';
 import { SIGNS_IN } from './support/protected-server.ts';
 import { expect, test } from './support/test.ts';
 import { TOURS } from './support/tour.ts';
@@ -14,15 +14,12 @@ for (const [tourName, tour] of Object.entries(TOURS)) {
       await tour({ launch, sandbox, model }, async (name, { page }) => {
         for (const colorScheme of ['dark', 'light']) {
           await page.emulateMedia({ colorScheme });
-          const axe = new AxeBuilder({ page }).setLegacyMode().options({ iframes: false });
           // Only colours differ between the themes.
-          const { violations } = await (colorScheme === 'dark'
-            ? axe.withRules(['color-contrast', 'link-in-text-block'])
-            : axe
-          ).analyze();
-          found.push(
-            ...violations.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id}: ${nodes[0].html.slice(0, 150)}`),
+          const violations = await violationsIn(
+            page,
+            colorScheme === 'dark' ? ['color-contrast', 'link-in-text-block'] : undefined,
           );
+          found.push(...violations.map((violation) => `${name}, ${colorScheme}: ${violation}`));
         }
       });
       expect(found).toEqual([]);

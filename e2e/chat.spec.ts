@@ -1,4 +1,4 @@
-import AxeBuilder from '@axe-core/playwright';
+import { violationsIn } from './support/axe.ts';
 import { MODEL_KEY } from './support/model-endpoint.ts';
 import { everything, expect, target, test } from './support/test.ts';
 
@@ -95,7 +95,7 @@ test('the model is told of edits and denials, and sees an open-world result only
       'background-color',
       theme === 'Dark' ? 'rgb(23, 24, 28)' : 'rgb(255, 255, 255)',
     );
-    expect((await new AxeBuilder({ page: workbench.page }).setLegacyMode().analyze()).violations).toEqual([]);
+    expect(await violationsIn(workbench.page)).toEqual([]);
   }
 });
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import AxeBuilder from '@axe-core/playwright';
+import { violationsIn } from './support/axe.ts';
 import { expect, test } from './support/test.ts';
 
 async function openDemo(launch, env = {}) {
@@ -88,7 +88,6 @@ test('the native menu runs commands, and both themes pass axe', async ({ launch 
   ]) {
     await workbench.app.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), command);
     await expect(workbench.page.locator('body')).toHaveCSS('background-color', background);
-    const { violations } = await new AxeBuilder({ page: workbench.page }).setLegacyMode().analyze();
-    expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 100))}`)).toEqual([]);
+    expect(await violationsIn(workbench.page)).toEqual([]);
   }
 });

@@ -200,9 +200,19 @@ test('500 restarts and 20,000 calls leak no memory, handles or processes', async
         await Promise.all(Array.from({ length: 40 }, () => window.call('hello', {})));
       }
     }, restarts);
-  await work(100);
+  // Drawing takes most of the time, so only some of the work is on screen.
+  const unseen = async (restarts) => {
+    await workbench.command('Add Server');
+    await workbench.button('Toggle bottom panel').click();
+    await work(restarts);
+    await workbench.button('Toggle bottom panel').click();
+    await workbench.tab('hello').click();
+  };
+  await unseen(60);
+  await work(40);
   const before = await holdings(workbench);
-  await work(400);
+  await work(100);
+  await unseen(300);
   const after = await holdings(workbench);
   await expect(workbench.result).toContainText('of 20,001');
   expect(before.threads).toBeGreaterThan(5);

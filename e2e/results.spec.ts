@@ -93,7 +93,7 @@ test('traffic pairs, filters, searches and resends', async ({ launch }) => {
 test('large work is kept whole, and only what is visible is drawn', async ({ launch }) => {
   const workbench = await launch(target('load-server.mjs', '--tools', '5000', '--page-size', '100'));
   const { page, result, traffic } = workbench;
-  await expect(workbench.row('Tools')).toHaveAccessibleName('Tools 5000');
+  await expect(workbench.row('Tools')).toHaveAccessibleName('Tools 5,000');
   await workbench.call('big_text', { megabytes: '10' });
   await expect(result).toContainText('00000001 The quick');
   await expect(workbench.button('Save', result)).toBeEnabled();

@@ -5,10 +5,10 @@ import { CLI } from '../support/test.ts';
 import { NODE } from './inspector-driver.ts';
 import { measure, memoryOf, painted, when } from './measure.ts';
 
-const listed = (list: string, count: number) =>
+export const listed = (list: string, count: number) =>
   when(
-    (label) => document.querySelector(`[role=treeitem][aria-label="${label}"] + [role=treeitem]`),
-    `${list} ${count}`,
+    (label) => document.querySelector(`:is([aria-label="${label}"], [aria-label^="${label} of"]) + [role=treeitem]`),
+    `${list} ${count.toLocaleString('en')}`,
   );
 
 /** The built app with its default settings, driven as the Inspector is: over the DevTools protocol alone. */

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { measure, median, memoryOf, painted, timed, when } from '../bench/measure.ts';
+import { listed } from '../bench/workbench-driver.ts';
 import { instrument } from '../support/host-requests.ts';
 import { fixture } from '../support/processes.ts';
 import { CLI, entry, target, test } from '../support/test.ts';
@@ -42,7 +43,7 @@ for (const scale of [1, 10]) {
     const lists = { Tools: 5000 * scale, Resources: 10_000 * scale };
     for (const [list, count] of Object.entries(lists)) {
       const workbench = await launch(target('load-server.mjs', `--${list.toLowerCase()}`, String(count)));
-      const isListed = when((label) => document.querySelector(`[aria-label="${label}"] + *`), `${list} ${count}`);
+      const isListed = listed(list, count);
       await painted(workbench.page, isListed);
       await report(`Filter keystroke, ${count} ${list}`, async () => {
         await workbench.filter.clear();

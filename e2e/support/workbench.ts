@@ -80,7 +80,7 @@ export class Workbench {
   }
 
   async expectState(server: string, state: string) {
-    await expect(this.row(server)).toHaveAccessibleName(`${server}, ${state}`);
+    await expect(this.row(server)).toHaveAccessibleName(new RegExp(`, ${state}(,|$)`));
   }
 
   /** Opens a tool, resource or prompt, wherever in the tree it is. */

@@ -3,7 +3,7 @@ import { describeIssue, Fault } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { argumentSchema, expandTemplate, type ItemRef } from '#shared/items.ts';
 import { type JsonObject, stringifyJson } from '#shared/json.ts';
-import { shortcutOf } from '../commands/shortcuts.ts';
+import { ShortcutHint } from '../commands/ShortcutHint.tsx';
 import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
 import { seededDraft } from '../form/draft.ts';
 import { CompletionContext } from '../form/Suggestions.tsx';
@@ -33,14 +33,8 @@ export function ArgumentsDialog({ item, definition }: { item: ItemRef; definitio
   const footer = (
     <>
       <Button onClick={close}>Cancel</Button>
-      <Button
-        look="primary"
-        type="submit"
-        form={formId}
-        aria-label={item.kind === 'templates' ? 'Attach' : 'Run'}
-        aria-busy={isBusy}
-      >
-        {item.kind === 'templates' ? 'Attach' : 'Run'} <kbd>{shortcutOf('run')}</kbd>
+      <Button look="primary" type="submit" form={formId} aria-busy={isBusy}>
+        {item.kind === 'templates' ? 'Attach' : 'Run'} <ShortcutHint of="run" />
       </Button>
     </>
   );

@@ -74,7 +74,7 @@ function Choices() {
       <Button
         look="quiet"
         className="shrinks"
-        aria-label={`Model: ${model?.name ?? 'none'}`}
+        aria-label={model && `Model: ${model.name}`}
         onClick={() => runCommand('chooseModel')}
       >
         <span className="ellipsis">{model?.name ?? 'No model'}</span>

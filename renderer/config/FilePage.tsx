@@ -5,7 +5,7 @@ import { editorSchema } from '#shared/config/json-schema.ts';
 import type { FileCheck } from '#shared/contract.ts';
 import type { ServerView } from '#shared/state.ts';
 import { applicableTo, attempt, runCommand } from '../commands/registry.ts';
-import { shortcutOf } from '../commands/shortcuts.ts';
+import { ShortcutHint } from '../commands/ShortcutHint.tsx';
 import { JsonEditor, type Lens } from '../editor/JsonEditor.tsx';
 import { request } from '../host/request.ts';
 import { useHost } from '../host/state.ts';
@@ -120,8 +120,8 @@ export function FilePage({ file }: { file: string }) {
         <span className="soft" role="status">
           {text !== base && 'Unsaved'}
         </span>
-        <Button icon={Save} aria-label="Save" disabled={text === base} onClick={() => saveFile(file)}>
-          Save <kbd>{shortcutOf('saveFile')}</kbd>
+        <Button icon={Save} disabled={text === base} onClick={() => saveFile(file)}>
+          Save <ShortcutHint of="saveFile" />
         </Button>
       </div>
       {(onDisk !== base || failure) && (

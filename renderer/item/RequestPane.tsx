@@ -6,7 +6,7 @@ import { argumentSchema, expandTemplate, type ItemRef, isReadOnly, itemId, title
 import { asString, type JsonObject } from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
 import { showCommandMenu } from '../commands/registry.ts';
-import { shortcutOf } from '../commands/shortcuts.ts';
+import { ShortcutHint } from '../commands/ShortcutHint.tsx';
 import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
 import { seededDraft } from '../form/draft.ts';
 import { CompletionContext } from '../form/Suggestions.tsx';
@@ -99,11 +99,10 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
           <Button
             look="primary"
             icon={isStarting ? Hourglass : Play}
-            aria-label="Run"
             aria-busy={isStarting}
             onClick={() => runItem(item)}
           >
-            Run <kbd>{shortcutOf('run')}</kbd>
+            Run <ShortcutHint of="run" />
           </Button>
         </div>
         <div className="row wrap soft">

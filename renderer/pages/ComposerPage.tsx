@@ -3,7 +3,7 @@ import { useEffect } from 'react';
 import { create } from 'zustand';
 import { Cancelled, type Failure, failureOf } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
-import { shortcutOf } from '../commands/shortcuts.ts';
+import { ShortcutHint } from '../commands/ShortcutHint.tsx';
 import { JsonEditor } from '../editor/JsonEditor.tsx';
 import { request } from '../host/request.ts';
 import { act, showFailure } from '../host/state.ts';
@@ -86,8 +86,8 @@ export function ComposerPage({ serverId }: { serverId: string }) {
       <div className="pane">
         <div className="bar">
           <h1 className="bar-title soft grow">JSON-RPC</h1>
-          <Button look="primary" icon={SendHorizontal} aria-label="Send" onClick={() => sendComposed(serverId)}>
-            Send <kbd>{shortcutOf('run')}</kbd>
+          <Button look="primary" icon={SendHorizontal} onClick={() => sendComposed(serverId)}>
+            Send <ShortcutHint of="run" />
           </Button>
         </div>
         {text !== undefined && (

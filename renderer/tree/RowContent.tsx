@@ -3,6 +3,7 @@ import type { MouseEvent } from 'react';
 import type { CommandId } from '#shared/commands.ts';
 import { formatCount } from '#shared/format.ts';
 import { LISTS } from '#shared/mcp.ts';
+import type { ServerView } from '#shared/state.ts';
 import { runCommand, showServerMenu } from '../commands/registry.ts';
 import { Aside } from '../ui/Aside.tsx';
 import { IconButton } from '../ui/Button.tsx';
@@ -24,6 +25,16 @@ function Twisty({ row }: RowOf<'server' | 'group' | 'folder'>) {
   return <ChevronRight className={`twisty ${row.isOpen ? 'open' : ''}`} onClick={toggle} />;
 }
 
+/** A state that its dot does not tell is written beside the name. */
+const spellsState = ({ status, isEnabled, forbidden, signIn = 'possible' }: ServerView) =>
+  status.state === 'error' || !isEnabled || forbidden !== undefined || signIn !== 'possible';
+
+const countOf = ({ shown, list }: RowOf<'group'>['row']) =>
+  shown === list.count ? formatCount(shown) : `${formatCount(shown)} of ${formatCount(list.count)}`;
+
+const noteOf = ({ kind, item }: RowOf<'item'>['row']) =>
+  kind === 'resources' ? item.key : item.title !== item.name && item.title;
+
 function ServerRow({ row }: RowOf<'server'>) {
   const { id, name, status, source, details, signIn } = row.server;
   const isUp = status.state === 'running' || status.state === 'starting' || status.state === 'stopping';
@@ -34,11 +45,9 @@ function ServerRow({ row }: RowOf<'server'>) {
       <Twisty row={row} />
       <StatusDot server={row.server} />
       {details?.hasIcon && <OfferedIcon of={{ serverId: id }} />}
-      <span className={`ellipsis server-name ${canStart ? '' : 'soft'}`}>{name}</span>
+      <span className={`ellipsis server-name ${canStart ? '' : 'soft'}`}>{name}</span>{' '}
       <Aside className={`row-note ${status.state === 'error' && signIn !== 'needed' ? 'error' : 'soft'}`}>
-        {status.state === 'error' || !canStart || (signIn ?? 'possible') !== 'possible'
-          ? `${stateLabel(row.server)} · ${source.label}`
-          : source.label}
+        {spellsState(row.server) ? `${stateLabel(row.server)} · ${source.label}` : source.label}
       </Aside>
       <span className="row-actions">
         {wantsSignIn(row.server) && <IconButton label={`Sign in to ${name}`} icon={LogIn} {...command('signIn')} />}
@@ -57,18 +66,13 @@ function ServerRow({ row }: RowOf<'server'>) {
 }
 
 function GroupRow({ row }: RowOf<'group'>) {
-  const { list, kind, shown } = row;
+  const { list, kind } = row;
   return (
     <>
       <Twisty row={row} />
-      <span>{LISTS[kind].label}</span>
-      {list.revision > 0 && (
-        <span className="soft row-note">
-          {shown === list.count ? formatCount(shown) : `${formatCount(shown)} of ${formatCount(list.count)}`}
-        </span>
-      )}
-      {list.loading && <LoaderCircle className="spin soft" />}
-      {list.cached && list.revision > 0 && !list.loading && <span className="badge soft">cached</span>}
+      <span>{LISTS[kind].label}</span> {list.revision > 0 && <span className="soft row-note">{countOf(row)}</span>}
+      {list.loading && <LoaderCircle className="spin soft" />}{' '}
+      {list.cached && list.revision > 0 && !list.loading && <span className="badge soft">cached</span>}{' '}
       {list.failure && <span className="ellipsis row-note error">{list.failure.message}</span>}
     </>
   );
@@ -78,13 +82,14 @@ function FolderRow({ row }: RowOf<'folder'>) {
   return (
     <>
       <Twisty row={row} />
-      <span className="ellipsis mono">{row.folder.label}</span>
+      <span className="ellipsis mono">{row.folder.label}</span>{' '}
       <span className="soft row-note">{formatCount(row.folder.count)}</span>
     </>
   );
 }
 
-function ItemRow({ row: { server, kind, item, errors } }: RowOf<'item'>) {
+function ItemRow({ row }: RowOf<'item'>) {
+  const { server, kind, item, errors } = row;
   const Icon = KIND_ICONS[kind];
   const icon = <Icon className="soft" />;
   return (
@@ -94,12 +99,10 @@ function ItemRow({ row: { server, kind, item, errors } }: RowOf<'item'>) {
       ) : (
         icon
       )}
-      <span className={`ellipsis mono ${item.change === 'removed' ? 'soft' : ''}`}>{item.name}</span>
-      {item.change && <span className={`badge ${CHANGE_TONES[item.change]}`}>{item.change}</span>}
+      <span className={`ellipsis mono ${item.change === 'removed' ? 'soft' : ''}`}>{item.name}</span>{' '}
+      {item.change && <span className={`badge ${CHANGE_TONES[item.change]}`}>{item.change}</span>}{' '}
       {errors && <TriangleAlert className="warning" />}
-      <Aside className="soft row-note">
-        {kind === 'resources' ? item.key : item.title !== item.name && item.title}
-      </Aside>
+      <Aside className="soft row-note">{noteOf(row)}</Aside>
     </>
   );
 }
@@ -110,13 +113,20 @@ export function RowContent({ row }: { row: TreeRow }) {
   return row.type === 'group' ? <GroupRow row={row} /> : <ItemRow row={row} />;
 }
 
-export function rowLabel(row: TreeRow): string {
-  if (row.type === 'server') return `${row.server.name}, ${stateLabel(row.server)}`;
-  if (row.type === 'group')
-    return `${LISTS[row.kind].label} ${row.shown}${row.list.cached && !row.list.loading ? ', cached' : ''}`;
-  if (row.type === 'folder') return `${row.folder.label} ${row.folder.count}`;
-  return [row.item.name, row.item.change, row.errors && 'has problems'].filter(Boolean).join(', ');
+function partsOf(row: TreeRow) {
+  if (row.type === 'item') return [row.item.name, row.item.change, noteOf(row), row.errors && 'has problems'];
+  if (row.type === 'folder') return [`${row.folder.label} ${formatCount(row.folder.count)}`];
+  if (row.type === 'group') {
+    const { revision, cached, loading, failure } = row.list;
+    const { label } = LISTS[row.kind];
+    return [revision > 0 ? `${label} ${countOf(row)}` : label, cached && !loading && 'cached', failure?.message];
+  }
+  const notes = [stateLabel(row.server), row.server.source.label];
+  return [row.server.name, ...(spellsState(row.server) ? notes : notes.reverse())];
 }
+
+/** What the row shows, in the same order, so that it can be named by voice. */
+export const rowLabel = (row: TreeRow) => partsOf(row).filter(Boolean).join(', ');
 
 export function rowTooltip(row: TreeRow): string | undefined {
   if (row.type === 'server') return row.server.launch.target;
