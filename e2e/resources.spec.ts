@@ -33,8 +33,8 @@ test('resources form a tree by URI, with viewers for code, PDF and the rest', as
   await expect(rows).toHaveText([
     /files/,
     /Resources/,
-    /src\/3/,
-    /lib\/2/,
+    /src\/ 3/,
+    /lib\/ 2/,
     /a\.ts/,
     /b\.ts/,
     /main\.py/,
