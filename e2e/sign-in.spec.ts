@@ -28,6 +28,13 @@ const test = base.extend({
 const withBrowser = { BROWSER: `"${process.execPath}" "${fixture('browser.mjs')}"` };
 const steps = (workbench) => workbench.main.getByRole('list', { name: 'Steps' }).getByRole('listitem');
 
+async function beginSignIn(launch, server) {
+  const workbench = await launch(['--url', server.url]);
+  const nextLink = await workbench.catchLinks();
+  await workbench.button('Sign In', workbench.main).click();
+  return { workbench, nextLink };
+}
+
 test('a sign-in at a real provider lasts in the keyring, is refreshed, serves the command line, and is revoked', async ({
   launch,
   cli,
@@ -200,9 +207,7 @@ test('a call steps up once, with the union of scopes; a cancelled one is not sen
   guarded,
 }) => {
   const server = await guarded();
-  const workbench = await launch(['--url', server.url]);
-  const nextLink = await workbench.catchLinks();
-  await workbench.button('Sign In', workbench.main).click();
+  const { workbench, nextLink } = await beginSignIn(launch, server);
   await fetch(await nextLink());
   await workbench.call('write');
   await expect(workbench.dialog).toContainText('read write');
@@ -231,9 +236,7 @@ test('a provider without registration asks for a client, once, and a taken port 
   const server = await guarded('no registration');
   const squatter = createServer().listen(33418, '127.0.0.1');
   await once(squatter, 'listening');
-  const workbench = await launch(['--url', server.url]);
-  const nextLink = await workbench.catchLinks();
-  await workbench.button('Sign In', workbench.main).click();
+  const { workbench, nextLink } = await beginSignIn(launch, server);
   await workbench.field('Client ID', workbench.dialog).fill('fixed');
   await workbench.field('Client secret', workbench.dialog).fill('typed-secret-456');
   await workbench.button('Continue').click();
@@ -257,9 +260,7 @@ test('a provider that has forgotten its client is registered with anew, and one 
   guarded,
 }) => {
   const server = await guarded();
-  const workbench = await launch(['--url', server.url]);
-  const nextLink = await workbench.catchLinks();
-  await workbench.button('Sign In', workbench.main).click();
+  const { workbench, nextLink } = await beginSignIn(launch, server);
   const first = await nextLink();
   await expect(workbench.button('Cancel Sign-in')).toBeVisible();
   await expect(workbench.button('Register Anew')).toBeHidden();
@@ -295,10 +296,9 @@ test('a command signs in only where a person may be, survives an outage, and reg
 }) => {
   const server = await guarded();
   const call = (env) => cli(['call', 'read', '--url', server.url], env);
-  expect(await call({ BROWSER: undefined })).toMatchObject({
-    status: 3,
-    stderr: expect.stringContaining(`${server.url} wants a sign-in`),
-  });
+  const unattended = await call({ BROWSER: undefined });
+  expect(unattended).toMatchObject({ status: 3, stderr: expect.stringContaining(`${server.url} wants a sign-in`) });
+  expect(unattended.stderr).toContain('mcp-workbench login');
   expect(
     await cli(['login', '--url', server.url], { ...withBrowser, DBUS_SESSION_BUS_ADDRESS: 'disabled:' }),
   ).toMatchObject({

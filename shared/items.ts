@@ -9,6 +9,9 @@ export interface ItemRef {
   key: string;
 }
 
+/** A stored draft's key is this, then its item's id. */
+export const DRAFT_PREFIX = 'draft:';
+
 export const itemId = ({ serverId, kind, key }: ItemRef) => `${serverId}/${kind}/${key}`;
 
 export const titleOf = (item: JsonObject) => asString(asObject(item.annotations).title) ?? asString(item.title);

@@ -1,5 +1,7 @@
 import { Command } from 'commander';
 
+export const COMMAND_GOES_LAST = "A server's command goes last, after --.";
+
 const NODE = '-- node server.js';
 const REMOTE = '--url https://example.com/mcp';
 

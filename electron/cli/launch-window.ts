@@ -27,9 +27,8 @@ export async function launchWindow({ folder, link }: OpenRequest, args: string[]
 }
 
 /** For `screenshot`, which does without a display. Chromium writes to its profile to the last, so that is removed here. */
-export async function launchUnseen(args: string[]): Promise<number> {
-  const profile = scratchFolder();
-  const switches = ['--log-level=3', `--user-data-dir=${profile}`];
+export function launchUnseen(args: string[]): Promise<number> {
+  const switches = ['--log-level=3', `--user-data-dir=${scratchFolder()}`];
   return runElectron(hasDisplay() ? switches : [...switches, '--ozone-platform=headless'], args);
 }
 

@@ -4,12 +4,11 @@ import { failureOf } from '#shared/failure.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
 import type { UseOptions } from './commands.ts';
-import { addHelp } from './help.ts';
+import { addHelp, COMMAND_GOES_LAST } from './help.ts';
 import { EXIT, printFailure } from './report.ts';
 import type { ScreenshotOptions } from './screenshot.ts';
 import type { TapOptions } from './tap-command.ts';
-import type { Target } from './target.ts';
-import { pairs, readTarget, type TargetOptions, wholeNumber, withTargetOptions } from './target.ts';
+import { pairs, readTarget, type Target, type TargetOptions, wholeNumber, withTargetOptions } from './target.ts';
 import type { TestOptions } from './test-command.ts';
 import { linkAmong, type OpenRequest } from './window-arguments.ts';
 
@@ -34,7 +33,7 @@ function createProgram(
   const program = new Command('mcp-workbench')
     .exitOverride()
     .enablePositionalOptions()
-    .showHelpAfterError("(A server's command goes last, after --. See --help.)");
+    .showHelpAfterError(`(${COMMAND_GOES_LAST} See --help.)`);
   const subcommand = (name: string, summary: string, json = "the protocol's own result") =>
     withTargetOptions(program.command(name).description(summary))
       .optionsGroup('Output:')
@@ -42,7 +41,7 @@ function createProgram(
       .option('--verbose', 'print the traffic on stderr');
   const taking = (command: Command) =>
     command
-      .showHelpAfterError("(An argument is --arg KEY=VALUE. A server's command goes last, after --. See --help.)")
+      .showHelpAfterError(`(An argument is --arg KEY=VALUE. ${COMMAND_GOES_LAST} See --help.)`)
       .optionsGroup('Arguments of the request:')
       .option('--args <json>', 'all of them, as a JSON object')
       .option('--arg <key=value>', 'one of them, typed by the schema; repeatable', pairs('=', 'KEY=VALUE'));

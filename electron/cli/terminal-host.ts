@@ -11,8 +11,7 @@ import type { Server } from '../host/servers/server.ts';
 import type { Ask, TrafficSink } from '../host/services.ts';
 import { withoutProgress } from './progress.ts';
 import { printDiagnostic, printWarning } from './report.ts';
-import type { Target } from './target.ts';
-import { applyOptions, type TargetOptions } from './target.ts';
+import { applyOptions, type Target, type TargetOptions } from './target.ts';
 
 /** Nothing waits for a person: the options answer, or the command fails and says what was needed. */
 function answerFromOptions(question: Question, options: TargetOptions): Answer {

@@ -1,19 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Failure } from '#shared/failure.ts';
-import { Fault, failureOf } from '#shared/failure.ts';
+import { type Failure, Fault, failureOf } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import type { Json } from '#shared/json.ts';
 import { SAVED_FOLDER, SAVED_SUFFIX, type SavedCall } from '#shared/saved/format.ts';
 import type { SavedOutcome } from '#shared/saved/outcome.ts';
 import type { Host } from '../host/host.ts';
 import { Runs, storingNothing } from '../host/runs/runs.ts';
-import type { ReadCall } from '../host/saved/files.ts';
-import { findSavedCalls, nameOfFile, readSavedCall, targetOf } from '../host/saved/files.ts';
+import { findSavedCalls, nameOfFile, type ReadCall, readSavedCall, targetOf } from '../host/saved/files.ts';
 import { runSavedCall } from '../host/saved/runner.ts';
 import { writeSnapshot } from '../host/saved/writing.ts';
 import type { Server } from '../host/servers/server.ts';
 import { writeTextFile } from '../host/storage/text-file.ts';
+import { COMMAND_GOES_LAST } from './help.ts';
 import { junitReport, type TestCase } from './junit.ts';
 import { showProgress } from './progress.ts';
 import { EXIT, printable, printResult } from './report.ts';
@@ -31,8 +30,7 @@ type Result = TestCase & SavedOutcome;
 function filesIn(given: string[]): string[] {
   const found = (given.length > 0 ? given : ['.']).flatMap((place) => {
     const stats = fs.statSync(place, { throwIfNoEntry: false });
-    if (!stats)
-      throw new Fault('configuration', `${place} does not exist.`, { hint: "A server's command goes last, after --." });
+    if (!stats) throw new Fault('configuration', `${place} does not exist.`, { hint: COMMAND_GOES_LAST });
     return stats.isDirectory() ? findSavedCalls(path.resolve(place)).files : path.resolve(place);
   });
   return [...new Set(found)];

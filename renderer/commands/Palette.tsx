@@ -3,7 +3,7 @@ import { type KeyboardEvent, useMemo, useState } from 'react';
 import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
 import { type ItemLists, listId, matcherFor, useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
-import { focusPage, followingWithFocus } from '../shell/parts.ts';
+import { followingWithFocus } from '../shell/parts.ts';
 import { openPage } from '../tabs/store.ts';
 import { Modal } from '../ui/Dialog.tsx';
 import { indexAfterKey } from '../ui/hooks.ts';
@@ -16,21 +16,19 @@ const ROWS_SHOWN = 12;
 const MOST_ITEMS = 500;
 
 function itemChoices(lists: ItemLists, matches: (haystack: string) => boolean): Choice[] {
-  return Object.values(useHost.getState().servers).flatMap(({ id: serverId, name: serverName, lists: known }) =>
-    LIST_KINDS.filter((kind) => known[kind]).flatMap((kind) =>
+  return Object.values(useHost.getState().servers).flatMap(({ id: serverId, name: serverName, lists: known }) => {
+    const suffix = ` ${serverName.toLowerCase()}`;
+    return LIST_KINDS.filter((kind) => known[kind]).flatMap((kind) =>
       (lists[listId(serverId, kind)] ?? [])
-        .filter(({ haystack }) => matches(`${haystack} ${serverName.toLowerCase()}`))
+        .filter(({ haystack }) => matches(haystack + suffix))
         .slice(0, MOST_ITEMS)
         .map(({ key, name }) => ({
           title: name,
           detail: `${LISTS[kind].noun} of ${serverName}${key === name ? '' : `, ${key}`}`,
-          run() {
-            openPage({ type: 'item', item: { serverId, kind, key }, title: name });
-            focusPage();
-          },
+          run: () => openPage({ type: 'item', item: { serverId, kind, key }, title: name }),
         })),
-    ),
-  );
+    );
+  });
 }
 
 function OpenPalette({ prompt = 'Type a command, or the name of a tool', choices: given }: PaletteContent) {

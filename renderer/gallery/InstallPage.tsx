@@ -1,8 +1,7 @@
 import '../config/config.css';
 import { useMemo, useState } from 'react';
 import { joinWords } from '#shared/config/command-line.ts';
-import type { Destination } from '#shared/config/definition.ts';
-import { processOf } from '#shared/config/definition.ts';
+import { type Destination, processOf } from '#shared/config/definition.ts';
 import { type InstallOption, installOptions, type ManifestField } from '#shared/config/manifest.ts';
 import { MASK } from '#shared/config/secrets.ts';
 import { mapStrings } from '#shared/config/strings.ts';

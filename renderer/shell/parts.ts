@@ -1,4 +1,4 @@
-import { useTabs } from '../tabs/store.ts';
+import { activeTab } from '../tabs/store.ts';
 
 /** The parts of the window in the order of F6, each with where the focus should land, if that is there. */
 const PARTS = {
@@ -41,9 +41,9 @@ export function focusPage(): void {
   });
 }
 
-/** If an action opens a page, the focus follows. */
+/** If an action opens a page, even the one that is shown, the focus follows. */
 export async function followingWithFocus(action: () => unknown): Promise<void> {
-  const before = useTabs.getState().activeId;
+  const before = activeTab()?.page;
   await action();
-  if (useTabs.getState().activeId !== before) focusPage();
+  if (activeTab()?.page !== before) focusPage();
 }

@@ -1,6 +1,5 @@
 import { own } from '../json.ts';
-import type { Definition, InputDefinition, NamedDefinition } from './definition.ts';
-import { processOf } from './definition.ts';
+import { type Definition, type InputDefinition, type NamedDefinition, processOf } from './definition.ts';
 import { FORMATS } from './formats.ts';
 import { unusedName } from './naming.ts';
 import { OPTION_TABLES } from './remote-options.ts';

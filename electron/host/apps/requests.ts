@@ -11,8 +11,7 @@ import type { Host } from '../host.ts';
 import { blockParts, textPart } from '../models/parts.ts';
 import { resultOf } from '../protocol/reply.ts';
 import { invoke } from '../runs/invoke.ts';
-import type { Runs } from '../runs/runs.ts';
-import { answered } from '../runs/runs.ts';
+import { answered, type Runs } from '../runs/runs.ts';
 import type { Server } from '../servers/server.ts';
 
 const MOST_AT_ONCE = 50;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { NamedDefinition, RunOn } from '#shared/config/definition.ts';
 import { addInputs, renameProperty, setValue, updateValue } from '#shared/config/edit.ts';
 import { readEntry, writeEntry } from '#shared/config/entry.ts';
@@ -121,8 +122,7 @@ function withFields(text: string, entry: ServerEntry, fields: ServerFields, left
       after[field],
     );
   }
-  if (stringifyJson(before.dev ?? null) !== stringifyJson(after.dev ?? null))
-    result = withWatch(result, entry, after.dev?.watch);
+  if (!isDeepStrictEqual(before.dev, after.dev)) result = withWatch(result, entry, after.dev?.watch);
   return {
     text: addInputs(
       result,

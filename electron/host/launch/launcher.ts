@@ -1,5 +1,11 @@
-import type { Definition, Destination, LaunchPreview, StdioDefinition, Transport } from '#shared/config/definition.ts';
-import { processOf } from '#shared/config/definition.ts';
+import {
+  type Definition,
+  type Destination,
+  type LaunchPreview,
+  processOf,
+  type StdioDefinition,
+  type Transport,
+} from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import type { Answer } from '#shared/questions.ts';

@@ -5,8 +5,7 @@ import { Fault } from '#shared/failure.ts';
 import type { SandboxDenial } from '#shared/sandbox.ts';
 import { cacheFolder, isInside } from '../paths.ts';
 import type { Environment } from '../services.ts';
-import type { ProcessLaunch } from '../transports/executable.ts';
-import { findProgram, locateCommand } from '../transports/executable.ts';
+import { findProgram, locateCommand, type ProcessLaunch } from '../transports/executable.ts';
 import { layerEnvironment } from './environment.ts';
 import { NETWORK_DENIAL, SANDBOX_JOB_VARIABLE, type SandboxJob } from './sandbox-job.ts';
 

@@ -4,8 +4,7 @@ import { asArray, asObject, type Json, parseJson, pointerPath, stringifyJson, tr
 import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
 import type { SavedOutcome, StepOutcome } from '#shared/saved/outcome.ts';
 import { mismatches, without } from '#shared/saved/snapshot.ts';
-import type { Runs } from '../runs/runs.ts';
-import { answered } from '../runs/runs.ts';
+import { answered, type Runs } from '../runs/runs.ts';
 import { unmet } from './expectations.ts';
 import { targetOf } from './files.ts';
 import { snapshotOf, subjectOf } from './results.ts';

@@ -1,5 +1,4 @@
-import type { ChildProcess } from 'node:child_process';
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { endWindowsTree } from './windows.ts';
 
 // Reads a process id, waits for the end of its input, then ends that process's group and descendants.

@@ -8,8 +8,7 @@ import { formatMebibytes, truncate } from '#shared/format.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { deferred, settlesWithin } from '../waiting.ts';
 import type { Channel, ChannelListener, Outgoing } from './channel.ts';
-import type { ProcessLaunch } from './executable.ts';
-import { locateCommand } from './executable.ts';
+import { locateCommand, type ProcessLaunch } from './executable.ts';
 import { LineSplitter } from './lines.ts';
 import { AS_TREE, killTree, type Reaper, startReaper } from './reaper.ts';
 

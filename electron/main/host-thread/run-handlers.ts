@@ -1,14 +1,14 @@
 import fs from 'node:fs/promises';
 import QuickLRU from 'quick-lru';
 import type { Handlers } from '#shared/contract.ts';
-import { type ItemRef, itemId } from '#shared/items.ts';
+import { DRAFT_PREFIX, type ItemRef, itemId } from '#shared/items.ts';
 import { asObject, stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { WindowContext } from './context.ts';
 
 const PART_LENGTH = 2 ** 20;
 
-const draftKey = (item: ItemRef) => `draft:${itemId(item)}`;
+const draftKey = (item: ItemRef) => DRAFT_PREFIX + itemId(item);
 
 export function runHandlers({ host, runs, store, state, desktop }: WindowContext) {
   const { remote } = store;

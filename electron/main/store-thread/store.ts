@@ -1,3 +1,4 @@
+import { DRAFT_PREFIX } from '#shared/items.ts';
 import type { ListKind } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { TrafficEntry, TrafficFilter } from '#shared/traffic.ts';
@@ -54,8 +55,8 @@ export function openStore(file: string) {
     moveServer(from: string, to: string) {
       runs.moveServer(from, to);
       sql(`UPDATE OR REPLACE ui SET key = :to || substr(key, length(:from) + 1) WHERE key GLOB :from || '/*'`).run({
-        from: `draft:${from}`,
-        to: `draft:${to}`,
+        from: DRAFT_PREFIX + from,
+        to: DRAFT_PREFIX + to,
       });
     },
 
