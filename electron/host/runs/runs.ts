@@ -159,6 +159,7 @@ export class Runs {
   /** A resource may be read without being listed. A command asks for anything, so that the server's own answer shows. */
   private async find({ by, server, kind, key }: RunRequest): Promise<{ item: JsonObject; warning?: string }> {
     const list = server.catalog[kind];
+    server.dev.catchUp();
     await server.start();
     if (kind === 'resources') return { item: (await list.find(key)) ?? { uri: key } };
     try {

@@ -8,6 +8,7 @@ import type { HostServices } from '../services.ts';
 import type { Recorder } from '../traffic/recorder.ts';
 import { settlesWithin } from '../waiting.ts';
 import type { ProblemLog } from './problem-log.ts';
+import type { SourceWatch } from './source-watcher.ts';
 import { isCompiled, watchedBy } from './toolchains.ts';
 
 interface Restartable {
@@ -33,7 +34,11 @@ export class DevMode {
   debugging?: Debugging;
   /** When it last came up again because its source changed. */
   rebuiltAt?: number;
-  private watching?: { globs: string; stop(): void };
+  /** Set by a command that stays. It watches these, relative to the current folder, or with none the entry's own. */
+  givenGlobs?: string[];
+  /** Told which file changed, once the restart is under way. */
+  readonly listeners = new Set<(file: string) => void>();
+  private watching?: SourceWatch & { globs: string };
   private generation = 0;
 
   constructor(
@@ -43,6 +48,11 @@ export class DevMode {
 
   get isWatching(): boolean {
     return this.watching !== undefined;
+  }
+
+  /** Restarts now if a save has not been noticed yet, so that what follows meets the new code. */
+  catchUp(): void {
+    this.watching?.catchUp();
   }
 
   debug(): void {
@@ -58,10 +68,12 @@ export class DevMode {
   };
 
   async watch(definition: Definition): Promise<void> {
-    const { server, generation } = this;
-    const globs = watchedBy(definition);
-    const folder = watchedFolder(server.entry, definition);
-    if (!this.services.isAttended || !folder || globs.length === 0 || this.watching?.globs === String(globs)) return;
+    const { server, generation, givenGlobs } = this;
+    const watched = givenGlobs?.length ? { ...definition, dev: { watch: givenGlobs } } : definition;
+    const globs = watchedBy(watched);
+    const folder = watched === definition ? watchedFolder(server.entry, definition) : process.cwd();
+    const isWanted = this.services.isAttended || givenGlobs !== undefined;
+    if (!isWanted || !folder || globs.length === 0 || this.watching?.globs === String(globs)) return;
     const { watchSources } = await import('./source-watcher.ts');
     if (generation !== this.generation) return;
     const restart = (file: string) => {
@@ -73,8 +85,9 @@ export class DevMode {
         },
         () => {},
       );
+      for (const listener of this.listeners) listener(file);
     };
-    const { stop, ready } = watchSources({ globs, folder, isCompiled: isCompiled(definition) }, restart, (error) =>
+    const watching = watchSources({ globs, folder, isCompiled: isCompiled(watched) }, restart, (error) =>
       server.log.report({
         code: 'watch-failed',
         level: 'warning',
@@ -82,9 +95,9 @@ export class DevMode {
       }),
     );
     this.watching?.stop();
-    this.watching = { globs: String(globs), stop };
+    this.watching = { ...watching, globs: String(globs) };
     // Otherwise a save just after the start would be missed.
-    await settlesWithin(ready, SCAN_PATIENCE_MS);
+    await settlesWithin(watching.ready, SCAN_PATIENCE_MS);
   }
 
   end(): void {

@@ -1,3 +1,4 @@
+import { Fault, messageOf, type Problem } from '#shared/failure.ts';
 import type { Session } from '../protocol/session.ts';
 import { watchResource } from '../protocol/subscription.ts';
 
@@ -15,7 +16,46 @@ export class ResourceWatches {
   /** A resource that is given up may be the one that is wanted next. */
   private released: Promise<unknown> = Promise.resolve();
 
+  /** Those that the user asked for. They outlast the connection. */
+  private readonly subscriptions = new Map<string, AbortController>();
+
   constructor(private readonly changed: () => void) {}
+
+  get subscribed(): string[] {
+    return [...this.subscriptions.keys()];
+  }
+
+  /** Lasts until `unsubscribe`, and through restarts. Rejects if the server cannot report changes. */
+  async subscribe(session: Session, uri: string): Promise<void> {
+    const [earlier, life] = [this.subscriptions.get(uri), new AbortController()];
+    this.subscriptions.set(uri, life);
+    const watching = this.watch(session, uri, life.signal);
+    earlier?.abort();
+    this.changed();
+    try {
+      if (await watching) return;
+      throw new Fault('protocol', 'The server does not offer subscriptions.', {
+        hint: 'It must declare the capability resources.subscribe.',
+      });
+    } catch (error) {
+      if (this.subscriptions.get(uri) === life && !session.rpc.isEnded) this.unsubscribe(uri);
+      throw error;
+    }
+  }
+
+  unsubscribe(uri: string): void {
+    this.subscriptions.get(uri)?.abort();
+    this.subscriptions.delete(uri);
+    this.changed();
+  }
+
+  /** On a new connection. Resolves once the server has answered each. */
+  async renew(session: Session, report: (problem: Problem) => void): Promise<void> {
+    const lost = (uri: string) => (error: unknown) =>
+      session.rpc.isEnded ||
+      report({ code: 'listen-failed', level: 'warning', message: `${uri} is subscribed no more. ${messageOf(error)}` });
+    await Promise.all(this.subscribed.map((uri) => this.subscribe(session, uri).catch(lost(uri))));
+  }
 
   /** Lasts until the signal aborts. Says whether the server reports changes. */
   async watch(session: Session, uri: string, ended: AbortSignal): Promise<boolean> {

@@ -340,6 +340,8 @@ export class Server {
       this.log.clear();
       await this.dev.watch(launch.definition);
       const connection = await connectTo(this, this.parts, launch, start, signal);
+      // Before any call, whose update would otherwise be missed.
+      await this.watches.renew(connection, this.log.report);
       if (!signal.aborted) this.adopt(start, connection);
       return connection;
     } catch (error) {

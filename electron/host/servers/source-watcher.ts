@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { watch } from 'chokidar';
+import { fdir } from 'fdir';
 import picomatch from 'picomatch';
+import { SAVED_FOLDER } from '#shared/saved/format.ts';
 import { isInside } from '../paths.ts';
 
 /** A save or a build touches several files, and should cause one restart. */
 const QUIET_MS = 100;
-const HEAVY_FOLDERS = ['node_modules', '.git', '.venv', '__pycache__'];
+const NO_SOURCES = ['node_modules', '.git', '.venv', '__pycache__', SAVED_FOLDER];
 
 interface Sources {
   globs: string[];
@@ -20,12 +22,24 @@ const isBuildOutput = (file: string) =>
   path.basename(file) === 'target' &&
   ['Cargo.toml', 'pom.xml'].some((manifest) => fs.existsSync(path.join(file, '..', manifest)));
 
-/** Calls back when a file that matches the globs is created, changed or deleted. Returns a function that stops it. */
+function stampOf(file: string): string {
+  const { ino, size, ctimeNs, mtimeNs } = fs.statSync(file, { bigint: true, throwIfNoEntry: false }) ?? {};
+  return `${ino} ${size} ${ctimeNs} ${mtimeNs}`;
+}
+
+export interface SourceWatch {
+  /** Looks at the disk now, since the system reports a save some time after it. */
+  catchUp(): void;
+  stop(): void;
+  ready: Promise<void>;
+}
+
+/** Calls back once for each time that files which match the globs are created, changed or deleted. */
 export function watchSources(
   { globs, folder, isCompiled }: Sources,
   onChange: (file: string) => void,
   onError: (error: unknown) => void,
-) {
+): SourceWatch {
   const slashed = (file: string) => file.replaceAll(path.sep, '/');
   // Relative to the folder, so that brackets in its name are not taken for a pattern.
   const relative = (glob: string) =>
@@ -34,30 +48,49 @@ export function watchSources(
   const excluded = globs.filter((glob) => glob.startsWith('!')).map((glob) => relative(glob.slice(1)));
   const isMatch = picomatch(included, { dot: true, ignore: excluded });
   const bases = included.map((glob) => path.resolve(folder, picomatch.scan(glob).base));
-  const skipped = HEAVY_FOLDERS.filter((name) => !included.some((glob) => glob.includes(name)));
+  const skipped = NO_SOURCES.filter((name) => !included.some((glob) => glob.includes(name)));
   const skipsOutput = isCompiled && !included.some((glob) => glob.split('/').includes('target'));
   // A build may delete its output folder, so the watch starts above it.
-  const roots = bases.map((base) =>
-    isInside(folder, base) ? folder : fs.existsSync(base) ? base : path.dirname(base),
-  );
+  const roots = [
+    ...new Set(
+      bases.map((base) => (isInside(folder, base) ? folder : fs.existsSync(base) ? base : path.dirname(base))),
+    ),
+  ];
+  const nameOf = (file: string) => slashed(path.relative(folder, file));
+  const ignored = (file: string) =>
+    (skipped.includes(path.basename(file)) && !roots.includes(file)) ||
+    (skipsOutput && isBuildOutput(file)) ||
+    !bases.some((base) => isInside(base, file) || isInside(file, base));
+  const crawler = new fdir()
+    .withFullPaths()
+    .withSymlinks({ resolvePaths: false })
+    .exclude((_, inner) => ignored(path.resolve(inner)))
+    .filter((file) => isMatch(nameOf(file)));
+  const scan = () =>
+    new Map(
+      roots
+        .flatMap((root) => (fs.statSync(root, { throwIfNoEntry: false })?.isFile() ? root : crawler.crawl(root).sync()))
+        .map((file) => [file, stampOf(file)]),
+    );
 
+  let stamps = scan();
   let timer: NodeJS.Timeout | undefined;
-  const watcher = watch([...new Set(roots)], {
-    ignoreInitial: true,
-    ignored: (file) =>
-      skipped.includes(path.basename(file)) ||
-      (skipsOutput && isBuildOutput(file)) ||
-      !bases.some((base) => isInside(base, file) || isInside(file, base)),
-  });
-  watcher.on('error', onError).on('all', (event, file) => {
-    const name = slashed(path.relative(folder, file));
-    if (event.endsWith('Dir') || !isMatch(name)) return;
+  function catchUp(): void {
     clearTimeout(timer);
-    timer = setTimeout(onChange, QUIET_MS, name);
+    const [before, now] = [stamps, scan()];
+    stamps = now;
+    const changed = [...now.keys(), ...before.keys()].find((file) => before.get(file) !== now.get(file));
+    if (changed) onChange(nameOf(changed));
+  }
+  const watcher = watch(roots, { ignoreInitial: true, ignored });
+  watcher.on('error', onError).on('all', (event, file) => {
+    if (event.endsWith('Dir') || !isMatch(nameOf(file))) return;
+    clearTimeout(timer);
+    timer = setTimeout(catchUp, QUIET_MS);
   });
   const stop = () => {
     clearTimeout(timer);
     void watcher.close();
   };
-  return { stop, ready: new Promise<void>((resolve) => watcher.once('ready', resolve)) };
+  return { catchUp, stop, ready: new Promise<void>((resolve) => watcher.once('ready', resolve)) };
 }

@@ -15,6 +15,9 @@ export const trafficKey = (id: number | '') => `traffic:${id}`;
 
 /** Numbers the traffic of one server, and hands on a copy without its secrets. */
 export class Recorder {
+  /** Given each line exactly as it is, secrets and all. */
+  readonly listeners = new Set<(line: Line) => void>();
+
   constructor(
     private readonly serverId: string,
     private readonly secrets: Secrets,
@@ -22,6 +25,7 @@ export class Recorder {
   ) {}
 
   record(line: Line): number | undefined {
+    for (const listener of this.listeners) listener(line);
     if (!this.sink) return undefined;
     const { hide, originals } = this.secrets;
     const id = this.sink.nextId();
