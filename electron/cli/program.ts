@@ -174,8 +174,10 @@ export function createProgram(
   )
     .argument('[path...]', 'files and folders (default: this folder)')
     .option('--junit <file>', 'write a JUnit report')
-    .optionsGroup('Snapshots:')
-    .option('--update', 'replace those that differ')
+    .optionsGroup('Testing:')
+    .option('--update', 'replace the snapshots that differ, in files that otherwise pass')
+    .option('--watch', "run again on each save of the server's sources or of a saved call")
+    .option('--strict', 'fail on any fault of the server, such as junk on stdout')
     .action(async (paths: string[], options: TestOptions) =>
       done(await (await import('./test-command.ts')).test(paths, readTarget(options, commandLine()), options)),
     );

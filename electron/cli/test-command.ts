@@ -1,33 +1,36 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Failure, Fault, failureOf } from '#shared/failure.ts';
-import { formatDuration } from '#shared/format.ts';
+import { Cancelled, type Failure, Fault, failureOf } from '#shared/failure.ts';
 import type { HostName } from '#shared/hosts.ts';
-import type { Json } from '#shared/json.ts';
-import { SAVED_SUFFIX, type SavedCall } from '#shared/saved/format.ts';
-import { type SavedOutcome, warningsOfStep } from '#shared/saved/outcome.ts';
+import { type Json, stringifyJson } from '#shared/json.ts';
+import type { SavedOutcome } from '#shared/saved/outcome.ts';
 import { chosenHosts } from '../host/checks/project.ts';
-import { findSavedCalls, nameOfFile, type ReadCall, readSavedCall, targetOf } from '../host/saved/files.ts';
+import { findSavedCalls, nameOfFile, type ReadCall, readSavedCall } from '../host/saved/files.ts';
 import { folderOf, serverFinder } from '../host/saved/projects.ts';
-import { runSavedCall } from '../host/saved/runner.ts';
-import { writeSnapshot } from '../host/saved/writing.ts';
+import { SavedCallRunner } from '../host/saved/runner.ts';
+import { writeSnapshots } from '../host/saved/writing.ts';
 import type { Server } from '../host/servers/server.ts';
 import { writeTextFile } from '../host/storage/text-file.ts';
 import { COMMAND_GOES_LAST } from './help.ts';
-import { junitReport, type TestCase } from './junit.ts';
+import { junitReport } from './junit.ts';
 import { showProgress } from './progress.ts';
-import { EXIT, printable, printResult } from './report.ts';
+import { EXIT, printable, printDiagnostic, printFailure, printResult } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer } from './terminal-host.ts';
+import { BRIEFLY, describeResult, explain, type Result, summarize } from './test-report.ts';
+import type { WatchServer } from './test-watch.ts';
 import { exitStatus, printTroubles } from './with-server.ts';
 
 export interface TestOptions extends Omit<TargetOptions, 'as'> {
   as?: HostName | 'all';
   update?: boolean;
   junit?: string;
+  watch?: boolean;
+  strict?: boolean;
 }
 
-type Result = TestCase & SavedOutcome & { host?: HostName };
+const INTERRUPTED = 130;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 function filesIn(given: string[]): string[] {
   const found = (given.length > 0 ? given : ['.']).flatMap((place) => {
@@ -38,45 +41,27 @@ function filesIn(given: string[]): string[] {
   return [...new Set(found)];
 }
 
-function explain({ steps, failure }: SavedOutcome, call: SavedCall | undefined): string {
-  const lines = steps.flatMap(({ failures, mismatches, ...outcome }, index) => {
-    const step = call?.steps[index];
-    const differences = mismatches.flatMap(({ pointer, expected, actual }) => [
-      `The snapshot differs at ${pointer || 'its root'}`,
-      ...(expected === undefined ? [] : [`  - ${expected}`]),
-      ...(actual === undefined ? [] : [`  + ${actual}`]),
-    ]);
-    const where = step && steps.length > 1 ? `Step ${index + 1}, ${targetOf(step).key}: ` : '';
-    return [...failures, ...differences, ...warningsOfStep(outcome).map((warning) => `warning: ${warning}`)].map(
-      (line) => (line.startsWith(' ') ? line : where + line),
-    );
-  });
-  return [...lines, failure?.message, ...(failure?.buildErrors ?? failure?.stderr ?? []), failure?.hint]
-    .filter(Boolean)
-    .join('\n');
-}
-
-function summarize(results: Result[]): string {
-  if (results.length === 0) return `No saved call (*${SAVED_SUFFIX}) was found. Ctrl+S in the window saves one.`;
-  const failed = results.filter(({ trouble }) => trouble);
-  const isOutdated = failed.some(({ steps }) =>
-    steps.some(({ mismatches, failures }) => mismatches.length > 0 && failures.length === 0),
-  );
-  return `${results.length - failed.length} passed, ${failed.length} failed${isOutdated ? '. If the new answers are right, pass --update.' : ''}`;
-}
-
-/** Runs saved calls: each against the server that it names, or all against the target. */
-export async function test(paths: string[], target: Target, { as, ...options }: TestOptions): Promise<number> {
-  if (as === 'all' && options.update)
-    throw new Fault('configuration', '--update goes with one host, since a file has one snapshot.');
+/** Runs each file once: against the server that it names, or all against the target. */
+async function playRound(
+  paths: string[],
+  target: Target,
+  { as, ...options }: TestOptions,
+  signal: AbortSignal,
+  watchServer?: WatchServer,
+): Promise<number> {
   const files = filesIn(paths);
   const hosts = as === 'all' ? chosenHosts(process.cwd()) : [as];
   const turns = hosts.flatMap((each) => files.map((file) => ({ file, each })));
   const host = createTerminalHost(options, { offersSampling: true });
   const given = target === undefined ? undefined : await findServer(host, target, options);
   const serverNamed = serverFinder(host, options.config);
-  /** A server that did not start is not waited for again. */
-  const starts = new Map<Server, Promise<unknown>>();
+  const runner = new SavedCallRunner(host, {
+    by: 'test command',
+    signal,
+    isStrict: options.strict,
+    keepsResults: options.json,
+  });
+  const used = new Set<Server>();
   const results: Result[] = [];
   const statuses: number[] = [];
 
@@ -90,51 +75,99 @@ export async function test(paths: string[], target: Target, { as, ...options }: 
     try {
       const server = given ?? (await serverNamed(call.server, folder));
       server.givenProtocol = options.protocol;
-      if (!starts.has(server) || server.givenHost !== each) starts.set(server, server.connectAs(each));
-      await starts.get(server);
-      const update = options.update
-        ? (step: number, snapshot: Json) => writeSnapshot(file, step, snapshot, server.secrets)
-        : undefined;
-      return await runSavedCall(call, { ...host, by: 'test command', server, folder, update });
+      server.givenHost = each;
+      if (!used.has(server)) await watchServer?.(server, host);
+      used.add(server);
+      const update = (snapshots: Map<number, Json>) => writeSnapshots(file, snapshots, server.secrets);
+      return await runner.run({ file, call, server, folder }, options.update ? update : undefined);
     } catch (error) {
+      if (error instanceof Cancelled) return { status: 'cancelled', steps: [] };
       statuses.push(exitStatus(error, false));
       return failed(host.secrets.hide(failureOf(error)));
     }
   }
 
+  async function report(outcome: SavedOutcome, about: Omit<Result, keyof SavedOutcome>, read?: ReadCall) {
+    const hasPassed = outcome.status === 'passed' || outcome.status === 'updated';
+    const text = explain(outcome, read?.call) || 'It was called off.';
+    const trouble = hasPassed ? undefined : ({ kind: outcome.failure ? 'error' : 'failure', text } as const);
+    const alike = outcome.failure?.stderr && results.find((earlier) => earlier.trouble?.text === text);
+    const result = { ...outcome, ...about, trouble };
+    results.push(result);
+    const details = alike ? `As for ${alike.file}.` : explain(outcome, read?.call, BRIEFLY);
+    if (!options.json) await printResult(printable(describeResult(result, details)));
+  }
+
   try {
     for (const [index, { file, each }] of turns.entries()) {
+      if (signal.aborted) break;
       const [started, shown, read] = [performance.now(), path.relative('.', file), readSavedCall(file)];
       const asWhom = each ? ` as ${each}` : '';
       showProgress(`${index + 1} of ${turns.length}: ${shown}${asWhom}`);
       const outcome = await run(file, read, each);
-      const [text, ms] = [explain(outcome, read.call), performance.now() - started];
-      const hasPassed = outcome.status === 'passed' || outcome.status === 'updated';
-      const trouble = hasPassed ? undefined : ({ kind: outcome.failure ? 'error' : 'failure', text } as const);
-      results.push({
-        ...outcome,
-        name: nameOfFile(file) + asWhom,
-        file: shown,
-        host: each,
-        seconds: ms / 1000,
-        trouble,
-      });
-      const details = text && `${text.replace(/^/gm, '        ')}\n`;
-      if (!options.json)
-        await printResult(
-          printable(`${outcome.status.padEnd(7)} ${shown}${asWhom} (${formatDuration(ms)})\n${details}`),
-        );
+      const seconds = (performance.now() - started) / 1000;
+      await report(outcome, { name: nameOfFile(file) + asWhom, file: shown, host: each, seconds }, read);
     }
   } finally {
+    const [faults, name] = [await runner.close(), 'the server, outside any file'];
+    if (options.strict && faults.length > 0)
+      await report({ status: 'failed', steps: [], faults }, { name, file: name, seconds: 0 });
     showProgress('');
-    for (const server of starts.keys()) printTroubles(server);
-    await host.servers.stopAll();
+    for (const server of used) printTroubles(server);
   }
   const tests = results.map(({ trouble: _, ...result }) => result);
-  await printResult(`${options.json ? JSON.stringify({ tests }) : summarize(results)}\n`);
-  if (options.junit) writeTextFile(path.resolve(options.junit), junitReport(results));
   const failures = results.filter(({ trouble }) => trouble).length;
-  if (failures === 0 && turns.length > 0) return EXIT.success;
+  const hasPassed = failures === 0 && turns.length > 0 && !signal.aborted;
+  const summary = printable(summarize(results, turns.length, options.update));
+  await printResult(`${options.json ? stringifyJson({ passed: hasPassed, summary, tests }) : summary}\n`);
+  try {
+    if (options.junit) writeTextFile(path.resolve(options.junit), junitReport(results));
+  } catch (error) {
+    printFailure(failureOf(error));
+    return EXIT.usage;
+  }
+  if (signal.aborted) return INTERRUPTED;
+  if (hasPassed) return EXIT.success;
   // Where nothing failed but the way to a server, the status says that.
   return failures === statuses.length ? (statuses[0] ?? EXIT.serverError) : EXIT.serverError;
+}
+
+export async function test(paths: string[], target: Target, options: TestOptions): Promise<number> {
+  const stopping = new AbortController();
+  const release = () => {
+    for (const name of STOP_SIGNALS) process.off(name, stop);
+  };
+  function stop(): void {
+    release();
+    printDiagnostic('Cleaning up. Ctrl+C again ends this at once.');
+    stopping.abort(new Cancelled());
+  }
+  async function refuse(error: unknown): Promise<number> {
+    const failure = failureOf(error);
+    printFailure(failure);
+    if (options.json)
+      await printResult(`${stringifyJson({ passed: false, summary: failure.message, tests: [], failure })}\n`);
+    return exitStatus(error, false);
+  }
+  const round = (watchServer?: WatchServer) =>
+    playRound(paths, target, options, stopping.signal, watchServer).catch(refuse);
+
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  try {
+    if (options.update && options.as === 'all')
+      throw new Fault('configuration', '--update goes with one host, since a file has one snapshot.');
+    if (options.update && options.watch)
+      throw new Fault('configuration', '--update does not go with --watch: it would accept whatever a save breaks.');
+    if (!options.watch) return await round();
+    const files = filesIn(paths).filter((file) => paths.some((given) => path.resolve(given) === file));
+    const folders = (paths.length > 0 ? paths : ['.'])
+      .map((given) => path.resolve(given))
+      .filter((given) => !files.includes(given));
+    await (await import('./test-watch.ts')).onEachSave({ files, folders }, round, stopping.signal);
+    return EXIT.success;
+  } catch (error) {
+    return await refuse(error);
+  } finally {
+    release();
+  }
 }

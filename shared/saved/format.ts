@@ -4,6 +4,9 @@ import type { Json, JsonObject } from '../json.ts';
 export const SAVED_FOLDER = 'mcp-calls';
 export const SAVED_SUFFIX = '.call.json';
 export const SAVED_VERSION = 1;
+/** The lists of steps, in the order in which they run. */
+export const SECTIONS = ['setup', 'steps', 'cleanup'] as const;
+export const DEFAULT_WAIT_MS = 3000;
 
 const about = <Schema extends z.ZodMiniType>(schema: Schema, description: string) =>
   z.optional(schema).check(z.describe(description));
@@ -25,6 +28,17 @@ const assertion = z.strictObject({
   atMost: about(z.number(), 'For a number, or the length of a text or an array.'),
 });
 
+const notification = z.strictObject({
+  method: z.string().check(z.regex(/^notifications\//, 'must be whole, such as notifications/resources/updated')),
+  params: about(object, 'Those that it must have. It may have more.'),
+});
+const progress = z.strictObject({
+  progress: z.optional(z.number()),
+  total: z.optional(z.number()),
+  message: z.optional(z.string()),
+});
+const logged = z.string().check(z.minLength(1, 'must not be empty'));
+
 const expectations = z.strictObject({
   error: about(
     z.union([z.boolean(), z.strictObject({ code: z.optional(z.int()), contains: z.optional(z.string()) })]),
@@ -32,6 +46,13 @@ const expectations = z.strictObject({
   ),
   withinMs: about(z.number().check(z.positive()), 'The time budget.'),
   assert: about(z.array(assertion), 'What must hold of the result.'),
+  notifications: about(z.array(notification), 'What the server must send during the step, or soon after.'),
+  progress: about(z.union([z.literal(true), progress]), 'That it reports progress: any, or with these values.'),
+  log: about(z.union([logged, z.array(logged)]), 'Text in a line of stderr, or in a log message.'),
+  waitMs: about(
+    z.number().check(z.minimum(0, 'must not be negative'), z.maximum(600_000, 'may be 600000 at most')),
+    `How long after the answer to wait for those three. The default is ${DEFAULT_WAIT_MS}.`,
+  ),
   ignore: about(z.array(pointer), 'Volatile fields that the snapshot leaves out. * stands for any one step.'),
   snapshot: about(json, 'The whole result. With null, --update takes it.'),
 });
@@ -44,9 +65,10 @@ const step = z.strictObject({
   tool: about(z.string(), 'The tool to call.'),
   read: about(z.string(), 'The URI to read.'),
   prompt: about(z.string(), 'The prompt to get.'),
+  subscribe: about(z.string(), 'The URI to subscribe to, until the file ends.'),
   arguments: about(
     object,
-    'Its strings may hold ${env:NAME}, ${input:ID}, ${workspaceFolder} and ${steps.ID/POINTER}.',
+    'Its strings may hold ${env:NAME}, ${input:ID}, ${workspaceFolder}, ${tempFolder} and ${steps.ID/POINTER}.',
   ),
   answers: about(
     z.array(z.strictObject({ elicitation: z.optional(elicitResult), sampling: z.optional(object) })),
@@ -60,11 +82,20 @@ export const savedCall = z.strictObject({
   version: z.literal(SAVED_VERSION),
   description: z.optional(z.string()),
   server: z.string().check(z.describe('The name of a configured server.')),
+  shareServer: about(z.boolean(), 'Goes on with the process of the file before, whatever that did to it.'),
+  env: about(
+    z.record(z.string(), z.nullable(z.string())),
+    "Variables for the server's process, which may hold ${tempFolder}. Null removes one. They need trust.",
+  ),
+  setup: about(z.array(step), 'Runs first.'),
   steps: z.array(step).check(z.minLength(1, 'must have a step')),
+  cleanup: about(z.array(step), 'Runs last, after a failure too.'),
 });
 
 export type SavedCall = z.infer<typeof savedCall>;
 export type SavedStep = z.infer<typeof step>;
+export type Section = (typeof SECTIONS)[number];
+export type Expectations = z.infer<typeof expectations>;
 export type Assertion = z.infer<typeof assertion>;
 export type RecordedAnswer = NonNullable<SavedStep['answers']>[number];
 

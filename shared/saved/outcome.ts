@@ -1,5 +1,8 @@
 import type { Failure } from '../failure.ts';
+import type { JsonObject } from '../json.ts';
 import type { ListKind } from '../mcp.ts';
+import type { UnknownArgument } from '../schema/unknown-arguments.ts';
+import { SECTIONS, type Section } from './format.ts';
 
 /** One place where a result is not its snapshot. The values are JSON text, and absent where there is none. */
 export interface Mismatch {
@@ -7,6 +10,9 @@ export interface Mismatch {
   expected?: string;
   actual?: string;
 }
+
+/** A name in a step that the server no longer has. `meant` is the likely new one. */
+export type Outdated = { of: 'tool' | 'prompt'; name: string; meant?: string } | ({ of: 'argument' } & UnknownArgument);
 
 export interface StepOutcome {
   status: 'passed' | 'failed' | 'updated' | 'skipped';
@@ -18,6 +24,12 @@ export interface StepOutcome {
   untested?: string[];
   /** Those of its run. */
   warnings?: string[];
+  /** Each is among the failures too, in words. */
+  outdated?: Outdated[];
+  /** The last lines that the server wrote during a step that failed. */
+  stderr?: string[];
+  /** Only when it was asked for. */
+  result?: JsonObject;
 }
 
 export const warningsOfStep = ({ untested = [], warnings = [] }: Partial<StepOutcome> = {}) => [
@@ -27,10 +39,22 @@ export const warningsOfStep = ({ untested = [], warnings = [] }: Partial<StepOut
 
 export interface SavedOutcome {
   status: 'running' | 'passed' | 'failed' | 'updated' | 'cancelled';
+  setup?: StepOutcome[];
   steps: StepOutcome[];
+  cleanup?: StepOutcome[];
   /** Why it could not be run. */
   failure?: Failure;
+  /** What the server did wrong without failing a step. Only a strict run has them, and fails by them. */
+  faults?: string[];
+  /** Why it may have seen the state of another file. */
+  note?: string;
+  /** What `${tempFolder}` was. It is gone by now. */
+  tempFolder?: string;
 }
+
+/** The steps of a file or of its outcome, set-up and clean-up included, in the order in which they run. */
+export const allSteps = <Step>(whole: Partial<Record<Section, Step[]>>) =>
+  SECTIONS.flatMap((section) => (whole[section] ?? []).map((step, index) => ({ section, index, step })));
 
 export interface SavedFile {
   file: string;

@@ -41,6 +41,8 @@ export interface ServerEntry extends NamedDefinition {
   version?: string;
   /** Its host's settings disable it. That is no part of the definition, and so none of what was trusted. */
   isSwitchedOff?: boolean;
+  /** What a saved call adds to one process. It has a consent of its own, and is no part of the definition. */
+  forTest?: { env: Record<string, string | null>; tempFolder?: string };
   /** The rest comes from the user's preferences. */
   protocol?: ProtocolChoice;
   client?: ClientOptions;

@@ -62,9 +62,11 @@ export async function processFor(
   dataFolder: string,
   options: StartOptions,
 ) {
-  const { command, args, cwd = entry.owner?.path ?? homedir(), sandbox: rules = {}, dev } = definition;
-  const variables = { ...resolution.fileVariables, ...definition.env };
-  const { runOn } = entry;
+  const { command, args, cwd = entry.owner?.path ?? homedir(), sandbox = {}, dev } = definition;
+  const { runOn, forTest } = entry;
+  const variables = { ...resolution.fileVariables, ...definition.env, ...forTest?.env };
+  const allowWrite = [sandbox.filesystem?.allowWrite ?? [], forTest?.tempFolder ?? []].flat();
+  const rules = { ...sandbox, filesystem: { ...sandbox.filesystem, allowWrite } };
   const open = (launch: ProcessLaunch, hear?: (text: string) => void) => ({ launch, hear });
   const refuse = (message: string) => new Fault('configuration', message);
 
@@ -140,7 +142,7 @@ export async function channelTo(
   const launch = {
     ...definition.launch,
     cwd: entry.owner?.path ?? homedir(),
-    env: environmentOf(entry, definition.launch.env),
+    env: environmentOf(entry, { ...definition.launch.env, ...entry.forTest?.env }),
   };
   return (listener) => launchedChannel(launch, endpoint, openHttp, listener);
 }

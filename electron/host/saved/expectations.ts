@@ -2,12 +2,10 @@ import { describeIssue, Fault } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
-import type { Assertion, SavedStep } from '#shared/saved/format.ts';
+import type { Assertion, Expectations } from '#shared/saved/format.ts';
 import { mismatches, opened, pick } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { HostServices } from '../services.ts';
-
-type Expectations = NonNullable<SavedStep['expect']>;
 
 const quoted = (value: Json | undefined) => (value === undefined ? 'missing' : truncate(stringifyJson(value), 300));
 const isSame = (a: Json | undefined, b: Json | undefined) =>

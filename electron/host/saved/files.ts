@@ -6,10 +6,10 @@ import { messageOf } from '#shared/failure.ts';
 import { asObject, type JsonPath, valueAt } from '#shared/json.ts';
 import type { ListKind } from '#shared/mcp.ts';
 import { SAVED_SUFFIX, SAVED_VERSION, type SavedCall, type SavedStep, savedCall } from '#shared/saved/format.ts';
-import type { SavedFile } from '#shared/saved/outcome.ts';
+import { allSteps, type SavedFile } from '#shared/saved/outcome.ts';
 import { readTextFile } from '../storage/text-file.ts';
 
-const KINDS = { tool: 'tools', read: 'resources', prompt: 'prompts' } as const;
+const KINDS = { tool: 'tools', read: 'resources', prompt: 'prompts', subscribe: 'resources' } as const;
 
 export type ReadCall =
   { call: SavedCall; problem?: undefined } | { call?: undefined; problem: NonNullable<SavedFile['problem']> };
@@ -57,13 +57,21 @@ function firstFlaw(value: unknown): { path: JsonPath; message: string } | undefi
         : issue.message.replace('Invalid input', 'is not valid');
     return { path: at, message: valueAt(asObject(value), at) === undefined ? 'is missing' : wanted };
   }
-  for (const [index, step] of (data?.steps ?? []).entries()) {
-    if (targetsOf(step).length !== 1)
-      return { path: ['steps', index], message: 'needs exactly one of "tool", "read" and "prompt"' };
-    if (step.id && data?.steps.findIndex(({ id }) => id === step.id) !== index)
-      return { path: ['steps', index, 'id'], message: 'is that of an earlier step' };
-    const idle = step.expect?.assert?.findIndex((assertion) => Object.keys(assertion).length < 2) ?? -1;
-    if (idle >= 0) return { path: ['steps', index, 'expect', 'assert', idle], message: 'asserts nothing' };
+  const misnamed = Object.keys(data?.env ?? {}).find((name) => !/^[^=\0]+$/.test(name));
+  if (misnamed !== undefined) return { path: ['env', misnamed], message: 'is not a name for a variable' };
+  const ids = new Set<string>();
+  for (const { section, index, step } of allSteps<SavedStep>(data ?? {})) {
+    const flaw = (message: string, ...inside: JsonPath) => ({ path: [section, index, ...inside], message });
+    if (targetsOf(step).length !== 1) return flaw('needs exactly one of "tool", "read", "prompt" and "subscribe"');
+    if (step.id && ids.has(step.id)) return flaw('is that of an earlier step', 'id');
+    if (step.id) ids.add(step.id);
+    const { notifications: _, log: __, waitMs: ___, ...ofAnswer } = step.expect ?? {};
+    const [unused] = Object.keys(ofAnswer);
+    if (step.subscribe !== undefined && unused) return flaw('does not go with "subscribe"', 'expect', unused);
+    if (section !== 'steps' && ofAnswer.snapshot !== undefined)
+      return flaw('belongs in "steps". Use "assert" here', 'expect', 'snapshot');
+    const idle = ofAnswer.assert?.findIndex((assertion) => Object.keys(assertion).length < 2) ?? -1;
+    if (idle >= 0) return flaw('asserts nothing', 'expect', 'assert', idle);
   }
   return undefined;
 }

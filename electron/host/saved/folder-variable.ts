@@ -3,40 +3,42 @@
 import { pathToFileURL } from 'node:url';
 
 const VARIABLE = '${workspaceFolder}';
-const AS_URL = `file://${VARIABLE}`;
+export const TEMP_VARIABLE = '${tempFolder}';
 const IS_WINDOWS = process.platform === 'win32';
 /** What can be the rest of a path on Windows. */
 const REST_OF_PATH = /^[\\/][^:*?"<>|$\r\n]*/;
 
-const withSeparator = (text: string, separator: string) =>
+const withSeparator = (text: string, separator: string, variable: string) =>
   text
-    .split(VARIABLE)
+    .split(variable)
     .map((part, index) =>
       index === 0 ? part : part.replace(REST_OF_PATH, (rest) => rest.replace(/[\\/]/g, separator)),
     )
-    .join(VARIABLE);
+    .join(variable);
 
 /** Not where it is the start of a longer name. */
 const replaceFolder = (text: string, folder: string, variable: string) =>
   text.split(folder).reduce((joined, rest) => joined + (/^[\w.-]/.test(rest) ? folder : variable) + rest);
 
-export function withFolderVariable(text: string, folder: string, isWindows = IS_WINDOWS): string {
+export function withFolderVariable(text: string, folder: string, isWindows = IS_WINDOWS, variable = VARIABLE): string {
   // A root is so short that it is in every path.
   if (folder.length <= 3) return text;
-  if (!isWindows) return replaceFolder(text, folder, VARIABLE);
-  const linked = replaceFolder(text, pathToFileURL(folder, { windows: true }).href, AS_URL);
+  if (!isWindows) return replaceFolder(text, folder, variable);
+  const linked = replaceFolder(text, pathToFileURL(folder, { windows: true }).href, `file://${variable}`);
   const spellings = [folder, folder.replaceAll('\\', '/')];
   return withSeparator(
-    spellings.reduce((so, spelling) => replaceFolder(so, spelling, VARIABLE), linked),
+    spellings.reduce((so, spelling) => replaceFolder(so, spelling, variable), linked),
     '/',
+    variable,
   );
 }
 
 /** Readies a text for its variable to be filled in. */
-export const withNativePaths = (text: string, folder: string, isWindows = IS_WINDOWS): string =>
+export const withNativePaths = (text: string, folder: string, isWindows = IS_WINDOWS, variable = VARIABLE): string =>
   isWindows
     ? withSeparator(
-        text.replaceAll(AS_URL, () => pathToFileURL(folder, { windows: true }).href),
+        text.replaceAll(`file://${variable}`, () => pathToFileURL(folder, { windows: true }).href),
         '\\',
+        variable,
       )
     : text;

@@ -12,7 +12,7 @@ import {
 } from '#shared/json.ts';
 import { opened, without } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { withFolderVariable } from './folder-variable.ts';
+import { TEMP_VARIABLE, withFolderVariable } from './folder-variable.ts';
 
 const LONGEST_DATA = 200;
 
@@ -37,9 +37,10 @@ export function withoutSecrets(
 }
 
 /** A result as it is kept: without what the protocol adds, with JSON text opened, and the same in any checkout. */
-export function snapshotOf(subject: JsonObject, folder: string, ignored: string[] = []): Json {
+export function snapshotOf(subject: JsonObject, folder: string, ignored: string[] = [], tempFolder = ''): Json {
   const { _meta, resultType: _, ttlMs: __, cacheScope: ___, ...kept } = subject;
-  const portable = (text: string) => withFolderVariable(text, folder);
+  const portable = (text: string) =>
+    withFolderVariable(withFolderVariable(text, tempFolder, undefined, TEMP_VARIABLE), folder);
   const normal = mapJsonStrings(kept, (text, key) => {
     const isBinary = (key === 'data' || key === 'blob') && text.length > LONGEST_DATA && /^[\w+/=\r\n-]+$/.test(text);
     if (isBinary) return `sha256:${createHash('sha256').update(text).digest('hex')}`;

@@ -19,8 +19,9 @@ import { describeAssertion } from './expectations.ts';
 import { findSavedCalls, nameOfFile, parseSavedCall, readSavedCall, targetOf } from './files.ts';
 import { confirmProject, isOfProject } from './projects.ts';
 import { snapshotOf, subjectOf } from './results.ts';
-import { runSavedCall, type TestOptions } from './runner.ts';
-import { appendStep, createSavedCall, setIgnored, setServer, stepOf, writeSnapshot } from './writing.ts';
+import { SavedCallRunner } from './runner.ts';
+import type { RunnerParts } from './test-server.ts';
+import { appendStep, createSavedCall, setIgnored, setServer, stepOf, writeSnapshots } from './writing.ts';
 
 const FIELDS_SHOWN = 200;
 
@@ -42,7 +43,7 @@ function summarize(step: SavedStep): StepSummary {
   };
 }
 
-interface Parts extends Pick<TestOptions, 'runs' | 'answers' | 'launcher'> {
+interface Parts extends RunnerParts {
   servers: ServerRegistry;
   configuration: Configuration;
   approvals: Approvals;
@@ -127,11 +128,12 @@ export class SavedCalls {
     if (this.running) throw new Fault('workbench', 'Saved calls are running already.');
     this.running = new AbortController();
     const { signal } = this.running;
+    const runner = new SavedCallRunner(this.parts, { by: 'saved call', signal });
     for (const file of files) this.setOutcome(file, undefined);
     for (const file of files) {
       if (signal.aborted) break;
       this.setOutcome(file, { status: 'running', steps: [] });
-      const outcome = await this.runOne(file, signal).catch(
+      const outcome = await this.runOne(runner, file, signal).catch(
         (error): SavedOutcome =>
           error instanceof Cancelled
             ? { status: 'cancelled', steps: [] }
@@ -139,6 +141,7 @@ export class SavedCalls {
       );
       this.setOutcome(file, outcome);
     }
+    await runner.close();
     this.running = undefined;
   }
 
@@ -155,8 +158,9 @@ export class SavedCalls {
       subjectOf(asObject(parseJson(response))),
       folder,
       this.read(file).steps[step]?.expect?.ignore,
+      outcome?.tempFolder,
     );
-    writeSnapshot(file, step, result, servers.find(run.serverId)?.secrets ?? secrets, run.isMasked);
+    writeSnapshots(file, new Map([[step, result]]), servers.find(run.serverId)?.secrets ?? secrets, run.isMasked);
     this.dropMismatches(file, step, () => true);
   }
 
@@ -176,11 +180,11 @@ export class SavedCalls {
     this.scan();
   }
 
-  private async runOne(file: string, signal: AbortSignal): Promise<SavedOutcome> {
+  private async runOne(runner: SavedCallRunner, file: string, signal: AbortSignal): Promise<SavedOutcome> {
     const [call, { folder }] = [this.read(file), this.get(file)];
     const server = this.parts.servers.named(call.server);
     await confirmProject(this.parts, server.entry, folder, signal);
-    return runSavedCall(call, { ...this.parts, by: 'saved call', server, folder, signal });
+    return runner.run({ file, call, server, folder });
   }
 
   private dropMismatches(file: string, index: number, isDropped: (pointer: string) => boolean): void {

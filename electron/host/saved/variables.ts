@@ -5,7 +5,7 @@ import { pick } from '#shared/saved/snapshot.ts';
 import type { Launcher } from '../launch/launcher.ts';
 import type { InputAnswers } from '../secrets/answers.ts';
 import type { Server } from '../servers/server.ts';
-import { withNativePaths } from './folder-variable.ts';
+import { TEMP_VARIABLE, withNativePaths } from './folder-variable.ts';
 
 /** `$${` is a literal `${`. */
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g;
@@ -15,15 +15,22 @@ export interface Scope {
   launcher: Launcher;
   server: Server;
   folder: string;
+  tempFolder?: string;
   /** The results of the earlier steps, by id. */
   steps: Map<string, JsonObject>;
   signal?: AbortSignal;
 }
 
-async function valueFor(reference: string, { answers, launcher, server, folder, steps, signal }: Scope): Promise<Json> {
+/** A variable has no value because the step that it names gave none. */
+export class MissingValue extends Fault {}
+
+async function valueFor(reference: string, scope: Scope): Promise<Json> {
+  const { answers, launcher, server, folder, tempFolder, steps, signal } = scope;
   const [, kind, name = '', pointer = ''] = /^(env:|input:|steps\.)([^/]+)(\/.*)?$/s.exec(reference) ?? [];
-  const refuse = (why: string) => new Fault('configuration', `\${${reference}} ${why}.`);
+  const refuse = (why: string) =>
+    new (kind === 'steps.' ? MissingValue : Fault)('configuration', `\${${reference}} ${why}.`);
   if (reference === 'workspaceFolder') return folder;
+  if (reference === 'tempFolder' && tempFolder) return tempFolder;
   if (kind === 'steps.') {
     const value = pick(steps.get(name), pointer);
     if (value === undefined) throw refuse(steps.has(name) ? "is not in that step's result" : 'names no earlier step');
@@ -49,7 +56,8 @@ export async function expand<Value extends Json | undefined>(value: Value, scope
   return mapJsonStrings(value, (text) => {
     const whole = /^\$\{([^{}]*)\}$/.exec(text)?.[1];
     if (whole !== undefined) return values.get(whole);
-    return withNativePaths(text, scope.folder).replace(
+    const { folder, tempFolder = '' } = scope;
+    return withNativePaths(withNativePaths(text, tempFolder, undefined, TEMP_VARIABLE), folder).replace(
       VARIABLE,
       (_, reference) => asString(values.get(reference)) ?? stringifyJson(values.get(reference)),
     );

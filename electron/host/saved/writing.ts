@@ -115,18 +115,20 @@ export function setServer(file: string, name: string): void {
 }
 
 /** `isCopy`: the result is a stored one, with dots in the place of its secrets. */
-export function writeSnapshot(file: string, step: number, result: Json, secrets: Secrets, isCopy = false): void {
-  if (stringifyJson(result).length > LARGEST_SNAPSHOT)
+export function writeSnapshots(file: string, results: Map<number, Json>, secrets: Secrets, isCopy = false): void {
+  if ([...results.values()].some((result) => stringifyJson(result).length > LARGEST_SNAPSHOT))
     throw new Fault(
       'configuration',
       `A snapshot may be ${formatMebibytes(LARGEST_SNAPSHOT)}. Leave fields out, or use assertions.`,
     );
-  edit(file, (text, steps) => {
-    const { ignore: before = [] } = steps[step]?.expect ?? {};
-    const { snapshot, ignore } = withoutSecrets(result, before, secrets, isCopy);
-    const listed = ignore.length > before.length ? setValue(text, ['steps', step, 'expect', 'ignore'], ignore) : text;
-    return setValue(listed, ['steps', step, 'expect', 'snapshot'], snapshot);
-  });
+  edit(file, (original, steps) =>
+    [...results].reduce((text, [step, result]) => {
+      const { ignore: before = [] } = steps[step]?.expect ?? {};
+      const { snapshot, ignore } = withoutSecrets(result, before, secrets, isCopy);
+      const listed = ignore.length > before.length ? setValue(text, ['steps', step, 'expect', 'ignore'], ignore) : text;
+      return setValue(listed, ['steps', step, 'expect', 'snapshot'], snapshot);
+    }, original),
+  );
 }
 
 export function setIgnored(file: string, step: number, pointer: string, isIgnored: boolean): void {

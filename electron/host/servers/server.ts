@@ -77,10 +77,10 @@ export class Server {
     private readonly parts: ServerParts,
     /** False once it has left the list, while it may still be stopping. */
     private readonly isListed: () => boolean,
+    secrets = new Secrets(parts.secrets),
   ) {
     const { services, configuration } = parts;
     const changed = () => this.publish();
-    const secrets = new Secrets(parts.secrets);
     this.secrets = secrets;
     this.recorder = new Recorder(entry.id, secrets, services.traffic);
     this.log = new ProblemLog(secrets, changed);

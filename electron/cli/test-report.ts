@@ -1,0 +1,93 @@
+// The outcomes of saved calls, in words.
+
+import { formatDuration, plural, truncate } from '#shared/format.ts';
+import type { HostName } from '#shared/hosts.ts';
+import { SAVED_SUFFIX, type SavedCall } from '#shared/saved/format.ts';
+import { allSteps, type Mismatch, type SavedOutcome, warningsOfStep } from '#shared/saved/outcome.ts';
+import { targetOf } from '../host/saved/files.ts';
+import type { TestCase } from './junit.ts';
+
+export type Result = TestCase & SavedOutcome & { host?: HostName };
+
+const SECTION_NAMES = { setup: 'Set-up step', steps: 'Step', cleanup: 'Clean-up step' };
+export const BRIEFLY = { differences: 5, length: 320, stderr: 8 };
+const WHOLLY = { differences: Infinity, length: Infinity, stderr: Infinity };
+
+function describeDifferences(mismatches: Mismatch[], { differences, length }: typeof BRIEFLY): string[] {
+  const lines = mismatches
+    .slice(0, differences)
+    .flatMap(({ pointer, expected, actual }) => [
+      `The snapshot differs at ${pointer || 'its root'}`,
+      ...(expected === undefined ? [] : [`  - ${expected}`]),
+      ...(actual === undefined ? [] : [`  + ${actual}`]),
+    ]);
+  const isCut = mismatches.length > differences || lines.some((line) => line.length > length);
+  return [
+    ...lines.map((line) => truncate(line, length)),
+    ...(isCut ? ['  There is more. --json has the whole result.'] : []),
+  ];
+}
+
+/** The causes, then what the server wrote, then the warnings. */
+export function explain(outcome: SavedOutcome, call: SavedCall | undefined, limits = WHOLLY): string {
+  const { failure, faults = [], note } = outcome;
+  const steps = allSteps(outcome).map(({ section, index, step }) => {
+    const written = call?.[section]?.[index];
+    const isOneOfMany = written && allSteps(outcome).length > 1;
+    return { ...step, where: isOneOfMany ? `${SECTION_NAMES[section]} ${index + 1}, ${targetOf(written).key}: ` : '' };
+  });
+  const stderrOf = (lines: string[] = []) =>
+    lines.length > 0 ? ['  Its stderr:', ...lines.slice(-limits.stderr).map((line) => `    ${line}`)] : [];
+  const ofFailure = failure
+    ? [
+        failure.message,
+        ...(failure.buildErrors ?? failure.stderr ?? []).map((line) => `  ${line}`),
+        ...(failure.hint ? [`  ${failure.hint}`] : []),
+      ]
+    : [];
+  const unanswered = steps.find(
+    ({ status, failures, mismatches }) => status === 'failed' && failures.length + mismatches.length === 0,
+  );
+  const causes = steps.flatMap((step) => {
+    const lines = [...step.failures, ...describeDifferences(step.mismatches, limits), ...stderrOf(step.stderr)];
+    return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
+  });
+  const warnings = steps.flatMap((step) =>
+    warningsOfStep(step).flatMap((warning) => (faults.includes(warning) ? [] : `${step.where}warning: ${warning}`)),
+  );
+  return [
+    ...(unanswered ? [] : ofFailure),
+    ...causes,
+    ...faults,
+    ...warnings,
+    ...(note ? [`warning: ${note}`] : []),
+  ].join('\n');
+}
+
+export const describeResult = ({ status, file, host, seconds }: Result, details: string) =>
+  `${status.padEnd(7)} ${file}${host ? ` as ${host}` : ''} (${formatDuration(seconds * 1000)})\n${details && `${details.replace(/^/gm, '        ')}\n`}`;
+
+export function summarize(results: Result[], planned: number, hasUpdated = false): string {
+  if (planned === 0) return `No saved call (*${SAVED_SUFFIX}) was found. Ctrl+S in the window saves one.`;
+  const failed = results.filter(({ status }) => status === 'failed');
+  const passed = results.filter(({ trouble }) => !trouble).length;
+  const left = planned - passed - failed.length;
+  const steps = failed.flatMap((result) => allSteps(result).map(({ step }) => step));
+  const hasDifferences = steps.some(({ mismatches, failures }) => mismatches.length > 0 && failures.length === 0);
+  const renames = failed.flatMap(({ file, ...result }) =>
+    allSteps(result)
+      .flatMap(({ step }) => step.outdated ?? [])
+      .flatMap(({ name, meant }) => (meant ? { file, change: `"${name}" to "${meant}"` } : [])),
+  );
+  const [changes, files] = [new Set(renames.map(({ change }) => change)), new Set(renames.map(({ file }) => file))];
+  return [
+    `${passed} passed, ${failed.length} failed${left > 0 ? `, ${left} not run to the end` : ''}`,
+    hasDifferences &&
+      (hasUpdated ? 'A file that fails is not updated.' : 'If the new answers are right, pass --update.'),
+    changes.size > 0 &&
+      `If that was a rename, change ${[...changes].join(', ')} in ${files.size === 1 ? [...files][0] : `those ${plural(files.size, 'file')}`}.`,
+  ]
+    .filter(Boolean)
+    .join('. ')
+    .replace('.. ', '. ');
+}

@@ -1,0 +1,35 @@
+// The names in a step that its server no longer has.
+
+import { argumentSchema } from '#shared/items.ts';
+import { asObject, asString, type JsonObject } from '#shared/json.ts';
+import { LISTS, type ListKind } from '#shared/mcp.ts';
+import { didYouMean, nearestName } from '#shared/nearest-name.ts';
+import type { Outdated } from '#shared/saved/outcome.ts';
+import { describeUnknown, unknownArguments } from '#shared/schema/unknown-arguments.ts';
+import type { Server } from '../servers/server.ts';
+
+export const outdatedArguments = (kind: ListKind, item: JsonObject, values: JsonObject): Outdated[] =>
+  unknownArguments(argumentSchema(kind, item), values).map((unknown) => ({ of: 'argument', ...unknown }));
+
+/** The new name is a like one, or else that of the only item which has all of the step's arguments. */
+export async function outdatedItem(
+  server: Server,
+  kind: ListKind,
+  name: string,
+  values: JsonObject,
+): Promise<Outdated> {
+  const items = (await server.listed(kind)).map(asObject);
+  const namesOf = (some: JsonObject[]) => some.flatMap((item) => asString(item.name) ?? []);
+  const given = Object.keys(values);
+  const hasAll = (item: JsonObject) =>
+    given.length > 0 && given.every((key) => key in asObject(asObject(argumentSchema(kind, item)).properties));
+  const fitting = namesOf(items.filter(hasAll));
+  const meant =
+    nearestName(name, fitting) ?? nearestName(name, namesOf(items)) ?? (fitting.length === 1 ? fitting[0] : undefined);
+  return { of: kind === 'tools' ? 'tool' : 'prompt', name, meant };
+}
+
+export const describeOutdated = (outdated: Outdated, kind: ListKind, key: string) =>
+  outdated.of === 'argument'
+    ? describeUnknown(outdated, key)
+    : `The server lists no ${LISTS[kind].noun} named "${key}".${didYouMean(outdated.meant)}`;
