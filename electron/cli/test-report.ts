@@ -3,7 +3,7 @@
 import { formatDuration, plural, truncate } from '#shared/format.ts';
 import type { HostName } from '#shared/hosts.ts';
 import { SAVED_SUFFIX, type SavedCall } from '#shared/saved/format.ts';
-import { allSteps, type Mismatch, type SavedOutcome, warningsOfStep } from '#shared/saved/outcome.ts';
+import { allSteps, type Mismatch, type SavedOutcome, type StepOutcome, warningsOfStep } from '#shared/saved/outcome.ts';
 import { targetOf } from '../host/saved/files.ts';
 import type { TestCase } from './junit.ts';
 
@@ -48,10 +48,14 @@ export function explain(outcome: SavedOutcome, call: SavedCall | undefined, limi
   const unanswered = steps.find(
     ({ status, failures, mismatches }) => status === 'failed' && failures.length + mismatches.length === 0,
   );
-  const causes = steps.flatMap((step) => {
-    const lines = [...step.failures, ...describeDifferences(step.mismatches, limits), ...stderrOf(step.stderr)];
-    return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
-  });
+  // What stopped the file comes before the snapshots that only differed.
+  const onlyDiffers = ({ failures, mismatches }: StepOutcome) => Number(failures.length === 0 && mismatches.length > 0);
+  const causes = steps
+    .toSorted((a, b) => onlyDiffers(a) - onlyDiffers(b))
+    .flatMap((step) => {
+      const lines = [...step.failures, ...describeDifferences(step.mismatches, limits), ...stderrOf(step.stderr)];
+      return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
+    });
   const warnings = steps.flatMap((step) =>
     warningsOfStep(step).flatMap((warning) => (faults.includes(warning) ? [] : `${step.where}warning: ${warning}`)),
   );

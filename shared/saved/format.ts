@@ -48,7 +48,10 @@ const expectations = z.strictObject({
   assert: about(z.array(assertion), 'What must hold of the result.'),
   notifications: about(z.array(notification), 'What the server must send during the step, or soon after.'),
   progress: about(z.union([z.literal(true), progress]), 'That it reports progress: any, or with these values.'),
-  log: about(z.union([logged, z.array(logged)]), 'Text in a line of stderr, or in a log message.'),
+  log: about(
+    z.union([logged, z.array(logged).check(z.minLength(1, 'must not be empty'))]),
+    'Text in a line of stderr, or in a log message.',
+  ),
   waitMs: about(
     z.number().check(z.minimum(0, 'must not be negative'), z.maximum(600_000, 'may be 600000 at most')),
     `How long after the answer to wait for those three. The default is ${DEFAULT_WAIT_MS}.`,

@@ -66,7 +66,7 @@ async function runSteps(
     const done: StepOutcome =
       isBroken && !isCleanup
         ? stepWith('skipped')
-        : await runStep(step, { ...context, signal, update }).catch(unanswered);
+        : await runStep(step, { ...context, signal, update, isCleanup }).catch(unanswered);
     outcome[section] ??= [];
     outcome[section].push(done);
     isBroken ||= done.failures.length > 0;
@@ -117,6 +117,7 @@ export class SavedCallRunner {
       if (earlier) outcome.note = `${name} cannot be restarted from here, so it may hold state from ${earlier}.`;
       if (server.mayHaveState && !processOf(definition) && !this.changedBy.has(id))
         this.changedBy.set(id, path.basename(file));
+      server.faults.delete(outcome.failure?.message ?? '');
       if (this.options.isStrict && server.faults.size > 0)
         Object.assign(outcome, { status: 'failed', faults: [...server.faults] });
       server.faults.clear();
@@ -153,7 +154,8 @@ export class SavedCallRunner {
     );
     if (listed.isUp) listed.recorder.event('Saved calls run apart from the running server, which keeps its state.');
     try {
-      await unlessAborted(server.start(), this.options.signal);
+      const { rpc } = await unlessAborted(server.start(), this.options.signal);
+      void rpc.ended.then((fault) => fault && server.faults.add(fault.message));
       return server;
     } catch (error) {
       const failure = failureOf(error);

@@ -30,6 +30,8 @@ export interface StepContext extends Scope, Pick<RunnerParts, 'runs' | 'services
   server: TestServer;
   by: Caller;
   keepsResults?: boolean;
+  /** Only then is a server that has died started again. */
+  isCleanup?: boolean;
   /** Ends the subscriptions. */
   fileEnded: AbortSignal;
   /** With it, a snapshot that differs is handed over, and is no failure. */
@@ -87,6 +89,7 @@ async function use(
   const key = kind === 'resources' ? String(await expand(written, context)) : written;
   const values: JsonObject = await expand(step.arguments ?? {}, context);
   const answers = await expand(step.answers ?? [], context);
+  if (server.status.state === 'error' && !context.isCleanup) throw Fault.from(server.status.failure);
   const connection = await unlessAborted(server.start(), signal);
   const inWords = (found: Outdated[]) => server.secrets.hide(found.map((each) => describeOutdated(each, kind, key)));
 

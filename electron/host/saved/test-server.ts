@@ -8,6 +8,7 @@ import type { Launch } from '../launch/launcher.ts';
 import type { Trust } from '../launch/trust.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { InputAnswers } from '../secrets/answers.ts';
+import { DevMode } from '../servers/dev-mode.ts';
 import { Server, type ServerParts } from '../servers/server.ts';
 import { parseEndpoint } from '../transports/endpoint.ts';
 import { knock } from '../transports/watchdog.ts';
@@ -33,18 +34,24 @@ export class TestServer extends Server {
   mayHaveState = false;
   /** What it has done wrong, and no file has been told of. */
   readonly faults = new Set<string>();
+  /** It watches no sources, since a restart would break the file under way. */
+  override readonly dev: DevMode = new DevMode(this, { isAttended: false });
+  /** The listed server's, which the window shows and steers. */
+  override readonly signIn: Server['signIn'];
+  private readonly authorizerBefore: Server['signIn']['authorizer'];
 
   constructor(
     readonly original: Server,
     parts: RunnerParts,
     forTest: ServerEntry['forTest'],
   ) {
-    // It watches no sources, and leaves the window's lists and state alone.
-    const services = { ...parts.services, isAttended: false, listCache: undefined };
+    // It leaves the window's lists alone.
+    const services = { ...parts.services, listCache: undefined };
     super({ ...original.entry, forTest }, { ...parts, services }, () => false, original.secrets);
     this.givenProtocol = original.givenProtocol;
     this.givenHost = original.client.as;
-    this.signIn.flaws.given = original.signIn.flaws.given;
+    this.signIn = original.signIn;
+    this.authorizerBefore = original.signIn.authorizer;
     this.log.listeners.add(original.log.report).add(({ level, message }) => {
       if (level !== 'info') this.faults.add(message);
     });
@@ -63,6 +70,7 @@ export class TestServer extends Server {
 
   async retire(): Promise<void> {
     await this.stop();
+    this.signIn.authorizer = this.authorizerBefore ?? this.signIn.authorizer;
     for (const denial of this.log.denials) this.original.log.noteDenial(denial);
   }
 }
