@@ -139,7 +139,7 @@ export async function test(paths: string[], target: Target, options: TestOptions
   };
   function stop(): void {
     release();
-    printDiagnostic('Cleaning up. Ctrl+C again ends this at once.');
+    printDiagnostic('Stopping. Ctrl+C again ends this at once.');
     stopping.abort(new Cancelled());
   }
   async function refuse(error: unknown): Promise<number> {
@@ -149,8 +149,9 @@ export async function test(paths: string[], target: Target, options: TestOptions
       await printResult(`${stringifyJson({ passed: false, summary: failure.message, tests: [], failure })}\n`);
     return exitStatus(error, false);
   }
+  // Each round has a signal of its own, so that listeners do not pile up.
   const round = (watchServer?: WatchServer) =>
-    playRound(paths, target, options, stopping.signal, watchServer).catch(refuse);
+    playRound(paths, target, options, AbortSignal.any([stopping.signal]), watchServer).catch(refuse);
 
   for (const name of STOP_SIGNALS) process.on(name, stop);
   try {

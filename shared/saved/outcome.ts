@@ -48,7 +48,7 @@ export interface SavedOutcome {
   faults?: string[];
   /** Why it may have seen the state of another file. */
   note?: string;
-  /** What `${tempFolder}` was. It is gone by now. */
+  /** What `${tempFolder}` was. */
   tempFolder?: string;
 }
 

@@ -88,9 +88,10 @@ test('a temporary folder serves env and arguments, is a variable in snapshots, a
       { tool: 'where', arguments: { near: text.near }, expect: { snapshot: { content: [{ type: 'text', text }] } } },
     ],
   };
-  const outcomes = await run(host, [file, file]);
+  const sharing = { shareServer: true, env: file.env, steps: [says('add', '2'), file.steps[1]] };
+  const outcomes = await run(host, [file, file, sharing, { shareServer: true, steps: [says('get', '2')] }]);
   expect(outcomes.map(({ status, tempFolder }) => [status, fs.existsSync(tempFolder)])).toEqual(
-    Array(2).fill(['passed', false]),
+    Array(4).fill(['passed', false]),
   );
 });
 
