@@ -27,6 +27,8 @@ export interface Failure {
   /** The requests that were left unanswered. */
   inFlight?: string[];
   httpStatus?: number;
+  /** What the server asked, and nobody answered. */
+  question?: { message: string; schema?: unknown; url?: string };
 }
 
 export class Fault extends Error {

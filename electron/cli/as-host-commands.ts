@@ -18,7 +18,8 @@ import type { Host } from '../host/host.ts';
 import { HOSTS } from '../host/hosts/hosts.ts';
 import { parseArguments } from '../host/runs/invoke.ts';
 import type { Server } from '../host/servers/server.ts';
-import { argumentsFor, printVerdict, requestOf, type UseOptions } from './commands.ts';
+import { command } from './command.ts';
+import { argumentsFor, printVerdict, runAsked, type UseOptions, withArgumentsRead } from './commands.ts';
 import { firstLineOf, formatColumns, formatResult } from './output.ts';
 import { showProgress } from './progress.ts';
 import { EXIT, printable, printDiagnostic, printResult, printWarning } from './report.ts';
@@ -86,15 +87,17 @@ export function listAs(host: HostName, target: Target, options: TargetOptions): 
 async function printSeen(seen: SeenResult, { json }: UseOptions, surprises?: string[]): Promise<void> {
   const { host, basis, content, isError, notes } = seen;
   if (json) return printResult(`${stringifyJson({ content, isError, notes, host, basis, surprises })}\n`);
-  await printResult(formatResult('tools', { content }, process.stdout.isTTY));
+  await printResult(formatResult('tools', { content }, command().isScreen));
   for (const { reason, fix = '' } of notes.filter(matters))
     printDiagnostic(`note: ${HOST_LABELS[host]}: ${reason}. ${fix}`.trim());
   printSource(host, basis, surprises);
 }
 
 /** `name` is the server's name for the tool, or the host's. */
-export function callAs(host: HostName, name: string, target: Target, options: UseOptions): Promise<number> {
-  parseArguments(options.args ?? '{}');
+export async function callAs(host: HostName, name: string, target: Target, given: UseOptions): Promise<number> {
+  const options = await withArgumentsRead(given);
+  if (options.save !== undefined)
+    throw new Fault('configuration', '--save goes without --as: "test --as" uses the file.');
   if (options.real) runnable(host);
   return withServer(target, options, async (server, parts) => {
     const { tools, lost } = await toolsSeenBy(host, server);
@@ -116,8 +119,8 @@ export function callAs(host: HostName, name: string, target: Target, options: Us
       return real.result.isError ? EXIT.serverError : EXIT.success;
     }
     const sent = HOSTS[host].sendArguments?.(parseArguments(written), asObject(tool));
-    const request = { ...requestOf(server, 'tools', key, options), arguments: sent ? stringifyJson(sent) : written };
-    const { run, reply } = await parts.runs.answer(request);
+    const asSent = () => (sent ? stringifyJson(sent) : written);
+    const { run, reply } = await runAsked(parts, { server, kind: 'tools', key }, options, asSent);
     const seen = await resultSeenBy(host, server, key, reply.message, run.durationMs);
     await printSeen(seen, options);
     return Math.max(printVerdict(run), seen.isError ? EXIT.serverError : EXIT.success);

@@ -1,28 +1,38 @@
+import { Fault } from '#shared/failure.ts';
+import { formatDuration } from '#shared/format.ts';
 import { argumentSchema } from '#shared/items.ts';
-import { isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { LISTS, type ListKind } from '#shared/mcp.ts';
-import type { Run } from '#shared/run.ts';
-import { describeProgress } from '#shared/run.ts';
+import { asArray, asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
+import { didYouMean, nearestName } from '#shared/nearest-name.ts';
+import { describeProgress, type Run } from '#shared/run.ts';
+import type { Host } from '../host/host.ts';
 import { parseArguments } from '../host/runs/invoke.ts';
-import type { RunRequest } from '../host/runs/runs.ts';
-import type { Server } from '../host/servers/server.ts';
+import type { AnsweredRun, RunRequest } from '../host/runs/runs.ts';
+import { readTextFile } from '../host/storage/text-file.ts';
+import { Answering, readAnswer } from './answering.ts';
+import { command } from './command.ts';
+import { printLong } from './long-output.ts';
 import { formatList, formatResult } from './output.ts';
 import { showProgress } from './progress.ts';
-import { EXIT, printDiagnostic, printFailure, printResult, printWarning } from './report.ts';
+import { EXIT, printDiagnostic, printFailure, printResult, printWarning, stderrLines } from './report.ts';
 import type { Pair, Target, TargetOptions } from './target.ts';
-import { typedArguments } from './typed-arguments.ts';
+import { withTypedArguments } from './typed-arguments.ts';
 import { withServer } from './with-server.ts';
 
 export interface UseOptions extends TargetOptions {
   args?: string;
   arg?: Pair[];
+  answer?: string[];
+  save?: string;
+  ignore?: string[];
 }
 
 export function list(kind: ListKind, target: Target, options: TargetOptions): Promise<number> {
   return withServer(target, options, async (server) => {
     const { field, noun, label } = LISTS[kind];
     const items = await server.listed(kind);
-    await printResult(options.json ? `${stringifyJson({ [field]: items })}\n` : formatList(kind, items));
+    if (options.json) await printResult(`${stringifyJson({ [field]: items })}\n`);
+    else await printLong(formatList(kind, items), options);
     if (items.length === 0)
       printDiagnostic(`The server ${server.offers(kind) ? 'lists' : 'offers'} no ${label.toLowerCase()}.`);
     for (const [key, problems] of await server.catalog[kind].allProblems()) {
@@ -32,20 +42,75 @@ export function list(kind: ListKind, target: Target, options: TargetOptions): Pr
   });
 }
 
-export const argumentsFor = (kind: ListKind, item: JsonObject, { args = '{}', arg }: UseOptions) =>
-  arg ? stringifyJson({ ...parseArguments(args), ...typedArguments(argumentSchema(kind, item), arg) }) : args;
+/** One item as the server lists it, found by its name or address. */
+export function show(name: string, target: Target, options: TargetOptions & { kind?: ListKind }): Promise<number> {
+  return withServer(target, options, async (server) => {
+    const names: string[] = [];
+    for (const kind of options.kind ? [options.kind] : LIST_KINDS) {
+      const listing = server.listed(kind);
+      const items = (await (kind === 'templates' && !options.kind ? listing.catch(() => []) : listing)).map(asObject);
+      const keys = items.map((item) => String(item[LISTS[kind].identity]));
+      const index = keys.includes(name) ? keys.indexOf(name) : items.findIndex((item) => item.name === name);
+      for (const key of keys) names.push(key);
+      if (index < 0) continue;
+      await printResult(`${stringifyJson(items[index], options.json ? undefined : 2)}\n`);
+      for (const problem of await server.catalog[kind].problemsOf(keys[index] ?? '')) printWarning(problem);
+      return EXIT.success;
+    }
+    throw new Fault(
+      'configuration',
+      `The server lists nothing named "${name}".${didYouMean(nearestName(name, names))}`,
+    );
+  });
+}
 
-/** The call, read or prompt that a command line asks for. */
-export function requestOf(server: Server, kind: ListKind, key: string, options: UseOptions): RunRequest {
+/** Reads `--args @FILE` and `--args -`, and refuses what is wrong before anything is started. */
+export async function withArgumentsRead<Options extends UseOptions>(options: Options): Promise<Options> {
+  const { args: given = '{}', answer = [], save, ignore } = options;
+  const file = given.startsWith('@') ? given.slice(1) : undefined;
+  const args = given === '-' ? await command().terminal.readInput() : file === undefined ? given : readTextFile(file);
+  if (args === undefined) throw new Fault('arguments', `--args names the file ${file}, which does not exist.`);
+  if (ignore && save === undefined) throw new Fault('configuration', '--ignore goes with --save.');
+  parseArguments(args);
+  answer.forEach(readAnswer);
+  return { ...options, args };
+}
+
+export const argumentsFor = (kind: ListKind, item: JsonObject, { args = '{}', arg }: UseOptions) =>
+  arg
+    ? stringifyJson(withTypedArguments(argumentSchema(kind, item), parseArguments(args), arg, String(item.name)))
+    : args;
+
+/** Makes the call, read or prompt that a command line asks for. `rewrite` gives the arguments as another host sends them. */
+export async function runAsked(
+  { runs }: Host,
+  { server, kind, key }: Pick<RunRequest, 'server' | 'kind' | 'key'>,
+  options: UseOptions,
+  rewrite = (written: string) => written,
+): Promise<AnsweredRun> {
+  const { kept, signal, within } = command();
+  const answering = new Answering(options.answer?.map(readAnswer) ?? []);
   showProgress(`Waiting for ${key}`);
-  return {
-    by: 'command',
-    server,
-    kind,
-    key,
-    arguments: (item) => argumentsFor(kind, item, options),
-    onProgress: (progress) => showProgress(`${key}: ${describeProgress(progress)}`),
+  const run = async () => {
+    const started = await runs.start({
+      ...{ server, kind, key, signal },
+      by: 'command',
+      arguments: (item) => rewrite(argumentsFor(kind, item, options)),
+      answers: answering.answers,
+      elicit: answering.elicit,
+      timeoutMs: options.timeout === undefined ? undefined : options.timeout * 1000,
+      onProgress: (progress) => within(() => showProgress(`${key}: ${describeProgress(progress)}`)),
+    });
+    if ('issues' in started) throw new Fault('arguments', 'The arguments break the schema.');
+    return started.ended;
   };
+  const ended = await (kept && options.answer ? kept.inTurn(run) : run());
+  answering.judge(ended.run);
+  if ('error' in ended) {
+    if (ended.error instanceof Fault) ended.error.failure.stderr ??= ended.run.failure?.stderr;
+    throw ended.error;
+  }
+  return ended;
 }
 
 /** Returns the exit status. */
@@ -55,14 +120,31 @@ export function printVerdict({ warning, failure, issues }: Pick<Run, 'warning' |
   return failure ? EXIT.serverError : EXIT.success;
 }
 
-export function use(kind: ListKind, key: string, target: Target, options: UseOptions): Promise<number> {
-  // Before anything is started.
-  parseArguments(options.args ?? '{}');
-  return withServer(target, options, async (server, { runs }) => {
-    const { run, reply } = await runs.answer(requestOf(server, kind, key, options));
+export async function use(kind: ListKind, key: string, target: Target, given: UseOptions): Promise<number> {
+  const options = await withArgumentsRead(given);
+  return withServer(target, options, async (server, host) => {
+    const { kept, isScreen, isModel, terminal } = command();
+    const answered = await runAsked(host, { server, kind, key }, options);
+    const { run, reply } = answered;
     const { result, error } = reply.message;
+    if (kept && !run.failure && !options.json)
+      printDiagnostic([`ok (${formatDuration(run.durationMs ?? 0)})`, ...stderrLines(answered.stderr)].join('\n'));
+    const status = printVerdict(run);
+    if (options.save !== undefined) {
+      const earlier = kept?.saved.get(options.save) ?? [];
+      const { saveCall } = await import('./save-option.ts');
+      printDiagnostic(await saveCall(options.save, answered, server, host, { ignore: options.ignore, earlier }));
+      kept?.saved.set(options.save, [...earlier, answered]);
+    }
     if (options.json) await printResult(`${stringifyJson(error == null ? (result ?? null) : { error })}\n`);
-    else if (isObject(result)) await printResult(formatResult(kind, result, process.stdout.isTTY));
-    return printVerdict(run);
+    else if (isObject(result)) {
+      const isRead = isScreen || isModel === true;
+      // A resource that goes into a file or pipe is never cut.
+      const full = options.full || (kind === 'resources' && !isRead);
+      await printLong(formatResult(kind, result, isRead), { full });
+      const images = asArray(result.content).filter((block) => asObject(block).type === 'image');
+      if (isModel && !run.failure) for (const image of images) terminal.attach?.(asObject(image));
+    }
+    return status;
   });
 }

@@ -9,13 +9,15 @@ import { asObject, asString } from '#shared/json.ts';
 import type { ServerEntry } from '../host/config/entry.ts';
 import { addUntrusted } from '../host/editing/adding.ts';
 import type { Host } from '../host/host.ts';
+import { addKeptServers } from './kept/copies.ts';
+import type { KeptFacts } from './kept/kept.ts';
 import { formatColumns } from './output.ts';
 import { EXIT, printDiagnostic, printResult } from './report.ts';
 import type { TargetOptions } from './target.ts';
 import { createTerminalHost } from './terminal-host.ts';
 
 /** Only `--input` answers here: a listing must not make the keychain prompt. */
-function describe({ launcher, answers, secrets }: Host, entry: ServerEntry) {
+function describe({ launcher, answers, secrets }: Host, entry: ServerEntry, kept: KeptFacts | undefined) {
   const isSecret = (id: string) => entry.inputs.some((input) => input.id === id && input.password);
   const resolution = launcher.resolve(
     entry,
@@ -29,6 +31,8 @@ function describe({ launcher, answers, secrets }: Host, entry: ServerEntry) {
     ...mapSecrets(resolution.definition, () => MASK),
     disabled,
     trusted,
+    kept: kept !== undefined,
+    state: kept?.state,
     forbidden,
     runOn,
     source: source.path ?? source.label,
@@ -36,7 +40,7 @@ function describe({ launcher, answers, secrets }: Host, entry: ServerEntry) {
   const state = forbidden ? 'forbidden' : disabled ? 'disabled' : trusted ? 'trusted' : 'not trusted';
   return {
     facts: secrets.hide(facts),
-    row: [name, source.label, state, launcher.preview(entry, resolution).target],
+    row: [name, source.label, kept ? `kept, ${kept.state}` : state, launcher.preview(entry, resolution).target],
   };
 }
 
@@ -64,9 +68,16 @@ function whyNone({ configuration }: Host, { config }: TargetOptions): string {
 
 export async function servers(options: TargetOptions): Promise<number> {
   const host = createTerminalHost(options);
+  const kept = await addKeptServers(host, options);
   await host.servers.loadFrom(process.cwd(), options.config);
   const { problems } = host.configuration;
-  const described = host.servers.all.map(({ entry }) => describe(host, entry));
+  const described = host.servers.all.map(({ entry }) =>
+    describe(
+      host,
+      entry,
+      kept.find(({ name }) => name === entry.name && host.servers.named(name).entry === entry),
+    ),
+  );
   if (options.json) {
     await printResult(`${JSON.stringify({ servers: described.map(({ facts }) => facts), problems })}\n`);
   } else {

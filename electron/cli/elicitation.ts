@@ -1,9 +1,10 @@
-import { createInterface } from 'node:readline/promises';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { Cancelled, messageOf } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import type { Answer, Question } from '#shared/questions.ts';
 import { type Property, shapeOf } from '#shared/schema/shape.ts';
-import { printable, printDiagnostic, printWarning } from './report.ts';
+import { unlessAborted } from '../host/waiting.ts';
+import { command } from './command.ts';
+import { printable, printDiagnostic } from './report.ts';
 import { typedArguments } from './typed-arguments.ts';
 
 type Prompt = (question: string) => Promise<string>;
@@ -50,16 +51,9 @@ export async function elicitInTerminal(
   signal?: AbortSignal,
 ): Promise<Answer<'elicitation'>> {
   const { serverName, message } = question;
-  if (!process.stdin.isTTY) {
-    // Whether the server passes the refusal on is up to the server, so the way out is said here.
-    printWarning(`${serverName} asks "${message}". Run this in a terminal, or record the answer in a saved call.`);
-    throw new Fault('configuration', 'There is no terminal to answer the server in.');
-  }
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new AbortController();
-  terminal.once('close', () => closed.abort());
-  const prompt: Prompt = (text) =>
-    terminal.question(printable(text), { signal: AbortSignal.any([closed.signal, signal ?? closed.signal]) });
+  const { terminal } = command();
+  const prompt: Prompt = async (text) =>
+    (await unlessAborted(terminal.prompt(printable(text)), signal)) ?? Promise.reject(new Cancelled());
   try {
     printDiagnostic(
       `${serverName} asks: ${message}${question.mode === 'url' ? `\nIt wants you to visit ${question.url}` : ''}`,
@@ -74,9 +68,7 @@ export async function elicitInTerminal(
       Object.assign(content, await askProperty(prompt, schema, property));
     return { action: 'accept', content: stringifyJson(content) };
   } catch (error) {
-    if (closed.signal.aborted) return { action: 'cancel' };
+    if (error instanceof Cancelled && !signal?.aborted) return { action: 'cancel' };
     throw error;
-  } finally {
-    terminal.close();
   }
 }

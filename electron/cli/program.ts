@@ -6,15 +6,27 @@ import { Fault, failureOf } from '#shared/failure.ts';
 import { DIRECTORY_NAMES, HOST_NAMES } from '#shared/hosts.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
+import { command as running } from './command.ts';
 import type { UseOptions } from './commands.ts';
 import { addHelp, COMMAND_GOES_LAST } from './help.ts';
 import { checkedFor, hostName, hostOrAll } from './hosts.ts';
+import type { KeepOptions } from './kept/kept.ts';
+import type { StartOptions } from './kept/lifetime-commands.ts';
 import { withSeparatorRestored } from './powershell.ts';
-import { EXIT, printFailure } from './report.ts';
+import { EXIT, printFailure, printLastFailure, printResult } from './report.ts';
 import type { ScreenshotOptions } from './screenshot.ts';
 import { acceptOption } from './sign-in-options.ts';
 import type { TapOptions } from './tap-command.ts';
-import { pairs, readTarget, type Target, type TargetOptions, wholeNumber, withTargetOptions } from './target.ts';
+import {
+  pairs,
+  readTarget,
+  repeated,
+  seconds,
+  type Target,
+  type TargetOptions,
+  wholeNumber,
+  withTargetOptions,
+} from './target.ts';
 import type { TestOptions } from './test-command.ts';
 import { linkAmong, type OpenRequest } from './window-arguments.ts';
 
@@ -31,14 +43,24 @@ const pixels = wholeNumber(40, 8000);
 const commands = () => import('./commands.ts');
 const asHostCommands = () => import('./as-host-commands.ts');
 const configCommands = () => import('./config-commands.ts');
+const lifetimeCommands = () => import('./kept/lifetime-commands.ts');
+const listeningCommands = () => import('./kept/listening-commands.ts');
+
+const WATCH = ['--watch <glob>', 'restart the server when such a file is saved; repeatable', repeated] as const;
+const FULL = ['--full', "do not cut a kept server's long output"] as const;
 
 export function createProgram(
-  commandLine: () => string[] | undefined,
+  args: () => string[],
   { openWindow, screenshot }: Graphics,
   done: (status: number | undefined) => void,
 ) {
+  const commandLine = () => (args().includes('--') ? args().slice(args().indexOf('--') + 1) : undefined);
   const program = new Command('mcp-workbench')
     .exitOverride()
+    .configureOutput({
+      writeOut: (text) => void printResult(text),
+      writeErr: (text) => running().terminal.say(text.replace(/\n$/, '')),
+    })
     .enablePositionalOptions()
     .showHelpAfterError(`(${COMMAND_GOES_LAST} See --help.)`);
   const subcommand = (name: string, summary: string, json = "the protocol's own result") =>
@@ -51,8 +73,22 @@ export function createProgram(
     command
       .showHelpAfterError(`(An argument is --arg KEY=VALUE. ${COMMAND_GOES_LAST} See --help.)`)
       .optionsGroup('Arguments of the request:')
-      .option('--args <json>', 'all of them, as a JSON object')
-      .option('--arg <key=value>', 'one of them, typed by the schema; repeatable', pairs('=', 'KEY=VALUE'));
+      .option('--args <json>', 'all of them, as a JSON object; @FILE reads a file, and - the input')
+      .option('--arg <key=value>', 'one of them, typed by the schema; repeatable', pairs('=', 'KEY=VALUE'))
+      .option('--answer <json>', 'the content for the next question, or "decline" or "cancel"; repeatable', repeated);
+  const saving = (command: Command) =>
+    command
+      .optionsGroup('Output:')
+      .option(...FULL)
+      .optionsGroup('Saving as a test:')
+      .option('--save <name>', 'add it, with its answer, as a step of mcp-calls/NAME.call.json')
+      .option('--ignore <pointer>', 'a place that the snapshot leaves out; repeatable', repeated);
+  const onKept = (name: string, summary: string) =>
+    program
+      .command(name)
+      .description(summary)
+      .requiredOption('--server <name>', 'a kept server')
+      .option('--json', 'print JSON and nothing else');
   const asHost = (command: Command, does: string, read: (text: string) => string = hostName) =>
     command.optionsGroup('Other hosts:').option('--as <host>', `${does}: ${HOST_NAMES.join(', ')}`, read);
   const REAL = ['--real', "run that host's own program, in place of our model of it"] as const;
@@ -69,11 +105,7 @@ export function createProgram(
   withTargetOptions(program.description(`${description}. Without a command, opens the window.`).version(version))
     .argument('[folder]', 'a folder or .code-workspace file whose servers to show')
     .optionsGroup('Adding:')
-    .option(
-      '--add-mcp <json>',
-      'add a server to the user file and exit; repeatable',
-      (json, earlier: string[] = []) => [...earlier, json],
-    )
+    .option('--add-mcp <json>', 'add a server to the user file and exit; repeatable', repeated)
     .action(async (folder: string | undefined, options: TargetOptions & { addMcp?: string[] }) => {
       if (options.addMcp) return done(await (await configCommands()).addMcp(options.addMcp, options));
       const { protocol, profile, input, trust, timeout, server } = options;
@@ -100,7 +132,7 @@ export function createProgram(
     .option('--json', 'print JSON, with secrets masked')
     .action(async (options: TargetOptions) => done(await (await configCommands()).servers(options)));
   asHost(
-    subcommand('list', 'print every page of a list'),
+    subcommand('list', 'print every page of a list').option(...FULL),
     'connect as this host, and print tools as its model gets them',
   )
     .option(...REAL)
@@ -110,18 +142,25 @@ export function createProgram(
       if (host) done(await (await asHostCommands()).listAs(host, target, options));
       else done(await (await commands()).list(kind, target, options));
     });
+  subcommand('show', 'print one tool, resource or prompt, whole')
+    .argument('<name>', 'its name or URI')
+    .addOption(new Option('--kind <kind>', 'the list to look in (default: each in turn)').choices(LIST_KINDS))
+    .action(async (name: string, options: TargetOptions) =>
+      done(await (await commands()).show(name, readTarget(options, commandLine()), options)),
+    );
   asHost(
-    taking(subcommand('call', 'call a tool; typing this is the approval').argument('<tool>', 'its name')),
+    saving(taking(subcommand('call', 'call a tool; typing this is the approval').argument('<tool>', 'its name'))),
     'connect as this host, and print the result as its model gets it',
   )
     .option(...REAL)
     .action(use('tools'));
-  asHost(subcommand('read', 'read a resource'), 'connect as this host')
+  asHost(saving(subcommand('read', 'read a resource')), 'connect as this host')
     .argument('<uri>', 'its URI, which need not be listed')
     .action(use('resources'));
-  asHost(taking(subcommand('prompt', 'get a prompt').argument('<name>', 'its name')), 'connect as this host').action(
-    use('prompts'),
-  );
+  asHost(
+    saving(taking(subcommand('prompt', 'get a prompt').argument('<name>', 'its name'))),
+    'connect as this host',
+  ).action(use('prompts'));
   taking(
     subcommand(
       'screenshot',
@@ -138,11 +177,7 @@ export function createProgram(
     .option('--height <pixels>', 'its height (default: what the App asks for)', pixels)
     .option('--as <host>', 'connect as this host, and give the App its sizes and abilities', hostName)
     .optionsGroup('Approvals:')
-    .option(
-      '--allow <tool>',
-      'a tool that the App may call, though it is not read-only; repeatable',
-      (tool, earlier: string[] = []) => [...earlier, tool],
-    )
+    .option('--allow <tool>', 'a tool that the App may call, though it is not read-only; repeatable', repeated)
     .action(async (tool: string, options: ScreenshotOptions) =>
       done(await screenshot(tool, readTarget(options, commandLine()), options)),
     );
@@ -191,6 +226,64 @@ export function createProgram(
     .action(async (options: TapOptions) =>
       done(await (await import('./tap-command.ts')).tap(readTarget(options, commandLine()), options)),
     );
+  subcommand('start', 'keep a server running for the commands that follow', 'what it offers, as JSON,')
+    .argument('<name>', 'what --server will call it; without a target, a configured server')
+    .optionsGroup('Keeping:')
+    .option(...WATCH)
+    .option('--idle <seconds>', 'stop it after so long without a command; 0 for never (default: 3600)', seconds)
+    .action(async (name: string, options: StartOptions) =>
+      done(await (await lifetimeCommands()).start(name, readTarget(options, commandLine()), options, args())),
+    );
+  program
+    .command('stop')
+    .description('stop a kept server')
+    .argument('<name>', 'its name')
+    .option('--json', 'print JSON and nothing else')
+    .action(async (name: string, options: TargetOptions) => done(await (await lifetimeCommands()).stop(name, options)));
+  program
+    .command('restart')
+    .description("replace a kept server's process")
+    .argument('<name>', 'its name')
+    .option('--trust', 'even if its definition has changed')
+    .option('--json', 'print JSON and nothing else')
+    .action(async (name: string, options: TargetOptions) =>
+      done(await (await lifetimeCommands()).restart(name, options, args())),
+    );
+  onKept('subscribe', 'have a kept server report the changes of a resource')
+    .argument('<uri>', 'its URI')
+    .option('--off', 'unsubscribe')
+    .action(async (uri: string, options: TargetOptions) =>
+      done(await (await listeningCommands()).subscribe(uri, options.server, options)),
+    );
+  onKept('traffic', 'print what a kept server has said unasked since the last time')
+    .option('--wait <seconds>', 'if there is nothing, wait so long for something', seconds)
+    .option(...FULL)
+    .action(async (options: TargetOptions) => done(await (await listeningCommands()).traffic(options.server, options)));
+  onKept('more', "print the rest of a kept server's output that was cut")
+    .argument('<id>', 'its number, which the cut gave', wholeNumber(1, Number.MAX_SAFE_INTEGER))
+    .option('--from <character>', 'where to go on', wholeNumber(0, Number.MAX_SAFE_INTEGER))
+    .option(...FULL)
+    .action(async (id: number, options: TargetOptions) =>
+      done(await (await import('./long-output.ts')).more(id, options.server, options)),
+    );
+  withTargetOptions(program.command('mcp').description('offer these commands to a coding agent, as a stdio MCP server'))
+    .addOption(acceptOption())
+    .optionsGroup('Keeping:')
+    .option(...WATCH)
+    .action(async (options: KeepOptions) =>
+      done(
+        await (await import('./agents/mcp.ts')).serveCommands(
+          readTarget(options, commandLine()),
+          options,
+          runForCaller,
+        ),
+      ),
+    );
+  program
+    .command('skill')
+    .description('print a SKILL.md that teaches a coding agent these commands')
+    .option('--install', 'write it into this project, for the agents to find')
+    .action(async (options: { install?: boolean }) => done(await (await import('./agents/skill.ts')).skill(options)));
   const signing = (verb: 'login' | 'logout') => async (options: TargetOptions) =>
     done(await (await import('./sign-in-commands.ts'))[verb](readTarget(options, commandLine()), options));
   subcommand('login', 'sign in with OAuth, for the window as well', 'the account as JSON').action(signing('login'));
@@ -208,30 +301,54 @@ function withoutForeignSwitches(args: string[], program: Command): string[] {
   return args.filter((argument) => !/^(--|-psn_)/.test(argument) || ours.has(argument.split('=')[0]));
 }
 
-/** Returns the exit status, or undefined while a window stays open in this process. */
-export async function runCommandLine(
-  given: string[],
-  graphics: Graphics,
-  { isElectron = false } = {},
-): Promise<number | undefined> {
+interface Reading {
+  /** Repairs what a shell has done to the words. */
+  restored?(args: string[], program: Command): string[];
+  /** Leaves out the options that are not ours. */
+  own?(options: string[], program: Command): string[];
+}
+
+async function run(given: string[], graphics: Graphics, { restored, own }: Reading = {}): Promise<number | undefined> {
   let status: number | undefined;
-  const commandLine = () => (split < 0 ? undefined : args.slice(split + 1));
-  const program = createProgram(commandLine, graphics, (result) => {
-    status = result;
-  });
-  const isProgram = (word: string) => !fs.existsSync(`${word}/`) && which.sync(word, { nothrow: true }) !== null;
-  const args: string[] = process.platform === 'win32' ? withSeparatorRestored(given, program, isProgram) : given;
-  const split: number = args.indexOf('--');
-  const link = linkAmong(args);
+  const program = createProgram(
+    () => args,
+    graphics,
+    (result) => {
+      status = result;
+    },
+  );
+  const args: string[] = restored?.(given, program) ?? given;
+  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   try {
-    if (link) return await graphics.openWindow({ link });
-    const options = split < 0 ? args : args.slice(0, split);
-    await program.parseAsync(isElectron ? withoutForeignSwitches(options, program) : options, { from: 'user' });
-    return status;
+    await program.parseAsync(own?.(options, program) ?? options, { from: 'user' });
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
-    const failure = failureOf(error);
-    printFailure(failure);
-    return failure.side === 'process' ? EXIT.connection : EXIT.usage;
+    const isUsage = error instanceof CommanderError;
+    if (isUsage && error.exitCode === 0) return EXIT.success;
+    const failure = failureOf(error, isUsage ? 'configuration' : undefined);
+    if (isUsage) running().failure = failure;
+    else printFailure(failure);
+    status = failure.side === 'process' ? EXIT.connection : EXIT.usage;
   }
+  const { cleanUps, hasPrinted, failure } = running();
+  await Promise.all(cleanUps.splice(0).map((cleanUp) => cleanUp()));
+  if (options.includes('--json') && failure && !hasPrinted) await printLastFailure();
+  return status;
+}
+
+/** Returns the exit status, or undefined while a window stays open in this process. */
+export function runCommandLine(args: string[], graphics: Graphics, { isElectron = false } = {}) {
+  const link = linkAmong(args);
+  if (link) return run([], { ...graphics, openWindow: () => graphics.openWindow({ link }) });
+  const isProgram = (word: string) => !fs.existsSync(`${word}/`) && which.sync(word, { nothrow: true }) !== null;
+  const restored: Reading['restored'] = (given, program) => withSeparatorRestored(given, program, isProgram);
+  return run(args, graphics, {
+    restored: process.platform === 'win32' ? restored : undefined,
+    own: isElectron ? withoutForeignSwitches : undefined,
+  });
+}
+
+/** For a command line that no shell has touched, in a process that serves many. */
+export async function runForCaller(args: string[]): Promise<number> {
+  const refuse = () => Promise.reject(new Fault('configuration', 'No window can be opened from here.'));
+  return (await run(args, { openWindow: refuse, screenshot: refuse })) ?? EXIT.success;
 }

@@ -1,5 +1,8 @@
 import { describeIssue, type Failure, type Issue, SIDE_LABELS } from '#shared/failure.ts';
-import { eraseProgress, log, showProgress } from './progress.ts';
+import { truncate } from '#shared/format.ts';
+import { command } from './command.ts';
+
+const STDERR_LINE_LENGTH = 500;
 
 export const EXIT = { success: 0, serverError: 1, usage: 2, connection: 3 } as const;
 
@@ -8,28 +11,40 @@ export const printable = (text: string) =>
   text.replace(/(?![\t\n]|\r\n)\p{Cc}/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export function printDiagnostic(text: string): void {
-  eraseProgress();
-  process.stderr.write(`${printable(log.hide(text))}\n`);
+  const { terminal, hide } = command();
+  terminal.say(printable(hide(text)));
 }
 
 export const printWarning = (text: string) => printDiagnostic(`warning: ${text}`);
 
-/** Resolves once the text is out, which on a pipe can take a while. */
 export function printResult(output: string | Uint8Array): Promise<void> {
-  // The result may not end its line, so the progress cannot come back after it.
-  showProgress('');
-  const safe = typeof output === 'string' && process.stdout.isTTY ? printable(output) : output;
-  return new Promise((resolve) => process.stdout.write(safe, () => resolve()));
+  const running = command();
+  const { terminal, isScreen, isModel, hide } = running;
+  running.hasPrinted = true;
+  if (typeof output !== 'string') return terminal.write(Buffer.from(output).toString('base64'), 'base64');
+  return terminal.write(isModel ? hide(output) : isScreen ? printable(output) : output);
 }
 
+/** For `--json`, where a command has ended with nothing to print. */
+export function printLastFailure(): Promise<void> {
+  const { failure, hide } = command();
+  return printResult(`${hide(JSON.stringify({ error: failure }))}\n`);
+}
+
+export const stderrLines = (stderr: string[]) =>
+  stderr.length > 0
+    ? ['Last lines of stderr:', ...stderr.map((line) => `  ${truncate(line, STDERR_LINE_LENGTH)}`)]
+    : [];
+
 export function printFailure(failure: Failure, issues: Issue[] = []): void {
+  command().failure = failure;
   const { side, message, hint, buildErrors = [], stderr = [], inFlight = [] } = failure;
   const lines = [
     `error (${SIDE_LABELS[side].toLowerCase()}): ${message}`,
     ...issues.map((issue) => `  ${describeIssue(issue)}`),
     ...buildErrors,
     ...(inFlight.length > 0 ? [`In flight: ${inFlight.join(', ')}`] : []),
-    ...(stderr.length > 0 ? ['Last lines of stderr:', ...stderr.map((line) => `  ${line}`)] : []),
+    ...stderrLines(stderr),
     ...(hint ? [hint] : []),
   ];
   printDiagnostic(lines.join('\n'));

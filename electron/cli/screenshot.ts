@@ -9,7 +9,7 @@ import { readAppDocument } from '../host/apps/document.ts';
 import { HOSTS } from '../host/hosts/hosts.ts';
 import { resultOf } from '../host/protocol/reply.ts';
 import type { Secrets } from '../host/secrets/secrets.ts';
-import { printVerdict, requestOf, type UseOptions } from './commands.ts';
+import { printVerdict, runAsked, type UseOptions, withArgumentsRead } from './commands.ts';
 import { showProgress } from './progress.ts';
 import { printDiagnostic, printResult, printWarning } from './report.ts';
 import type { Target } from './target.ts';
@@ -43,7 +43,7 @@ export function screenshot(
   if (as && !rules) throw new Fault('configuration', `${HOST_LABELS[as]} shows no Apps.`);
   const width = options.width ?? rules?.inlineWidth ?? USUAL_WIDTH;
   return withServer(target, options, async (server, host) => {
-    const request = requestOf(server, 'tools', name, options);
+    const asked = await withArgumentsRead(options);
     await server.listed('tools');
     const tool = await server.catalog.tools.find(name);
     if (!tool) throw new Fault('configuration', `The server lists no tool named "${name}".`);
@@ -51,7 +51,7 @@ export function screenshot(
     if (uri === undefined)
       throw new Fault('configuration', `${name} has no App: there is no _meta.ui.resourceUri in its definition.`);
     await readAppDocument(server, uri, undefined);
-    const { run, item, reply } = await host.runs.answer(request);
+    const { run, item, reply } = await runAsked(host, { server, kind: 'tools', key: name }, asked);
     const job = {
       source: { serverId: server.entry.id, uri },
       tool: stringifyJson(item),

@@ -1,12 +1,10 @@
-import { createInterface } from 'node:readline/promises';
 import { Fault } from '#shared/failure.ts';
 import type { Answer, Question } from '#shared/questions.ts';
+import { command } from './command.ts';
 import { printable, printWarning } from './report.ts';
 
-async function isConfirmed(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y/i.test(await terminal.question(printable(`${question} [y/N] `)).finally(() => terminal.close()));
-}
+const isConfirmed = async (question: string) =>
+  /^y/i.test((await command().terminal.prompt(printable(`${question} [y/N] `))) ?? '');
 
 /** The browser opens in a terminal, or where BROWSER is set. Otherwise nothing waits for a person. */
 export async function answerSignIn(question: Question<'sign-in' | 'client'>): Promise<Answer<'sign-in'>> {
@@ -17,15 +15,15 @@ export async function answerSignIn(question: Question<'sign-in' | 'client'>): Pr
     });
   }
   if (question.refusal) printWarning(question.refusal.message);
-  const { isTTY } = process.stdin;
+  const { canAsk } = command();
   if (tool) {
     const sending = `your token from ${tool}${scope ? `, for ${scope},` : ''} to ${address}`;
-    if (isTTY && (await isConfirmed(`Send ${sending}?`))) return { verdict: 'send' };
+    if (canAsk && (await isConfirmed(`Send ${sending}?`))) return { verdict: 'send' };
     throw new Fault('sign-in', `Sending ${sending} needs your consent.`, {
       hint: 'Give it once, in a terminal or in the window.',
     });
   }
-  if (isTTY || process.env.BROWSER) return { verdict: 'send' };
+  if (canAsk || process.env.BROWSER) return { verdict: 'send' };
   const answered = question.httpStatus >= 400 && !question.isInResult ? ` (HTTP ${question.httpStatus})` : '';
   throw new Fault(
     'sign-in',

@@ -31,6 +31,8 @@ export interface TargetOptions extends HostOptions {
   allow?: string[];
   verbose?: boolean;
   json?: boolean;
+  /** A kept server's long output is not cut. */
+  full?: boolean;
 }
 
 /** Collects a repeated option of the form KEY=VALUE. The error leaves the value out, since it may be a secret. */
@@ -42,7 +44,9 @@ export const pairs =
     return [...earlier, [text.slice(0, at), text.slice(at + 1)]];
   };
 
-function seconds(text: string): number {
+export const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
+
+export function seconds(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text)) throw new InvalidArgumentError('It takes a number of seconds.');
   return Number(text);
 }

@@ -2,12 +2,17 @@ import { joinWords } from '#shared/config/command-line.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import type { Answer, Question } from '#shared/questions.ts';
+import type { TrafficEntry } from '#shared/traffic.ts';
 import { targetEntry } from '../host/config/entry.ts';
 import { createHost, type Host } from '../host/host.ts';
+import { keepersHere } from '../host/kept/keepers.ts';
 import { dataFolder } from '../host/paths.ts';
+import { ForWindow } from '../host/recordings/for-window.ts';
 import type { Server } from '../host/servers/server.ts';
 import type { Ask, TrafficSink } from '../host/services.ts';
-import { log, withoutProgress } from './progress.ts';
+import { elicitOrFail } from './answering.ts';
+import { command } from './command.ts';
+import { addKeptServers } from './kept/copies.ts';
 import { printDiagnostic, printWarning } from './report.ts';
 import { applyOptions, type Target, type TargetOptions } from './target.ts';
 
@@ -54,7 +59,7 @@ async function answerInTerminal(question: Question, options: TargetOptions, sign
         `If you trust those files, pass --server ${joinWords([question.serverName])}, or run them once in the window.`,
       );
     case 'elicitation':
-      return (await import('./elicitation.ts')).elicitInTerminal(question, signal);
+      return elicitOrFail(question, signal);
     case 'sign-in':
     case 'client':
       return (await import('./sign-in-questions.ts')).answerSignIn(question);
@@ -63,29 +68,43 @@ async function answerInTerminal(question: Question, options: TargetOptions, sign
   }
 }
 
-function stderrTraffic(): TrafficSink {
-  let lastId = 0;
-  return {
-    nextId: () => ++lastId,
-    backlog: () => undefined,
-    write({ kind, direction, body, durationMs }) {
-      const isMessage = kind === 'request' || kind === 'response' || kind === 'notification';
-      const label = isMessage ? (direction === 'out' ? '-->' : '<--') : `[${kind}]`;
-      printDiagnostic(`${label} ${body}${durationMs === undefined ? '' : `  (${formatDuration(durationMs)})`}`);
-    },
-  };
+export function printTraffic({ kind, direction, body, durationMs }: TrafficEntry): void {
+  const isMessage = kind === 'request' || kind === 'response' || kind === 'notification';
+  const label = isMessage ? (direction === 'out' ? '-->' : '<--') : `[${kind}]`;
+  printDiagnostic(`${label} ${body}${durationMs === undefined ? '' : `  (${formatDuration(durationMs)})`}`);
 }
 
-export function createTerminalHost(options: TargetOptions, { offersSampling = false } = {}): Host {
+function stderrTraffic(): TrafficSink {
+  let lastId = 0;
+  return { nextId: () => ++lastId, backlog: () => undefined, write: printTraffic };
+}
+
+interface HostKind {
+  offersSampling?: boolean;
+  /** That of a kept server, whose host outlasts the command. */
+  recording?: ForWindow;
+}
+
+export function createTerminalHost(
+  options: TargetOptions,
+  { offersSampling, recording: lasting }: HostKind = {},
+): Host {
   const said = new Set<string>();
-  const host = createHost({
+  // Where a server is kept, somebody may be watching in the window.
+  const isWatched = !lasting && (command().kept !== undefined || keepersHere().length > 0);
+  const own = isWatched ? new ForWindow(() => host, printWarning) : undefined;
+  if (own) command().cleanUps.push(() => own.close());
+  if (options.verbose) own?.listeners.add(printTraffic);
+  const recording = lasting ?? own;
+  const host: Host = createHost({
     dataFolder: dataFolder(),
-    ask: ((question: Question, signal?: AbortSignal) =>
-      withoutProgress(() => answerInTerminal(question, options, signal))) as Ask,
+    ask: ((question: Question, signal?: AbortSignal) => answerInTerminal(question, options, signal)) as Ask,
     openBrowser: async (url) => (await import('./browser.ts')).openBrowser(url),
     withheld: offersSampling ? [] : ['sampling'],
     isAttended: false,
-    traffic: options.verbose ? stderrTraffic() : undefined,
+    isLasting: lasting !== undefined,
+    traffic: recording ?? (options.verbose ? stderrTraffic() : undefined),
+    runStore: recording,
     checkSchema: async (schema, value) => (await import('../host/checks/schema.ts')).checkSchema(schema, value),
     publish({ notices = {}, signIns = {} }) {
       for (const view of Object.values(signIns)) {
@@ -100,7 +119,7 @@ export function createTerminalHost(options: TargetOptions, { offersSampling = fa
       for (const notice of Object.values(notices)) if (notice) printWarning(notice.message);
     },
   });
-  log.hide = host.secrets.hide;
+  command().hide = host.secrets.hide;
   applyOptions(host, options);
   return host;
 }
@@ -109,8 +128,10 @@ export async function findServer(host: Host, target: Target, options: TargetOpti
   if (target === undefined) {
     throw new Fault('configuration', 'Give a target: --server NAME, --url URL, or -- COMMAND ARG...');
   }
-  if (typeof target === 'string') await host.servers.loadFrom(process.cwd(), options.config);
-  else host.configuration.loadSettings();
+  if (typeof target === 'string') {
+    const kept = (await addKeptServers(host, options)).find(({ name }) => name === target);
+    await host.servers.loadFrom(process.cwd(), options.config ?? kept?.config);
+  } else host.configuration.loadSettings();
   const server = typeof target === 'string' ? host.servers.named(target) : host.servers.addUnsaved(targetEntry(target));
   server.signIn.flaws.given = options.accept ?? [];
   return server;

@@ -1,6 +1,7 @@
 import { Fault } from '#shared/failure.ts';
-import { isObject, type Json, type JsonObject, RawJson, tryParseJson } from '#shared/json.ts';
+import { asObject, isObject, type Json, type JsonObject, RawJson, tryParseJson } from '#shared/json.ts';
 import { propertyShape, type Shape, shapeOf } from '#shared/schema/shape.ts';
+import { describeUnknown, type UnknownArgument, unknownArguments } from '#shared/schema/unknown-arguments.ts';
 import type { Pair } from './target.ts';
 
 function takes(shape: Shape, value: Json): boolean {
@@ -29,4 +30,15 @@ function typed(key: string, text: string, shape: Shape): Json {
 export function typedArguments(schema: JsonObject, given: Pair[]): JsonObject {
   const root = shapeOf(schema);
   return Object.fromEntries(given.map(([key, text]) => [key, typed(key, text, propertyShape(root, key))]));
+}
+
+/** All the arguments. A name that `--arg` misspells is refused, since a server would drop it without a word. */
+export function withTypedArguments(schema: JsonObject, values: JsonObject, given: Pair[], name: string): JsonObject {
+  const all = { ...values, ...typedArguments(schema, given) };
+  const isTyped = ({ parent, name }: UnknownArgument) => parent.length === 0 && given.some(([key]) => key === name);
+  const unknown = unknownArguments(schema, all).filter(isTyped);
+  if (unknown.length === 0) return all;
+  throw new Fault('arguments', unknown.map((each) => describeUnknown(each, name)).join(' '), {
+    hint: `It takes ${Object.keys(asObject(schema.properties)).join(', ') || 'others'}. To send another on purpose, use --args.`,
+  });
 }

@@ -47,6 +47,8 @@ export interface HostServices {
   ask: Ask;
   /** A person is there and stays: their answers are kept, and files are watched for them. */
   isAttended: boolean;
+  /** Its connections serve many commands, so changes of the lists are listened for. */
+  isLasting?: boolean;
   /** What this caller cannot offer any server. */
   withheld?: ClientFeature[];
   /** Without one, nothing is recorded. */

@@ -63,6 +63,17 @@ export function targetEntry(definition: Definition): ServerEntry {
   };
 }
 
+/** A target that was given a name in this folder, by `start`. */
+export function keptEntry(name: string, definition: Definition): ServerEntry {
+  const [entry, folder] = [targetEntry(definition), process.cwd()];
+  return {
+    ...entry,
+    id: shortHash(entry.id, name, folder),
+    name,
+    source: { kind: 'target', label: 'Kept by a command' },
+  };
+}
+
 /** The bundled demo runs on the workbench's own binary, so it needs no installed Node. */
 export const demoEntry = (): ServerEntry => ({
   id: 'demo',

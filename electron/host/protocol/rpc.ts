@@ -30,6 +30,8 @@ export interface RequestOptions {
   signal?: AbortSignal;
   headers?: Record<string, string>;
   runId?: number;
+  /** In place of the connection's. */
+  timeoutMs?: number;
   onProgress?(progress: Progress): void;
   /** Given each time that this request has spent waiting for a sign-in. */
   onPause?(ms: number): void;
@@ -177,7 +179,7 @@ export class Rpc {
       if (!options.isHandshake) this.cancel(message.id, stream, reason, runId);
     };
     const onAbort = () => giveUp(signal?.reason);
-    const timeoutMs = Math.min(this.listener.timeoutMs(), LONGEST_TIMER_MS);
+    const timeoutMs = Math.min(options.timeoutMs ?? this.listener.timeoutMs(), LONGEST_TIMER_MS);
     if (timeoutMs > 0)
       pending.timer = setTimeout(
         () => (this.stoppedClocks > 0 ? pending.timer?.refresh() : giveUp(this.timeoutFault(label, timeoutMs))),

@@ -17,7 +17,7 @@ const POLL_MS = 200;
 interface TapState {
   /** How far each recording has been taken in. */
   offsets: Record<string, number>;
-  servers: Record<string, { name: string; definition: Definition }>;
+  servers: Record<string, { name: string; definition: Definition; label?: string }>;
 }
 
 interface TapStore extends RecordingSink, ValueStore {
@@ -41,7 +41,10 @@ function isAlive(pid: number): boolean {
 }
 
 /** Its secrets were not recorded, so they are asked for. It came from a file, so it starts only once it is trusted. */
-function tappedEntry(id: string, { name, definition: given }: TapState['servers'][string]): ServerEntry {
+function tappedEntry(
+  id: string,
+  { name, definition: given, label = 'Tapped' }: TapState['servers'][string],
+): ServerEntry {
   const { definition, inputs } = moveSecretsToInputs({
     name,
     definition: readEntry(writeEntry(given)),
@@ -55,7 +58,7 @@ function tappedEntry(id: string, { name, definition: given }: TapState['servers'
     inputs,
     format: inputs.length > 0 ? 'vscode' : 'literal',
     runOn: { kind: 'local' },
-    source: { kind: 'tap', label: 'Tapped' },
+    source: { kind: 'tap', label },
   };
 }
 
@@ -140,7 +143,7 @@ export class Taps {
   private serverOf({ servers, tap }: RecordingHeader): string {
     const [[id = '', name = ''] = []] = Object.entries(servers);
     if (tap?.definition && !this.state.servers[id]) {
-      this.state.servers[id] = { name, definition: tap.definition };
+      this.state.servers[id] = { name, definition: tap.definition, label: tap.label };
       this.host.offerServer(tappedEntry(id, this.state.servers[id]));
     }
     return id;

@@ -3,17 +3,20 @@ import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, type Issue, messageOf, type Problem } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LISTS, type ListKind } from '#shared/mcp.ts';
+import { didYouMean, nearestName } from '#shared/nearest-name.ts';
 import type { Progress, Run } from '#shared/run.ts';
 import type { RecordedAnswer } from '#shared/saved/format.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import type { Configuration } from '../config/configuration.ts';
 import { type Reply, TimedOut } from '../protocol/rpc.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import type { Elicit } from '../servers/requests.ts';
 import type { Server } from '../servers/server.ts';
 import type { HostServices } from '../services.ts';
 import { unlessAborted } from '../waiting.ts';
 import { RunHistory } from './history.ts';
 import { type Invocation, invoke, parseArguments, refuseExcludedTool } from './invoke.ts';
+import { hearStderr, withStderr } from './stderr.ts';
 import { argumentVerdict, observe, verdictOn } from './verdict.ts';
 
 export const MASK_IN_TEXT = `holds ${MASK}, which stands for a secret that was not stored. Type it again.`;
@@ -44,6 +47,9 @@ export interface RunRequest {
   arguments: string | ((item: JsonObject) => string);
   /** Given to the server's requests, in place of asking the user. */
   answers?: RecordedAnswer[];
+  /** Takes the questions that `answers` leaves open. */
+  elicit?: Elicit;
+  timeoutMs?: number;
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
   /** Another way to the server than its own connection, such as through a host's program. */
@@ -52,7 +58,7 @@ export interface RunRequest {
 }
 
 /** Exactly as it was sent and answered, with no secret hidden. */
-export type AnsweredRun = { run: Run; item: JsonObject; reply: Reply };
+export type AnsweredRun = { run: Run; item: JsonObject; reply: Reply; stderr: string[] };
 export type EndedRun = AnsweredRun | { run: Run; error: unknown };
 
 export type RunStart = { arguments: string; runId: number; ended: Promise<EndedRun> } | { issues: Issue[] };
@@ -164,7 +170,11 @@ export class Runs {
     if (kind === 'resources') return { item: (await list.find(key)) ?? { uri: key } };
     try {
       const item = await list.findCurrent(key);
-      if (!item) throw new Fault('configuration', `The server lists no ${LISTS[kind].noun} named "${key}".`);
+      if (!item)
+        throw new Fault(
+          'configuration',
+          `The server lists no ${LISTS[kind].noun} named "${key}".${didYouMean(nearestName(key, (await list.known()).keys()))}`,
+        );
       return { item };
     } catch (error) {
       const isAnswered = /configuration|protocol/.test(failureOf(error).side) && !(error instanceof TimedOut);
@@ -176,7 +186,7 @@ export class Runs {
   private async perform(
     run: Run,
     invocation: Invocation,
-    { answers, signal, onProgress, send = invoke }: RunRequest,
+    { answers, elicit, timeoutMs, signal, onProgress, send = invoke }: RunRequest,
   ): Promise<EndedRun> {
     const { server, item } = invocation;
     const { secrets, requests, log } = server;
@@ -186,11 +196,13 @@ export class Runs {
     const hear = ({ level, message }: Problem) =>
       level === 'error' && troubles.size < TROUBLES_KEPT && troubles.add(message);
     log.listeners.add(hear);
-    requests.runStarted(run.id, answers);
+    requests.runStarted(run.id, answers, elicit);
+    const stderrOfRun = hearStderr(server.recorder, run.id);
     let signingInMs = 0;
     const started = performance.now();
     const sending = send(invocation, {
       runId: run.id,
+      timeoutMs,
       signal,
       onPause: (ms) => (signingInMs += ms),
       onProgress(progress) {
@@ -212,16 +224,18 @@ export class Runs {
     });
     if ('error' in outcome) {
       const failure = outcome.error instanceof Cancelled ? undefined : failureOf(outcome.error);
-      record.end({ failure, status: failure ? 'error' : 'cancelled' });
+      record.end({ failure: withStderr(failure, await stderrOfRun(false)), status: failure ? 'error' : 'cancelled' });
       return { run, ...outcome };
     }
     // The answer is shown while it is being checked.
     if (record.answered(outcome.reply) === 'long') await setImmediate();
     const { warning, ...verdict } = await verdictOn(invocation, outcome.reply, this.parts.services);
     verdict.failure = (await server.signIn.answerResult(outcome.reply.message.result, signal)) ?? verdict.failure;
+    const stderr = await stderrOfRun(verdict.failure !== undefined);
+    verdict.failure = withStderr(verdict.failure, stderr);
     const warnings = [run.warning, warning].filter(Boolean).join('\n') || undefined;
     record.end({ ...verdict, warning: warnings, status: verdict.failure ? 'error' : 'ok' });
     observe(log, run, outcome.reply);
-    return { run, item, ...outcome };
+    return { run, item, stderr, ...outcome };
   }
 }

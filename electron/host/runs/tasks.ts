@@ -60,7 +60,8 @@ export async function followAnyTask(server: Server, reply: Reply, options: Reque
   if (!first) return reply;
   const { onProgress, onPause, signal, runId } = options;
   const { taskId } = first;
-  const { connection, taskTimeoutMs } = server;
+  const { connection } = server;
+  const taskTimeoutMs = options.timeoutMs ?? server.taskTimeoutMs;
   const isModern = connection?.rpc.envelope !== undefined;
   const ask = (method: string) => askAbout(server, method, { taskId }, { signal, runId, onPause });
   const answered = new Set<string>();

@@ -38,7 +38,7 @@ export class DevMode {
   givenGlobs?: string[];
   /** Told which file changed, once the restart is under way. */
   readonly listeners = new Set<(file: string) => void>();
-  private watching?: SourceWatch & { globs: string };
+  private watching?: SourceWatch & { globs: string[] };
   private generation = 0;
 
   constructor(
@@ -48,6 +48,10 @@ export class DevMode {
 
   get isWatching(): boolean {
     return this.watching !== undefined;
+  }
+
+  get watchedGlobs(): string[] {
+    return this.watching?.globs ?? [];
   }
 
   /** Restarts now if a save has not been noticed yet, so that what follows meets the new code. */
@@ -73,7 +77,7 @@ export class DevMode {
     const globs = watchedBy(watched);
     const folder = watched === definition ? watchedFolder(server.entry, definition) : process.cwd();
     const isWanted = this.services.isAttended || givenGlobs !== undefined;
-    if (!isWanted || !folder || globs.length === 0 || this.watching?.globs === String(globs)) return;
+    if (!isWanted || !folder || globs.length === 0 || String(this.watchedGlobs) === String(globs)) return;
     const { watchSources } = await import('./source-watcher.ts');
     if (generation !== this.generation) return;
     const restart = (file: string) => {
@@ -95,7 +99,7 @@ export class DevMode {
       }),
     );
     this.watching?.stop();
-    this.watching = { ...watching, globs: String(globs) };
+    this.watching = { ...watching, globs };
     // Otherwise a save just after the start would be missed.
     await settlesWithin(watching.ready, SCAN_PATIENCE_MS);
   }

@@ -5,6 +5,7 @@ import type { ClientFeature } from '#shared/client-options.ts';
 import { Cancelled } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
+import type { Answer, Question } from '#shared/questions.ts';
 import type { RecordedAnswer } from '#shared/saved/format.ts';
 import type { Configuration } from '../config/configuration.ts';
 import type { Launch } from '../launch/launcher.ts';
@@ -20,6 +21,8 @@ export interface RequestParts extends SamplingParts {
 
 /** A run that a request may belong to. Its signal withdraws the question. */
 export type Candidate = Pick<Asking, 'runId' | 'signal'>;
+
+export type Elicit = (question: Question<'elicitation'>, signal?: AbortSignal) => Promise<Answer<'elicitation'>>;
 
 interface Answered {
   answer?: RecordedAnswer;
@@ -50,6 +53,8 @@ export class ServerRequests {
   private readonly lastAnswers = new Map<string, string>();
   /** The runs under way, and for a saved call's the answers that it has left to give. */
   private readonly scripts = new Map<number, RecordedAnswer[] | undefined>();
+  /** Whom a run's questions go to once its answers are used up. */
+  private readonly elicitors = new Map<number, Elicit>();
   private answered: Answered[] = [];
 
   constructor(
@@ -57,7 +62,8 @@ export class ServerRequests {
     private readonly parts: RequestParts,
   ) {}
 
-  runStarted(runId: number, script: RecordedAnswer[] | undefined): void {
+  runStarted(runId: number, script: RecordedAnswer[] | undefined, elicit?: Elicit): void {
+    if (elicit) this.elicitors.set(runId, elicit);
     this.scripts.set(runId, script && [...script]);
   }
 
@@ -69,6 +75,7 @@ export class ServerRequests {
     const own = { answers: [] as RecordedAnswer[], waitedMs: 0 };
     let waitedUntil = 0;
     this.scripts.delete(runId);
+    this.elicitors.delete(runId);
     for (const { answer, runIds, askedAt, answeredAt } of this.answered) {
       if (!runIds.delete(runId) || (runIds.size > 0 && askedAt < waitedUntil)) continue;
       runIds.clear();
@@ -90,7 +97,7 @@ export class ServerRequests {
       server.log.report(problemOf('large-max-tokens', `It asked a model for up to ${params.maxTokens} tokens.`));
     const kind = feature === 'sampling' ? feature : 'elicitation';
     const scriptOf = ({ runId = 0 }: Candidate) => scripts.get(runId);
-    const unscripted = runs.filter((run) => !scriptOf(run));
+    const unscripted = runs.filter((run) => !scriptOf(run) || this.elicitors.has(run.runId ?? 0));
     const scripted = runs.find((run) => scriptOf(run)?.[0]?.[kind]) ?? (unscripted.length === 0 ? runs[0] : undefined);
     const askedAt = performance.now();
     let answer: JsonObject | undefined;
@@ -128,7 +135,9 @@ export class ServerRequests {
       isDuringCall: runs.some(({ runId }) => runId !== undefined),
       signal: AbortSignal.any(ends.filter((signal) => signal instanceof AbortSignal)),
     };
-    const answering = kind === 'sampling' ? answerSampling(server, parts, params, asking) : this.elicit(params, asking);
+    const elicit = this.elicitors.get(runs.at(-1)?.runId ?? 0) ?? parts.services.ask<'elicitation'>;
+    const answering =
+      kind === 'sampling' ? answerSampling(server, parts, params, asking) : this.elicit(params, asking, elicit);
     return rpc?.withClocksStopped(answering) ?? answering;
   }
 
@@ -143,7 +152,7 @@ export class ServerRequests {
     return chosen.map(({ name, path: root }) => ({ name, uri: toUri(root) }));
   }
 
-  private async elicit(params: JsonObject, { runId, signal }: Asking): Promise<JsonObject> {
+  private async elicit(params: JsonObject, { runId, signal }: Asking, ask: Elicit): Promise<JsonObject> {
     const message = asString(params.message) ?? '';
     const schema = stringifyJson(asObject(params.requestedSchema));
     const wanted =
@@ -152,7 +161,7 @@ export class ServerRequests {
         : ({ mode: 'form', schema, lastAnswer: this.lastAnswers.get(schema) } as const);
     const question = { kind: 'elicitation', serverName: this.server.entry.name, runId, message, ...wanted } as const;
     try {
-      const { action, content = '{}' } = await this.parts.services.ask(question, signal);
+      const { action, content = '{}' } = await ask(question, signal);
       if (action !== 'accept' || wanted.mode === 'url') return { action };
       this.lastAnswers.set(schema, content);
       return { action, content: parseJson(content) };

@@ -358,8 +358,8 @@ export class Server {
     this.enter({ state: 'running', start });
     void connection.rpc.ended.then((fault) => fault && this.active === start && this.fail(fault));
     if (services.traffic) this.applyLogLevel(connection);
-    if (!services.listCache) return;
-    if (this.entry.source.kind !== 'target')
+    if (!services.listCache && !services.isLasting) return;
+    if (services.listCache && this.entry.source.kind !== 'target')
       preferences.change(this.entry.id, { listedFor: launcher.listKey(this.entry) });
     const onReopened = () => {
       this.log.clear('listen-failed');

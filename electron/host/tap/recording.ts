@@ -21,7 +21,7 @@ export interface RecordingHeader {
   /** Names by id. */
   servers: Record<string, string>;
   /** The process that is writing it, and the server that it stands before, with secrets masked. */
-  tap?: { pid: number; definition?: Definition };
+  tap?: { pid: number; definition?: Definition; label?: string };
 }
 
 export type Recorded = { traffic: TrafficEntry } | { run: Run; response?: string };
@@ -72,6 +72,7 @@ export const recorded = z.union([
         failure,
         issues: z.array(issue),
         warning: text,
+        troubles: z.array(text),
         isMasked: z.boolean(),
         answers: text,
       }),
@@ -89,6 +90,7 @@ export const RECORDING_SUFFIX = '.jsonl';
 /** Past this much that the disk has not taken yet, recording ends. The host and the server are never slowed. */
 const BACKLOG_BYTES = 600 * 2 ** 20;
 const CLOSING_MS = 2000;
+let filesMade = 0;
 
 export const tapFolder = (dataFolder: string) => path.join(dataFolder, 'tap');
 
@@ -108,10 +110,13 @@ export class RecordingFile {
       fs.mkdirSync(folder, { recursive: true });
       const sizeOf = (name: string) => fs.statSync(path.join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
       this.room = fs.readdirSync(folder).reduce((room, name) => room - sizeOf(name), limitBytes);
-      this.stream = fs.createWriteStream(path.join(folder, `${Date.now()}-${process.pid}${RECORDING_SUFFIX}`), {
-        flags: 'ax',
-        mode: 0o600,
-      });
+      this.stream = fs.createWriteStream(
+        path.join(folder, `${Date.now()}.${++filesMade}-${process.pid}${RECORDING_SUFFIX}`),
+        {
+          flags: 'ax',
+          mode: 0o600,
+        },
+      );
       this.stream.on('error', (error) => this.stop(error.message)).write(header);
     } catch (error) {
       this.stop((error as Error).message);
