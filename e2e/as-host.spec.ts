@@ -56,10 +56,11 @@ test('a lost tool is a warning unasked, and an error for a host that matters', a
 });
 
 test('a server that takes only 2026-07-28 is lost to a host that does not ask for it', async ({ cli }) => {
-  expect(await cli(['check', '--for', 'codex,opencode', ...target('modern-server.mjs')])).toMatchObject({
-    status: 1,
-    stdout: expect.stringContaining('OpenCode gets no tools'),
-  });
+  for (const hosts of ['codex,opencode', 'opencode'])
+    expect(await cli(['check', '--for', hosts, ...target('modern-server.mjs')])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('OpenCode gets no tools'),
+    });
 });
 
 test("a directory's checklist fails what it can, and leaves the rest to a person", async ({ cli }) => {

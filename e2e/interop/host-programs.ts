@@ -9,6 +9,7 @@ import { text } from 'node:stream/consumers';
 import { build } from 'vite';
 import which from 'which';
 import type { RunnableHost } from '#shared/hosts.ts';
+import type { Way } from '../../electron/host/real-hosts/programs.ts';
 import { ROOT } from '../support/processes.ts';
 import { test } from '../support/test.ts';
 import { cached, fromCondaForge, needsPrograms, output } from './setup.ts';
@@ -92,15 +93,31 @@ export interface RealJob {
 }
 
 const DRIVER_FOLDER = path.join(ROOT, 'out/interop');
-let driverBuilt: Promise<unknown> | undefined;
+const builds: Record<string, Promise<unknown>> = {};
+
+async function drive(programs: string, driver: string, job: { host: RunnableHost }) {
+  const [ssr, outDir] = [path.join(import.meta.dirname, `${driver}.ts`), path.join(DRIVER_FOLDER, driver)];
+  builds[driver] ??= build({ root: ROOT, configFile: false, logLevel: 'warn', build: { ssr, outDir } });
+  await builds[driver];
+  const command = ['node', path.join(outDir, `${driver}.js`)];
+  const { status, stdout, stderr, leftInTemp } = await runIsolated(programs, command, { input: JSON.stringify(job) });
+  if (status !== 0) throw new Error(`The run in ${job.host} failed: ${stderr}`);
+  return { printed: JSON.parse(stdout), leftInTemp };
+}
 
 /** Returns what `compareWithFacts` does, or a `failure`, with the `observation` and the `traffic`. */
 export async function askRealHost(programs: string, job: RealJob) {
-  const ssr = path.join(import.meta.dirname, 'in-real-hosts.ts');
-  driverBuilt ??= build({ root: ROOT, configFile: false, logLevel: 'warn', build: { ssr, outDir: DRIVER_FOLDER } });
-  await driverBuilt;
-  const command = ['node', path.join(DRIVER_FOLDER, 'in-real-hosts.js')];
-  const { status, stdout, stderr, leftInTemp } = await runIsolated(programs, command, { input: JSON.stringify(job) });
-  if (status !== 0) throw new Error(`The run in ${job.host} failed: ${stderr}`);
-  return { ...JSON.parse(stdout), leftInTemp };
+  const { printed, leftInTemp } = await drive(programs, 'in-real-hosts', job);
+  return { ...printed, leftInTemp };
 }
+
+export interface Conversation {
+  host: RunnableHost;
+  way: Way;
+  /** `look` has the words to search by, in a host that holds tools back. */
+  steps: ({ look: string[] } | { call: string; arguments?: object } | { save: string; text: string })[];
+}
+
+/** For each `look`, the tools that the model has been given so far. For each `call`, what it is told, or null without that tool. */
+export const converse = async (programs: string, conversation: Conversation) =>
+  (await drive(programs, 'in-conversation', conversation)).printed;

@@ -44,7 +44,8 @@ const test = base.extend({
       const port = String(await freePort());
       const url = `http://127.0.0.1:${port}/mcp`;
       const env = { ...sandbox.env, PORT: port };
-      started.push(await startProcess(command, args, { env, ready: /^/ }));
+      // Tomcat leaves a folder where it runs.
+      started.push(await startProcess(command, args, { env, cwd: sandbox.home, ready: /^/ }));
       await expect(() => fetch(url, { method: 'OPTIONS' })).toPass({ timeout: 120_000 });
       return ['--url', url];
     });

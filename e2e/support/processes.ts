@@ -24,8 +24,12 @@ export function untilOutput(child: ChildProcess, ready: RegExp, heard = { output
 }
 
 /** Starts a program and waits until its output matches. */
-export async function startProcess(command: string, args: string[], { env = process.env, ready = /./, input = '' }) {
-  const child = spawn(command, args, { env });
+export async function startProcess(
+  command: string,
+  args: string[],
+  { env = process.env, cwd = '.', ready = /./, input = '' },
+) {
+  const child = spawn(command, args, { env, cwd });
   const heard = { output: '' };
   child.stdin.on('error', () => {}).end(input);
   await untilOutput(child, ready, heard);

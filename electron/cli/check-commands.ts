@@ -1,5 +1,5 @@
 import { type Finding, isConvention, type TokenCosts } from '#shared/checks.ts';
-import { Fault } from '#shared/failure.ts';
+import { Fault, failureOf } from '#shared/failure.ts';
 import { formatCount, plural } from '#shared/format.ts';
 import { DIRECTORY_NAMES, describeBasis, HOST_NAMES, isRunnable } from '#shared/hosts.ts';
 import { stringifyJson } from '#shared/json.ts';
@@ -10,7 +10,9 @@ import { isSwitchedOff } from '../host/checks/host-findings.ts';
 import { chosenHosts, rulesOff } from '../host/checks/project.ts';
 import { contractChanges } from '../host/contracts/changes.ts';
 import { contractOf, readContract } from '../host/contracts/contract.ts';
+import type { Host } from '../host/host.ts';
 import { askForLogs, loggingRefused } from '../host/protocol/logging.ts';
+import type { Server } from '../host/servers/server.ts';
 import { runForReal, runnable } from './as-host-commands.ts';
 import type { CheckedFor } from './hosts.ts';
 import { formatColumns } from './output.ts';
@@ -73,7 +75,13 @@ export function check(target: Target, options: TargetOptions & { against?: strin
   if (real) named.forEach(runnable);
   // One host alone is connected as from the start.
   const as = named.length === 1 && !asked.includes('all') && !earlier ? named[0] : undefined;
-  return withServer(target, { ...options, as }, async (server, parts) => {
+  // That its handshake is refused is a finding, as it is among several.
+  const connect = (server: Server) =>
+    server.start().catch((error) => {
+      if (!as || failureOf(error).side !== 'protocol') throw error;
+      return server.connectAs(undefined);
+    });
+  const report = async (server: Server, parts: Host) => {
     const { secrets } = parts;
     const folder = server.entry.owner?.path ?? process.cwd();
     const [off, chosen] = [rulesOff(folder), chosenHosts(folder)];
@@ -116,7 +124,8 @@ export function check(target: Target, options: TargetOptions & { against?: strin
           ),
     );
     return count('error') > 0 ? EXIT.serverError : EXIT.success;
-  });
+  };
+  return withServer(target, { ...options, as }, report, connect);
 }
 
 export function snapshot(target: Target, options: TargetOptions): Promise<number> {

@@ -182,6 +182,12 @@ export function createProgram(
   withTargetOptions(
     program.command('tap').description('stand between another host and a server, and record for the window'),
   )
+    .optionsGroup('Restart on save:')
+    .option(
+      '--watch <glob>',
+      'restart a stdio server when these files change, while the host stays connected; repeatable',
+      (glob: string, earlier: string[] = []) => [...earlier, glob],
+    )
     .optionsGroup('Listening:')
     .option(
       '--port <port>',

@@ -5,12 +5,14 @@ import { Capture } from '../host/tap/capture.ts';
 import { RecordingFile, recordingHeader } from '../host/tap/recording.ts';
 import { tapStdio } from '../host/tap/stdio-tap.ts';
 import { parseEndpoint } from '../host/transports/endpoint.ts';
+import { locateCommand } from '../host/transports/executable.ts';
 import { EXIT, printDiagnostic, printResult } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer } from './terminal-host.ts';
 
 export interface TapOptions extends TargetOptions {
   port?: number;
+  watch?: string[];
 }
 
 export async function tap(target: Target, options: TapOptions): Promise<number> {
@@ -19,21 +21,33 @@ export async function tap(target: Target, options: TapOptions): Promise<number> 
   const server = await findServer(host, target, options);
   const { id: serverId, name: serverName, source } = server.entry;
   const { secrets } = server;
-  const { definition, process: processOf } = await server.prepare(new AbortController().signal);
+  const { watch } = options;
+  if (watch && server.entry.definition.transport !== 'stdio')
+    throw new Fault('configuration', '--watch restarts a stdio server, and this one is at an address.', {
+      hint: 'Leave --watch out, and restart that server with a watcher of its own, such as "node --watch".',
+    });
+  if (watch?.every((glob) => /^(!|$)/.test(glob)))
+    throw new Fault('configuration', '--watch needs a glob of files to watch, such as "src/**".');
+  const { definition, process: processOf, channelFor } = await server.prepare(new AbortController().signal);
   if (definition.transport === 'stdio' && options.port !== undefined)
     throw new Fault('configuration', '--port is for a server at an address.');
   const described = source.kind === 'target' ? secrets.hide(mapSecrets(definition, () => MASK)) : undefined;
   const header = recordingHeader({ [serverId]: serverName }, { pid: process.pid, definition: described });
-  const recording = new RecordingFile(
-    services.dataFolder,
-    header,
-    configuration.settings.trafficLimitMiB * 2 ** 20,
-    (said) => printDiagnostic(`mcp-workbench tap: ${said}`),
-  );
+  const say = (said: string) => printDiagnostic(`mcp-workbench tap: ${said}`);
+  const limitBytes = configuration.settings.trafficLimitMiB * 2 ** 20;
+  const recording = new RecordingFile(services.dataFolder, header, limitBytes, say);
   let lastId = 0;
   const newCapture = () => new Capture({ recording, secrets, serverId, serverName, nextId: () => ++lastId });
   try {
-    if (definition.transport === 'stdio') return await tapStdio(await processOf(definition), newCapture());
+    if (definition.transport === 'stdio') {
+      const launch = await processOf(definition);
+      if (!watch) return await tapStdio(launch, newCapture());
+      // A file may be yet to be built, but no save brings a command onto the PATH.
+      if (!/[\\/]/.test(launch.command)) locateCommand(launch);
+      const { tapWatching } = await import('../host/tap/watching-tap.ts');
+      const openChannel = () => channelFor('stdio');
+      return await tapWatching(definition, watch, { openChannel, capture: newCapture(), say, hide: secrets.hide });
+    }
     const { tapHttp } = await import('../host/tap/http-tap.ts');
     const endpoint = { ...parseEndpoint(definition.url, definition.headers), tls: definition.tls };
     await printResult(`${await tapHttp({ endpoint, network, secrets, newCapture }, options.port ?? 0)}\n`);

@@ -121,3 +121,13 @@ test.skipIf(process.platform === 'win32')('for Gemini CLI, tap is put on Node by
   const { command, args } = JSON.parse(text).mcpServers.notes;
   expect([command, ...args.slice(0, 2)]).toEqual(['/usr/bin/env', 'ELECTRON_RUN_AS_NODE=1', process.execPath]);
 });
+
+test('tap watches what the server has in dev.watch, wherever the other host starts it', async () => {
+  const dev = { watch: ['src/**', '!**/*.test.js', '/lib/*.js'] };
+  const { text } = await copyOf({ ...serverOf({ command: 'node', dev }), owner: { path: '/site' } }, 'vscode', true);
+  const { args, ...entry } = JSON.parse(text).servers.notes;
+  expect(args.slice(1).join(' ')).toBe(
+    'tap --watch /site/src/** --watch !/site/**/*.test.js --watch /lib/*.js -- node',
+  );
+  expect(entry).not.toHaveProperty('dev');
+});

@@ -39,6 +39,30 @@ function leastArguments({ inputSchema }: DeclaredTool): JsonObject {
   return Object.fromEntries(required.map((property) => [property.name, newValue(property.shape())]));
 }
 
+/** Some hosts hold tools back until their model looks them up. */
+export async function fetchTools(
+  model: ScriptedModel,
+  first: Turn,
+  soughtWords: (string | undefined)[],
+): Promise<DeclaredTool[]> {
+  const tools = new Map<string, DeclaredTool>();
+  const take = (turn: Turn) => {
+    for (const tool of turn.tools) tools.set(fullNameOf(tool), tool);
+  };
+  take(first);
+  if (tools.has('ToolSearch')) {
+    const named = new Set(textsIn(first.request).flatMap((text) => text.match(/^mcp__\S+$/gm) ?? []));
+    for (const names = [...named].filter((name) => !tools.has(name)); names.length > 0; ) {
+      const query = { query: `select:${names.splice(0, FETCHED_AT_A_TIME)}`, max_results: FETCHED_AT_A_TIME };
+      take(await model.call({ tool: { name: 'ToolSearch' }, arguments: stringifyJson(query) }));
+    }
+  } else if (tools.has('tool_search')) {
+    const query = soughtWords.join(' ');
+    take(await model.call({ search: { query, limit: soughtWords.length + FETCHED_AT_A_TIME } }));
+  }
+  return [...tools.values()];
+}
+
 export class Script {
   constructor(
     private readonly model: ScriptedModel,
@@ -55,7 +79,7 @@ export class Script {
   ): Promise<{ tools: OfferedTool[]; instructions?: string }> {
     const listed = pages.flat().map(asObject);
     const naming = new Naming(this.serverName, listed);
-    const found = (await this.fetchTools(first, listed))
+    const found = (await fetchTools(this.model, first, [this.serverName, ...listed.map(({ name }) => asString(name))]))
       .filter((tool) => fullNameOf(tool).startsWith(this.program.prefix(this.serverName)))
       .map((tool) => ({ tool, among: naming.candidates(tool) }))
       .sort((a, b) => a.among.length - b.among.length);
@@ -87,26 +111,6 @@ export class Script {
       return text === '' && block.text !== '' ? [] : [{ ...block, text }];
     };
     call.told = result && { ...result, content: result.content.flatMap(tidied) };
-  }
-
-  /** Some hosts hold tools back until their model looks them up. */
-  private async fetchTools(first: Turn, listed: JsonObject[]): Promise<DeclaredTool[]> {
-    const tools = new Map<string, DeclaredTool>();
-    const take = (turn: Turn) => {
-      for (const tool of turn.tools) tools.set(fullNameOf(tool), tool);
-    };
-    take(first);
-    if (tools.has('ToolSearch')) {
-      const named = new Set(textsIn(first.request).flatMap((text) => text.match(/^mcp__\S+$/gm) ?? []));
-      for (const names = [...named].filter((name) => !tools.has(name)); names.length > 0; ) {
-        const query = { query: `select:${names.splice(0, FETCHED_AT_A_TIME)}`, max_results: FETCHED_AT_A_TIME };
-        take(await this.model.call({ tool: { name: 'ToolSearch' }, arguments: stringifyJson(query) }));
-      }
-    } else if (tools.has('tool_search')) {
-      const query = [this.serverName, ...listed.map(({ name }) => asString(name))].join(' ');
-      take(await this.model.call({ search: { query, limit: listed.length + FETCHED_AT_A_TIME } }));
-    }
-    return [...tools.values()];
   }
 
   /** Of look-alikes, the host tells which one it means when it is called. That call never reaches the server. */

@@ -1,0 +1,75 @@
+// A server is edited in the middle of one conversation, in each host's own program.
+
+import { HOST_LABELS, RUNNABLE_HOSTS } from '#shared/hosts.ts';
+import { fixture, processesWith } from '../support/processes.ts';
+import { CLI, expect, test } from '../support/test.ts';
+import { converse, HOST_PACKAGES, installHostPrograms } from './host-programs.ts';
+import { against, noting } from './setup.ts';
+
+/** As docs/tap.md says. */
+const TAKES_NEW_TOOLS = { 'claude-code': true, codex: true, 'gemini-cli': true, opencode: true };
+const BROKEN = 'throw new Error("a planted bug");';
+const edition = (number: number, added = '') => `export const edition = ${number}, added = "${added}";`;
+const saying = (text: string) => expect.stringContaining(text);
+
+for (const host of RUNNABLE_HOSTS)
+  test.describe(HOST_LABELS[host], () => {
+    let programs: string;
+    test.beforeEach(async () => {
+      programs = await installHostPrograms();
+      against(`${HOST_LABELS[host]} ${HOST_PACKAGES[host].version}`);
+    });
+
+    /** A step that is text is saved as the server's source. */
+    async function through(command: string, sandbox, first: string, steps) {
+      const file = sandbox.write('project/code.mjs', first);
+      const args = [
+        CLI,
+        command,
+        '--watch',
+        `${sandbox.project}/*.mjs`,
+        '--',
+        'node',
+        fixture('edited-server.mjs'),
+        file,
+      ];
+      const outcomes = await converse(programs, {
+        host,
+        way: { command: 'node', args, env: { MCP_WORKBENCH_HOME: sandbox.data } },
+        steps: steps.map((step) => (typeof step === 'string' ? { save: file, text: step } : step)),
+      });
+      await expect.poll(() => processesWith(file)).toEqual([]);
+      return outcomes;
+    }
+
+    const [look, call] = [{ look: ['edition', 'fresh'] }, { call: 'edition' }];
+
+    test('stays connected through tap --watch', async ({ sandbox }) => {
+      const steps = [
+        look,
+        call,
+        edition(2),
+        call,
+        BROKEN,
+        call,
+        edition(3, 'fresh'),
+        call,
+        call,
+        look,
+        { call: 'fresh' },
+      ];
+      const outcomes = await through('tap', sandbox, edition(1), steps);
+      console.log(host, outcomes);
+      expect(outcomes).toEqual([
+        ['edition', 'fork', 'touch'],
+        saying('edition 1, call 1'),
+        saying('edition 2, call 1'),
+        saying('a planted bug'),
+        saying('edition 3, call 1'),
+        saying('edition 3, call 2'),
+        expect.arrayContaining(['edition']),
+        TAKES_NEW_TOOLS[host] ? saying('fresh is here') : null,
+      ]);
+      noting(TAKES_NEW_TOOLS[host] ? 'takes up a new tool' : 'does not take up a new tool');
+    });
+  });
