@@ -7,7 +7,7 @@ import { converse, HOST_PACKAGES, installHostPrograms } from './host-programs.ts
 import { against, noting } from './setup.ts';
 
 /** As docs/tap.md says. */
-const TAKES_NEW_TOOLS = { 'claude-code': true, codex: true, 'gemini-cli': true, opencode: true };
+const TAKES_NEW_TOOLS = { 'claude-code': true, codex: false, 'gemini-cli': true, opencode: true };
 const BROKEN = 'throw new Error("a planted bug");';
 const edition = (number: number, added = '') => `export const edition = ${number}, added = "${added}";`;
 const saying = (text: string) => expect.stringContaining(text);
@@ -21,7 +21,7 @@ for (const host of RUNNABLE_HOSTS)
     });
 
     /** A step that is text is saved as the server's source. */
-    async function through(command: string, sandbox, first: string, steps) {
+    async function through(command: string, sandbox, first: string, steps, era = 'either') {
       const file = sandbox.write('project/code.mjs', first);
       const args = [
         CLI,
@@ -32,6 +32,7 @@ for (const host of RUNNABLE_HOSTS)
         'node',
         fixture('edited-server.mjs'),
         file,
+        era,
       ];
       const outcomes = await converse(programs, {
         host,
@@ -42,34 +43,28 @@ for (const host of RUNNABLE_HOSTS)
       return outcomes;
     }
 
-    const [look, call] = [{ look: ['edition', 'fresh'] }, { call: 'edition' }];
+    const [look, call] = [{ look: ['edition'] }, { call: 'edition' }];
+    const ifTaken = (text: string) => (TAKES_NEW_TOOLS[host] ? saying(text) : null);
 
-    test('stays connected through tap --watch', async ({ sandbox }) => {
-      const steps = [
-        look,
-        call,
-        edition(2),
-        call,
-        BROKEN,
-        call,
-        edition(3, 'fresh'),
-        call,
-        call,
-        look,
-        { call: 'fresh' },
-      ];
-      const outcomes = await through('tap', sandbox, edition(1), steps);
-      console.log(host, outcomes);
-      expect(outcomes).toEqual([
-        ['edition', 'fork', 'touch'],
-        saying('edition 1, call 1'),
-        saying('edition 2, call 1'),
-        saying('a planted bug'),
-        saying('edition 3, call 1'),
-        saying('edition 3, call 2'),
-        expect.arrayContaining(['edition']),
-        TAKES_NEW_TOOLS[host] ? saying('fresh is here') : null,
-      ]);
-      noting(TAKES_NEW_TOOLS[host] ? 'takes up a new tool' : 'does not take up a new tool');
+    // The others ask only for earlier revisions.
+    for (const era of host === 'claude-code' || host === 'codex' ? ['2026-07-28', 'legacy'] : ['legacy'])
+      test(`stays connected through tap --watch, ${era}`, async ({ sandbox }) => {
+        const editing = [look, call, edition(2), call, BROKEN, call, edition(3, 'fresh'), call, call];
+        const steps = [...editing, { waitFor: 'fresh' }, { call: 'fresh' }];
+        expect(await through('tap', sandbox, edition(1), steps, era)).toEqual([
+          ['edition', 'fork', 'touch'],
+          saying('edition 1, call 1'),
+          saying('edition 2, call 1'),
+          saying('a planted bug'),
+          saying('edition 3, call 1'),
+          saying('edition 3, call 2'),
+          ifTaken('fresh is here'),
+        ]);
+        noting(TAKES_NEW_TOOLS[host] ? 'takes up a new tool' : 'does not take up a new tool');
+      });
+
+    test('connects through tap --watch to a server whose first start crashes', async ({ sandbox }) => {
+      const steps = [look, edition(1), { waitFor: 'edition' }, call];
+      expect(await through('tap', sandbox, BROKEN, steps)).toEqual([[], ifTaken('edition 1, call 1')]);
     });
   });

@@ -114,8 +114,13 @@ export async function askRealHost(programs: string, job: RealJob) {
 export interface Conversation {
   host: RunnableHost;
   way: Way;
-  /** `look` has the words to search by, in a host that holds tools back. */
-  steps: ({ look: string[] } | { call: string; arguments?: object } | { save: string; text: string })[];
+  /** `look` has the words to search by, in a host that holds tools back. `waitFor` gives a new tool time to come. */
+  steps: (
+    | { look: string[] }
+    | { waitFor: string }
+    | { call: string; arguments?: object }
+    | { save: string; text: string }
+  )[];
 }
 
 /** For each `look`, the tools that the model has been given so far. For each `call`, what it is told, or null without that tool. */
