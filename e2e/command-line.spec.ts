@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { freePort } from './support/processes.ts';
 import { inTerminal } from './support/terminal.ts';
-import { everything, expect, target, test } from './support/test.ts';
+import { CLI, everything, expect, target, test } from './support/test.ts';
 
 const load = target('load-server.mjs', '--tools', '250', '--page-size', '3');
 
@@ -28,6 +29,33 @@ test('--arg is typed by the schema', async ({ cli }) => {
   expect(await sent('shares_text', '--arg', 'text={"a":"b=c"}')).toBe('got {"text":"{\\"a\\":\\"b=c\\"}"} end\n');
 });
 
+test('arguments come from a file or the input, and a question is answered from the command line', async ({
+  cli,
+  sandbox,
+}) => {
+  const creating = ['call', 'create_note', '--answer', '{"shared":true}', '--json'];
+  sandbox.write('project/note.json', '\uFEFF{"title": "Milk"}\r\n');
+  const notes = target('notes-server.mjs');
+  expect(JSON.parse((await cli([...creating, '--args', '@note.json', ...notes])).stdout).structuredContent.id).toBe(1);
+  const piped = { input: '{"title":""}', env: sandbox.env, encoding: 'utf8' };
+  expect(spawnSync(process.execPath, [CLI, ...creating, '--args', '-', ...notes], piped)).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('The title is empty'),
+    stderr: expect.stringContaining('did not ask for 1 answer'),
+  });
+});
+
+test('--json prints JSON however a command fails', async ({ cli }) => {
+  const FAILURES = [
+    [/Share it\?/, 'call', 'create_note', '--arg', 'title=a', ...target('notes-server.mjs')],
+    [/exited with code 1/, 'call', 'crash', ...load],
+    [/unknown option/, 'call', 'echo', '--nonsense'],
+    [/No usable server/, 'list', 'tools', '--server', 'x'],
+  ];
+  for (const [message, command, ...args] of FAILURES)
+    expect(JSON.parse((await cli([command, '--json', ...args])).stdout).error.message).toMatch(message);
+});
+
 test('a large result arrives whole through a pipe', async ({ cli }) => {
   expect((await cli(['call', 'big_text', '--arg', 'megabytes=10', ...load])).stdout).toHaveLength(10_000_000);
 });
@@ -39,6 +67,8 @@ const STATUSES = [
   [2, /one target only/, ['call', 'echo', '--url', 'http://localhost', ...load]],
   [2, /not valid JSON/, ['call', 'echo', '--args', '{', ...load]],
   [2, /--arg ms takes a number/, ['call', 'slow', '--arg', 'ms=soon', ...load]],
+  [2, /mesage is not an argument of echo\. Did you mean message\?/, ['call', 'echo', '--arg', 'mesage=a', ...load]],
+  [2, /lists nothing named "ecko"\. Did you mean echo\?/, ['show', 'ecko', ...load]],
   [2, /Allowed choices/, ['list', 'things', ...load]],
   [2, /neither a command nor a folder\.\nDid you mean list\?/, ['lsit']],
   [3, /"no-such-program" was not found/, ['tap', '--', 'no-such-program']],

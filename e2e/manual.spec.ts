@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { COMMANDS } from '../shared/commands.ts';
-import { addFirstApp, captioned, examplesOf, PAGES, textOf, writeFirstServer } from './support/manual.ts';
+import { addFirstApp, captioned, examplesOf, PAGES, shellIn, textOf, writeFirstServer } from './support/manual.ts';
 import { fixture, freePort, ROOT } from './support/processes.ts';
 import { SIGNS_IN, signInAs } from './support/protected-server.ts';
 import { CLI, expect, target, test } from './support/test.ts';
@@ -14,17 +14,6 @@ import { CLI, expect, target, test } from './support/test.ts';
 const inLanguage = (pattern: RegExp) => (page: string) =>
   examplesOf(page).flatMap(({ language, text }) => (pattern.test(language) ? text : []));
 const [scriptsOf, documentsOf] = [inLanguage(/^sh$/), inLanguage(/^json/)];
-
-/** A shell in the project, with `mcp-workbench` on its PATH. */
-function shellIn(sandbox) {
-  const command = sandbox.write('bin/mcp-workbench', `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`);
-  fs.chmodSync(command, 0o755);
-  const options = {
-    cwd: sandbox.project,
-    env: { ...sandbox.env, PATH: `${path.dirname(command)}:${process.env.PATH}` },
-  };
-  return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
-}
 
 test('"Your first server" goes as written', SIGNS_IN, async ({ launch, sandbox, serve, request }) => {
   const [installing, installingMore, inCi] = scriptsOf('docs/first-server.md');

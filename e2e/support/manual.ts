@@ -1,3 +1,6 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { CLI } from './test.ts';
 import fs from 'node:fs';
 import path from 'node:path';
 import { ROOT } from './processes.ts';
@@ -30,3 +33,15 @@ export function addFirstApp(sandbox) {
     captioned('tools.mjs').replace('  return server', () => `${added}  return server`),
   );
 }
+
+/** A shell in the project, with `mcp-workbench` on its PATH. */
+export function shellIn(sandbox) {
+  const command = sandbox.write('bin/mcp-workbench', `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`);
+  fs.chmodSync(command, 0o755);
+  const options = {
+    cwd: sandbox.project,
+    env: { ...sandbox.env, PATH: `${path.dirname(command)}:${process.env.PATH}` },
+  };
+  return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
+}
+

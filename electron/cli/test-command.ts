@@ -13,6 +13,7 @@ import type { Server } from '../host/servers/server.ts';
 import { writeTextFile } from '../host/storage/text-file.ts';
 import { COMMAND_GOES_LAST } from './help.ts';
 import { junitReport } from './junit.ts';
+import { addKeptServers } from './kept/copies.ts';
 import { showProgress } from './progress.ts';
 import { EXIT, printable, printDiagnostic, printFailure, printResult } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
@@ -54,6 +55,7 @@ async function playRound(
   const turns = hosts.flatMap((each) => files.map((file) => ({ file, each })));
   const host = createTerminalHost(options, { offersSampling: true });
   const given = target === undefined ? undefined : await findServer(host, target, options);
+  if (!given) await addKeptServers(host, options);
   const serverNamed = serverFinder(host, options.config);
   const runner = new SavedCallRunner(host, {
     by: 'test command',

@@ -20,7 +20,7 @@ export function folderOf(file: string): string {
   return at > 0 ? file.slice(0, at) : process.cwd();
 }
 
-export const isOfProject = ({ source }: ServerEntry) => source.kind === 'folder' || source.kind === 'demo';
+export const isOfProject = ({ source }: ServerEntry) => ['folder', 'demo', 'target'].includes(source.kind);
 
 /** A project's files may name its own servers. Any other is the user's, and needs their word. */
 export async function confirmProject(
