@@ -31,7 +31,10 @@ test("the skill's commands run as written", async ({ sandbox, cli }) => {
   await cli(['skill', '--install']);
   for (const folder of ['.agents', '.claude'])
     expect(sandbox.read(`project/${folder}/skills/mcp-workbench/SKILL.md`)).toBe(skill);
-  expect(parse(skill.split('---')[1])).toEqual({ name: 'mcp-workbench', description: expect.stringMatching(/^.{1,1024}$/) });
+  expect(parse(skill.split('---')[1])).toEqual({
+    name: 'mcp-workbench',
+    description: expect.stringMatching(/^.{1,1024}$/),
+  });
   const script = [...skill.matchAll(/^```sh\n([\s\S]*?)^```/gm)].map(([, lines]) => lines).join('');
   const printed = await shellIn(sandbox)
     .run(script)
@@ -49,7 +52,10 @@ test('an agent edits, calls, saves and tests through mcp', async ({ sandbox, age
   await call('call', { tool: 'add_note', arguments: { title: 'Milk' }, save: 'flow' });
   expect((await call('traffic', { wait: 10 })).text).toContain('resources/updated');
   const deleting = { tool: 'delete_note', arguments: { id: 2 } };
-  expect(await call('call', deleting)).toEqual({ isError: true, text: expect.stringMatching(/Delete Milk\?.*"answers"/) });
+  expect(await call('call', deleting)).toEqual({
+    isError: true,
+    text: expect.stringMatching(/Delete Milk\?.*"answers"/),
+  });
   expect((await call('call', { ...deleting, answers: [{ confirm: true }], save: 'flow' })).text).toMatch(/Deleted\.$/);
   expect(await call('test')).toEqual({ isError: false, text: expect.stringContaining('1 passed') });
   expect((await call('read', { uri: 'notes://all' })).text).toMatch(/Old$/);

@@ -162,8 +162,8 @@ test('a long result is cut, and the rest comes without a second call', async ({ 
   const whole = JSON.parse(await board.said('call', 'long', '--json')).content[0].text;
   let [text, { stdout }] = ['', await board.on('call', 'long')];
   expect(stdout.length).toBeLessThan(6500);
-  for (let cut; ; ) {
-    cut = /\[Cut: .*mcp-workbench (more .*) \(.*\]\n$/.exec(stdout);
+  for (;;) {
+    const cut = /\[Cut: .*mcp-workbench (more .*) \(.*\]\n$/.exec(stdout);
     text += stdout.slice(0, cut?.index);
     if (!cut) break;
     ({ stdout } = await cli(cut[1].split(' ')));
@@ -202,7 +202,9 @@ test('a question is put to the terminal of the command that caused it', async ({
 test('--trust covers the definition that it found, and no later one', async ({ board, sandbox, cli }) => {
   const configure = (token) =>
     sandbox.write('project/.mcp.json', {
-      mcpServers: { notes: { command: 'node', args: [board.file], env: { BOARD_TOKEN: token }, dev: { watch: '*.mjs' } } },
+      mcpServers: {
+        notes: { command: 'node', args: [board.file], env: { BOARD_TOKEN: token }, dev: { watch: '*.mjs' } },
+      },
     });
   configure('one');
   expect(await cli(['start', 'notes'])).toMatchObject({ status: 2, stderr: expect.stringContaining('not trusted') });

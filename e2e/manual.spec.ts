@@ -1,15 +1,14 @@
 // The manual's examples, run from its own text.
 
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { COMMANDS } from '../shared/commands.ts';
 import { addFirstApp, captioned, examplesOf, PAGES, shellIn, textOf, writeFirstServer } from './support/manual.ts';
 import { fixture, freePort, ROOT } from './support/processes.ts';
 import { SIGNS_IN, signInAs } from './support/protected-server.ts';
-import { CLI, expect, target, test } from './support/test.ts';
+import { expect, target, test } from './support/test.ts';
 
 const inLanguage = (pattern: RegExp) => (page: string) =>
   examplesOf(page).flatMap(({ language, text }) => (pattern.test(language) ? text : []));

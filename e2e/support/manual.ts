@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import { CLI } from './test.ts';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { ROOT } from './processes.ts';
+import { CLI } from './test.ts';
 
 export const PAGES = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith('.md'),
@@ -44,4 +44,3 @@ export function shellIn(sandbox) {
   };
   return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
 }
-

@@ -71,6 +71,7 @@ export function keptEntry(name: string, definition: Definition): ServerEntry {
   return {
     ...entry,
     id: shortHash(entry.id, name, folder),
+    owner: { name: path.basename(folder), path: folder },
     name,
     source: { kind: 'target', label: 'Kept by a command' },
   };

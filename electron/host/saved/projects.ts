@@ -20,7 +20,9 @@ export function folderOf(file: string): string {
   return at > 0 ? file.slice(0, at) : process.cwd();
 }
 
-export const isOfProject = ({ source }: ServerEntry) => ['folder', 'demo', 'target'].includes(source.kind);
+/** A typed target has an owner only if it is kept for that folder. */
+export const isOfProject = ({ source: { kind }, owner }: ServerEntry) =>
+  kind === 'folder' || kind === 'demo' || (kind === 'target' && owner !== undefined);
 
 /** A project's files may name its own servers. Any other is the user's, and needs their word. */
 export async function confirmProject(
