@@ -231,7 +231,7 @@ test("the window shows a kept server's runs as they happen, and no secret is sto
   await workbench.traffic.getByRole('searchbox').fill('Seen live');
   await workbench.traffic.getByRole('row').first().click();
   await workbench.button('Open Run').click();
-  await expect(workbench.result).toContainText('"id"');
+  await expect(workbench.result).toContainText('id: 1');
   await workbench.run();
   await workbench.button('Trust and start').click();
   await workbench.button('Allow once').click();
