@@ -71,7 +71,7 @@ test('an agent edits, calls, saves and tests through mcp', async ({ sandbox, age
 
 test('no tool of mcp starts a command or grants a consent', async ({ sandbox, agent, cli }) => {
   const board = writeBoard(sandbox);
-  const marker = path.join(sandbox.root, 'started');
+  const marker = path.join(sandbox.project, 'started');
   const touching = { command: 'touch', args: [marker] };
   sandbox.write('project/.mcp.json', { mcpServers: { mine: entry('notes-server.mjs'), theirs: touching } });
   sandbox.write('project/mcp-calls/a.call.json', { version: 1, server: 'theirs', steps: [{ tool: 'a' }] });
@@ -81,9 +81,9 @@ test('no tool of mcp starts a command or grants a consent', async ({ sandbox, ag
     ['list', { server: 'theirs' }, 'not trusted'],
     ['restart', { server: 'theirs' }, 'not trusted'],
     ['test', { server: 'theirs' }, 'not trusted'],
-    ['list', { server: 'theirs', trust: true }, 'trust'],
+    ['list', { server: 'theirs', trust: true }, 'has no "trust"'],
     ['test', { server: 'theirs', paths: ['--trust'] }, 'dash'],
-    ['test', { paths: ['--', 'touch', marker] }, 'dash'],
+    ['test', { paths: ['--', 'touch', 'started'] }, 'dash'],
     ['test', { paths: ['..'] }, 'not in the project'],
   ];
   for (const [tool, values, refusal] of ATTEMPTS)
@@ -96,7 +96,8 @@ test('no tool of mcp starts a command or grants a consent', async ({ sandbox, ag
   await cli(['stop', 'notes']);
 });
 
-test('every host gets all the tools of mcp, unchanged', async ({ cli }) => {
+test('no host loses a tool of mcp', async ({ cli }) => {
   const { stdout } = await cli(['check', '--for', 'all', '--json', '--', process.execPath, CLI, 'mcp']);
-  expect(JSON.parse(stdout).problems.filter(({ level }) => level !== 'info')).toEqual([]);
+  const codes = JSON.parse(stdout).problems.flatMap(({ level, code }) => (level === 'info' ? [] : code));
+  expect(codes.filter((code) => !code.startsWith('changed-'))).toEqual([]);
 });

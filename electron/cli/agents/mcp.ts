@@ -99,7 +99,7 @@ export async function serveCommands(
     const mcp = new McpServer({ name: 'mcp-workbench', title: 'MCP Workbench', version }, { instructions });
     for (const [name, tool] of Object.entries(TOOLS)) {
       const { description, input } = tool;
-      const facts = { description, inputSchema: z.strictObject(input), annotations: annotationsOf(tool) };
+      const facts = { description, inputSchema: z.looseObject(input), annotations: annotationsOf(tool) };
       mcp.registerTool(name, facts, (values, { mcpReq }) => {
         let progress = 0;
         const { progressToken } = mcpReq._meta ?? {};

@@ -23,7 +23,7 @@ const object = z.looseObject({});
 const server = text('A server from the tool "servers". Leave it out for the one under test.').optional();
 const json = flag('Give the whole JSON, uncut.');
 const as = z.enum(HOST_NAMES).optional().describe("Show it as this host's model gets it, from a new process.");
-const timeout = z.number().min(0).optional().describe('Seconds to wait for an answer or progress.');
+const timeout = z.number().optional().describe('Seconds to wait for an answer or progress.');
 const answers = z
   .array(object)
   .optional()
@@ -83,8 +83,8 @@ export const TOOLS: Record<string, CommandTool> = {
     effect: 'reads',
     operand: 'id',
     input: {
-      id: z.int().min(1).describe('The number that the cut gave.'),
-      from: z.int().min(0).optional().describe('The character at which to go on.'),
+      id: z.int().describe('The number that the cut gave.'),
+      from: z.int().optional().describe('The character at which to go on.'),
       server,
     },
   },
@@ -99,7 +99,7 @@ export const TOOLS: Record<string, CommandTool> = {
       'Get what the server under test has said unasked since the last time: notifications, logs, stderr, and junk on stdout.',
     effect: 'reads',
     input: {
-      wait: z.number().min(0).max(50).optional().describe('If there is nothing, seconds to wait.'),
+      wait: z.number().optional().describe('If there is nothing, seconds to wait.'),
       server,
       json,
     },
@@ -155,9 +155,16 @@ export const annotationsOf = ({ effect }: CommandTool) => ({
 
 const OPTION_NAMES: Record<string, string> = { arguments: 'args', answers: 'answer' };
 
+/** Gemini CLI adds this to the arguments of every tool. */
+const OF_THE_HOST = 'wait_for_previous';
+
 /** The command line of a call. No value can be taken for an option. */
-export function commandLineOf(name: string, { operand = '' }: CommandTool, values: Record<string, unknown>): string[] {
-  const { [operand]: given = [], ...options } = values;
+export function commandLineOf(name: string, tool: CommandTool, values: Record<string, unknown>): string[] {
+  const { operand = '', input } = tool;
+  const { [operand]: given = [], [OF_THE_HOST]: _, ...options } = values;
+  const unknown = Object.keys(options).find((key) => !Object.hasOwn(input, key));
+  if (unknown !== undefined)
+    throw new Fault('arguments', `${name} has no "${unknown}". It takes ${Object.keys(input).join(', ')}.`);
   const operands = [given].flat().map(String);
   const dashed = operands.find((word) => word.startsWith('-'));
   if (dashed) throw new Fault('arguments', `"${operand}" may not start with a dash, as ${dashed} does.`);
