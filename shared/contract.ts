@@ -18,6 +18,7 @@ import type { StepSummary } from './saved/outcome.ts';
 import { SETTING_KEYS } from './settings.ts';
 import type { Flaw } from './sign-in.ts';
 import { SNIPPET_FORMATS } from './snippets.ts';
+import { MOST_PLACES } from './source-places.ts';
 import type { HostState, StatePatch } from './state.ts';
 import { type Page, TRAFFIC_KINDS, type TrafficEntry, type TrafficRow } from './traffic.ts';
 
@@ -187,6 +188,14 @@ export const REQUESTS = {
   'items.complete': returning<string[]>()({ ...item, name: text, value: text, others: z.record(text, text) }),
   /** Replaces the resource that is watched. Says whether its server reports changes. */
   'resources.watch': returning<boolean>()({ resource: z.optional(z.strictObject({ ...server, uri: text })) }),
+  'resources.subscribe': action({ ...server, uri: text, isOn: z.boolean() }),
+  'resources.markRead': action({ ...server, uri: text }),
+  /** The whole path of each file that a server's text names, if it exists. */
+  'sources.locate': returning<(string | undefined)[]>()({
+    serverId: z.optional(text),
+    files: z.array(text).check(z.maxLength(MOST_PLACES)),
+  }),
+  'sources.open': action({ ...file, line: id, column: z.optional(id) }),
   /** Runs a command line that the user typed, for a prompt's argument. */
   'items.commandOutput': returning<string>()({ commandLine: text }),
   /** How its definition changed with the last restart. */

@@ -66,6 +66,9 @@ export interface SchemaVerdict {
   schemaProblem?: string;
 }
 
+/** Said of a field when the value does not tell which branch of a union is meant. */
+export const REQUIRED_IN_A_VARIANT = 'is required in one of the variants';
+
 export const describeIssue = ({ pointer, message }: Issue) => `${pointer || 'The value'} ${message}`;
 
 export interface Problem {

@@ -1,6 +1,7 @@
 import type { Failure, Issue } from './failure.ts';
 import type { HostName } from './hosts.ts';
 import type { ItemRef } from './items.ts';
+import type { ServerView } from './state.ts';
 
 export interface Progress {
   /** Absent for a task, which has only a status. */
@@ -55,6 +56,15 @@ export interface RunPosition {
 }
 
 export const warningsOf = ({ troubles = [], warning }: Run) => (warning ? [...troubles, warning] : troubles);
+
+/** Whether its server has stopped, failed or restarted since, so that the run may not say what the code does now. */
+export function isStale({ startedAt, durationMs = 0 }: Run, server: ServerView | undefined, openedAt: number): boolean {
+  if (!server) return true;
+  const { status, details } = server;
+  // One that this window has never started may be run by a command.
+  if (status.state !== 'running' && (details || status.state !== 'stopped')) return true;
+  return Math.ceil(startedAt + durationMs) < (details?.connectedAt ?? openedAt);
+}
 
 export const describeProgress = ({ progress, total, message }: Progress) =>
   [progress, total ? `of ${total}` : undefined, message].filter((part) => part !== undefined).join(' ');

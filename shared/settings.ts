@@ -30,6 +30,7 @@ export type DiscoveryKey = keyof typeof DISCOVERY_LABELS;
 
 export interface Settings {
   theme: (typeof THEMES)[number];
+  editor: string;
   requestTimeoutSeconds: number;
   trafficLimitMiB: number;
   historyLimitMiB: number;
@@ -78,6 +79,12 @@ const emptyOr = (pattern: RegExp, expected: string) => ({
 
 export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } = {
   theme: { default: 'system', label: 'Theme', about: 'Light, dark, or as the system is.', ...oneOf(THEMES) },
+  editor: {
+    label: 'Editor',
+    about:
+      'The command that opens a file:line of a stack, such as "zed" or "kitty nvim +{line} {file}". Without one, the first usual editor on the PATH.',
+    ...emptyOr(/\S/, 'a command'),
+  },
   requestTimeoutSeconds: {
     default: 60,
     label: 'Request timeout',

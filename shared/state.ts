@@ -99,6 +99,10 @@ export interface ServerView {
   problems: (Problem & { count: number })[];
   /** How often it has said that each watched resource changed. */
   resourceChanges: Record<string, number>;
+  /** The resources that stay watched. */
+  subscribed: string[];
+  /** The watched resources that changed since the window last read them. */
+  unread: string[];
   /** It is being started by a command that compiles it first. */
   isBuilding?: boolean;
   /** When it last came up again because its source changed. */

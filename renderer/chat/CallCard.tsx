@@ -2,7 +2,7 @@ import { useState } from 'react';
 import type { ChatCall } from '#shared/chat.ts';
 import { formatBytes, formatDuration, truncate } from '#shared/format.ts';
 import { compactJson } from '#shared/json.ts';
-import { describeProgress, type Run, warningsOf } from '#shared/run.ts';
+import { describeProgress, type Run } from '#shared/run.ts';
 import { usePreview } from '../apps/preview-store.ts';
 import { useResponseParts, useRun } from '../host/runs.ts';
 import { useHost } from '../host/state.ts';
@@ -11,7 +11,7 @@ import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { showTraffic } from '../traffic/store.ts';
 import { Button, FoldButton, LinkButton } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
-import { RunStatus } from '../ui/icons.tsx';
+import { RunStatus, RunVerdict } from '../ui/icons.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { ResultView } from '../viewers/ResultView.tsx';
 import { useParsedJson } from '../viewers/useParsedJson.ts';
@@ -65,7 +65,7 @@ export function CallCard({ call }: { call: ChatCall }) {
         <FoldButton isOpen={isOpen} title={name} onClick={() => setOpen(!isOpen)}>
           <span className="mono ellipsis">{title}</span>
         </FoldButton>
-        <RunStatus status={status} warnings={run && warningsOf(run)} />
+        {run?.status === status ? <RunVerdict run={run} /> : <RunStatus status={status} />}
       </div>
       {(isOpen || question) && (
         <div className="stack call-body">

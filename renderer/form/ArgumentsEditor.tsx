@@ -1,6 +1,6 @@
 import './form.css';
 import { useMemo } from 'react';
-import type { Issue } from '#shared/failure.ts';
+import { type Issue, REQUIRED_IN_A_VARIANT } from '#shared/failure.ts';
 import { asObject, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { JsonEditor } from '../editor/JsonEditor.tsx';
 import { useRequest } from '../host/state.ts';
@@ -24,10 +24,11 @@ function Form({ schema, schemaText, draft, onChange, flagsMissing }: ArgumentsEd
     'schemas.check',
     draft.value ? { schema: schemaText, value: draft.text } : null,
   );
+  // A field is drawn only for the variant that is selected.
   const shownIssues = JSON.stringify(
-    verdict?.issues.filter(
-      ({ message }) => flagsMissing || !/^(is required.*|must have at least \d+ items?)$/.test(message),
-    ) ?? [],
+    verdict?.issues
+      .map((issue) => (issue.message === REQUIRED_IN_A_VARIANT ? { ...issue, message: 'is required' } : issue))
+      .filter(({ message }) => flagsMissing || !/^(is required.*|must have at least \d+ items?)$/.test(message)) ?? [],
   );
   // Keyed by content, so that the fields redraw only when an issue changes.
   const issues = useMemo(

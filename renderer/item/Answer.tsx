@@ -10,9 +10,12 @@ import { Denials, RestartButton } from '../server/ServerAlerts.tsx';
 import { Button } from '../ui/Button.tsx';
 import { FailureCard, WarningNotes } from '../ui/Callout.tsx';
 import { TextBlock } from '../viewers/blocks.tsx';
+import { PathContext } from '../viewers/copying.tsx';
 import { HiddenNote } from '../viewers/HiddenNote.tsx';
 import { ResultView } from '../viewers/ResultView.tsx';
 import { useParsedJson } from '../viewers/useParsedJson.ts';
+
+const withinResult = (pointer: string) => pointer.replace(/^\/result(?=\/|$)/, '');
 
 export function Answer({ run: copy, isRaw }: { run: Run; isRaw: boolean }) {
   const [isRevealed, setRevealed] = useState(false);
@@ -75,7 +78,9 @@ export function Answer({ run: copy, isRaw }: { run: Run; isRaw: boolean }) {
         </fieldset>
       )}
       {response !== undefined && (isRaw || (parsed && shown === undefined)) && (
-        <TextBlock title="Response" name="response" text={response} rawFirst />
+        <PathContext value={withinResult}>
+          <TextBlock title="Response" name="response" text={response} rawFirst />
+        </PathContext>
       )}
       {isRaw && <TextBlock title="Arguments" name="arguments" text={run.arguments} rawFirst />}
     </div>

@@ -1,9 +1,8 @@
 import { Trash2 } from 'lucide-react';
 import { formatDuration, plural } from '#shared/format.ts';
-import { warningsOf } from '#shared/run.ts';
 import { useHost, useRequest } from '../host/state.ts';
 import { IconButton } from '../ui/Button.tsx';
-import { RunStatus } from '../ui/icons.tsx';
+import { RunVerdict } from '../ui/icons.tsx';
 import { Empty } from '../ui/page.tsx';
 import { Cell, Table, TimeCell, usePaging } from '../ui/Table.tsx';
 import { runCommand } from '../window/commands.tsx';
@@ -35,7 +34,7 @@ export function HistoryPane() {
                 <TimeCell time={run.startedAt} />
                 <Cell className="soft cell-server">{run.serverName}</Cell>
                 <Cell className="cell-place">
-                  <RunStatus status={run.status} warnings={warningsOf(run)} />
+                  <RunVerdict run={run} />
                 </Cell>
                 <Cell className="cell-method">{run.key}</Cell>
                 <Cell className="soft grow">{run.arguments}</Cell>

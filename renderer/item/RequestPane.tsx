@@ -2,6 +2,7 @@ import { Ellipsis, Hourglass, Play, Undo2 } from 'lucide-react';
 import { useMemo } from 'react';
 import { create } from 'zustand';
 import { appUriOf } from '#shared/apps/app.ts';
+import { describeIssue, type Issue, REQUIRED_IN_A_VARIANT } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { argumentSchema, expandTemplate, type ItemRef, isReadOnly, itemId, titleOf } from '#shared/items.ts';
 import { asString, type JsonObject } from '#shared/json.ts';
@@ -10,6 +11,7 @@ import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
 import { seededDraft } from '../form/draft.ts';
 import { CompletionContext } from '../form/Suggestions.tsx';
 import { useSummary } from '../host/lists.ts';
+import { useRun } from '../host/runs.ts';
 import { useHost, useRequest } from '../host/state.ts';
 import { ConnectedAsBadge, NoAppsNote } from '../hosts/ConnectAs.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -22,7 +24,9 @@ import { AnnotationBadges, Description } from '../viewers/ItemSummary.tsx';
 import { commandMenu, ShortcutHint } from '../window/commands.tsx';
 import { editDraft, runItem, useItems } from '../window/items.ts';
 import { DiffLines } from './DiffView.tsx';
-import { RerunSwitch, useLiveResource } from './Rerun.tsx';
+import { RerunSwitch } from './Rerun.tsx';
+import { Subscription } from './Subscription.tsx';
+import { UnknownArguments } from './UnknownArguments.tsx';
 
 const VIEWS = ['Form', 'JSON', 'Schema', 'As seen by', 'Changes'] as const;
 const useView = create<(typeof VIEWS)[number]>(() => 'Form');
@@ -35,6 +39,16 @@ function Changes({ item }: { item: ItemRef }) {
   const revision = useHost((state) => state.servers[item.serverId]?.lists[item.kind]?.revision);
   const { value } = useRequest('items.changes', item, revision);
   return value && <DiffLines difference={value} same="Its definition is as it was before the restart." />;
+}
+
+/** Only the form knows which variant is selected, and it marks that one's fields. */
+function withoutVariants(issues: Issue[]): Issue[] {
+  const general = issues.map(({ pointer, message }) =>
+    message === REQUIRED_IN_A_VARIANT
+      ? { pointer: pointer.replace(/\/[^/]*$/, ''), message: 'lacks a field that its variant requires' }
+      : { pointer, message },
+  );
+  return [...new Map(general.map((issue) => [describeIssue(issue), issue])).values()];
 }
 
 interface RequestPaneProps {
@@ -59,9 +73,9 @@ function Warnings({ item: { kind, serverId }, definition, problems }: RequestPan
 
 export function RequestPane({ item, definition, problems }: RequestPaneProps) {
   const { kind, key, serverId } = item;
-  const { draft, held, wasTried = false, isStarting } = useItems((items) => items[itemId(item)]) ?? {};
+  const { draft, held, runId, wasTried = false, isStarting } = useItems((items) => items[itemId(item)]) ?? {};
   const serverName = useHost((state) => state.servers[serverId]?.name);
-  const isLive = useLiveResource(item);
+  const lastRead = useRun(kind === 'templates' ? runId : undefined);
   const chosenView = useView();
   const change = useSummary(item)?.change;
   const hasArguments = kind !== 'resources';
@@ -85,7 +99,7 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
   }
 
   return (
-    <div className="pane">
+    <div className="pane" data-focus-scope>
       <header className="item-head stack">
         <div className="row">
           <h1 className="mono ellipsis grow">{truncate(asString(shown.name) ?? key, 300)}</h1>
@@ -109,14 +123,16 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
           </span>
           <ConnectedAsBadge serverId={serverId} />
           <AnnotationBadges item={shown} />
-          {isLive && (
-            <span className="badge ok" title="It is read again whenever the server says that it changed.">
-              live
-            </span>
-          )}
         </div>
         <Description item={shown} />
         {address && <p className="mono plain-text">{truncate(address, 2000)}</p>}
+        {address && (kind === 'resources' || kind === 'templates') && (
+          <Subscription
+            item={item}
+            uri={address}
+            isResource={kind === 'resources' || lastRead?.arguments === draft.text}
+          />
+        )}
         <Warnings item={item} problems={problems} definition={definition} />
         {kind === 'tools' && appUriOf(shown) && <NoAppsNote serverId={serverId} />}
         {kind === 'tools' && definition && !isReadOnly(definition) && <RerunSwitch item={item} />}
@@ -152,6 +168,7 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
           />
         </CompletionContext>
       )}
+      <UnknownArguments item={item} schema={schema} value={draft.value} />
       {held && 'issues' in held && (
         <div className="item-held">
           <Callout
@@ -159,7 +176,7 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
             actions={<Button onClick={() => runItem(item, { force: true })}>Send anyway</Button>}
           >
             <p>Nothing was sent, because of the arguments:</p>
-            <IssueList issues={held.issues.slice(0, 5)} />
+            <IssueList issues={withoutVariants(held.issues).slice(0, 5)} />
           </Callout>
         </div>
       )}

@@ -1,13 +1,9 @@
-import { useEffect, useState } from 'react';
+import { useEffect } from 'react';
 import type { ItemRef } from '#shared/items.ts';
-import { request } from '../host/request.ts';
-import { act, hasResourceChanged, useHost } from '../host/state.ts';
+import { act, useHost } from '../host/state.ts';
 import { useStable } from '../ui/hooks.ts';
 import { Checkbox } from '../ui/inputs.tsx';
 import { itemState, runItem } from '../window/items.ts';
-
-/** A resource that changes all the time is read no more often than this. */
-const READ_PAUSE_MS = 1000;
 
 /** Runs the open item again when its server comes up with changed source. The host decides whether it may. */
 export function useRerun(item: ItemRef): void {
@@ -42,35 +38,4 @@ export function RerunSwitch({ item }: { item: ItemRef }) {
       onChange={() => (mark ? act('approvals.revoke', { id: mark.id }) : act('items.markAutomatic', item))}
     />
   );
-}
-
-/** Reads an open resource again whenever its server says that it changed. Says whether the server will. */
-export function useLiveResource(item: ItemRef): boolean {
-  const { serverId, kind, key: uri } = item;
-  const isConnected = useHost((state) => kind === 'resources' && state.servers[serverId]?.status.state === 'running');
-  const [isLive, setLive] = useState(false);
-  const read = useStable(() => runItem(item));
-  useEffect(() => {
-    if (!isConnected) return;
-    let timer: number | undefined;
-    let readAt = 0;
-    request('resources.watch', { resource: { serverId, uri } }).then(setLive, () => setLive(false));
-    const stopListening = useHost.subscribe((state, before) => {
-      if (!hasResourceChanged(state, before, serverId, uri)) return;
-      timer ??= window.setTimeout(
-        () => {
-          timer = undefined;
-          readAt = Date.now();
-          void read();
-        },
-        Math.max(0, readAt + READ_PAUSE_MS - Date.now()),
-      );
-    });
-    return () => {
-      clearTimeout(timer);
-      stopListening();
-      void request('resources.watch', {}).catch(() => {});
-    };
-  }, [isConnected, serverId, uri, read]);
-  return isLive && isConnected;
 }

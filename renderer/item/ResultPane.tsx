@@ -3,7 +3,7 @@ import { useState } from 'react';
 import type { Failure } from '#shared/failure.ts';
 import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
-import { describeProgress, type Run, warningsOf } from '#shared/run.ts';
+import { describeProgress, type Run } from '#shared/run.ts';
 import { fillChatBox, inChat } from '../chat/store.ts';
 import { draftFromText } from '../form/draft.ts';
 import { request } from '../host/request.ts';
@@ -15,7 +15,7 @@ import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { FailureCard, Note } from '../ui/Callout.tsx';
-import { RunStatus } from '../ui/icons.tsx';
+import { RunStatus, RunVerdict } from '../ui/icons.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { Empty } from '../ui/page.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
@@ -110,7 +110,6 @@ export function ResultPane({ item }: { item: ItemRef }) {
   const held = useItems((items) => items[itemId(item)]?.held);
   const run = useRun(runId);
   const serverFailure = useHost((state) => failureOfServer(state.servers[item.serverId]));
-  const isBuilding = useHost((state) => state.servers[item.serverId]?.isBuilding);
   const failure = held && 'failure' in held ? held.failure : unlessShownBy(run, serverFailure);
   const question = useQuestionOf(runId);
   const [chosenView, setView] = useState<(typeof VIEWS)[number]>('App');
@@ -148,13 +147,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
         <ViewTabs label="Views of the answer" views={views} selected={view} onSelect={setView} />
         <span className="row grow run-facts" role="status">
           {failure && run?.status === 'ok' && <RunStatus status="failed" />}
-          {run && (
-            <RunStatus
-              status={run.status}
-              warnings={warningsOf(run)}
-              hasServerFailed={failure !== undefined || isBuilding}
-            />
-          )}
+          {run && <RunVerdict run={run} isOutdated={failure !== undefined} />}
           {run?.durationMs !== undefined && <span className="soft">{formatDuration(run.durationMs)}</span>}
           {run?.size !== undefined && <span className="soft">{formatBytes(run.size)}</span>}
         </span>

@@ -35,6 +35,7 @@ import { ServerPage } from '../server/ServerPage.tsx';
 import { ComposerPage } from '../traffic/ComposerPage.tsx';
 import { ErrorBoundary } from '../ui/Callout.tsx';
 import { KIND_ICONS } from '../ui/icons.tsx';
+import { SpeakerContext } from '../ui/LinkedText.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { moveAmongTabs } from '../ui/ViewTabs.tsx';
 import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs } from '../window/tabs.ts';
@@ -137,6 +138,8 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
 export function TabArea() {
   const state = useTabs();
   const active = activeTab(state);
+  const serverId = serverIdOf(active?.page);
+  const isStale = useHost(({ servers }) => serverId !== undefined && servers[serverId]?.status.state !== 'running');
   if (!active)
     return (
       <div className="pane tab-page">
@@ -144,13 +147,15 @@ export function TabArea() {
       </div>
     );
   return (
-    <div className="pane tab-page">
+    <div className={`pane tab-page ${isStale ? 'stale' : ''}`}>
       <div role="tablist" aria-label="Open tabs" className="tab-strip" onKeyDown={moveAmongTabs}>
         {state.tabs.map((tab) => (
           <TabButton key={tab.id} tab={tab} isActive={tab === active} />
         ))}
       </div>
-      <ErrorBoundary key={active.id}>{describePage(active.page)[2]}</ErrorBoundary>
+      <SpeakerContext value={serverId}>
+        <ErrorBoundary key={active.id}>{describePage(active.page)[2]}</ErrorBoundary>
+      </SpeakerContext>
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { AppWindow, ArrowLeft, ArrowRight, Globe, Info, SquareTerminal, Triangle
 import { formatBytes, formatDuration } from '#shared/format.ts';
 import type { TrafficRow } from '#shared/traffic.ts';
 import { useHost, useRequest } from '../host/state.ts';
+import { LinkedText, SpeakerContext } from '../ui/LinkedText.tsx';
 import { Empty } from '../ui/page.tsx';
 import { Cell, Table, usePaging } from '../ui/Table.tsx';
 import { showMessage } from './store.ts';
@@ -37,7 +38,12 @@ export function TrafficCells({ row }: { row: TrafficRow }) {
       ) : (
         <>
           <Cell className={`cell-fixed ${tone}`}>{kindLabel(row)}</Cell>
-          <Cell className={`grow cell-output ${kind === 'event' ? 'soft' : ''}`}>{summary}</Cell>
+          <Cell className={`grow cell-output ${kind === 'event' ? 'soft' : ''}`}>
+            <SpeakerContext value={row.serverId}>
+              {/* The keyboard reaches the links in the line's detail. */}
+              <LinkedText text={summary} tabIndex={-1} />
+            </SpeakerContext>
+          </Cell>
         </>
       )}
     </>

@@ -8,6 +8,7 @@ import { request } from '../host/request.ts';
 import { useHost, useRequest } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { SearchBox, Select } from '../ui/inputs.tsx';
+import { SpeakerContext } from '../ui/LinkedText.tsx';
 import { Empty } from '../ui/page.tsx';
 import { Cell, Table, TimeCell, usePaging } from '../ui/Table.tsx';
 import { TextBlock } from '../viewers/blocks.tsx';
@@ -58,14 +59,17 @@ function TrafficDetail({ id }: { id: number }) {
           <HiddenNote isRevealed={isExact} onReveal={(isWanted) => setRevealedId(isWanted ? id : undefined)} />
         )}
         {entries.map((shown) => (
-          <TextBlock
-            key={shown.id}
-            title={kindLabel(shown)}
-            detail={shown.size > LIMITS.drawnBytes ? `only the beginning of ${formatBytes(shown.size)}` : shown.method}
-            name={shown.kind}
-            text={shown.body}
-            mimeType={shown.method && shown.kind !== 'http' ? 'application/json' : 'text/plain'}
-          />
+          <SpeakerContext key={shown.id} value={shown.serverId}>
+            <TextBlock
+              title={kindLabel(shown)}
+              detail={
+                shown.size > LIMITS.drawnBytes ? `only the beginning of ${formatBytes(shown.size)}` : shown.method
+              }
+              name={shown.kind}
+              text={shown.body}
+              mimeType={shown.method && shown.kind !== 'http' ? 'application/json' : 'text/plain'}
+            />
+          </SpeakerContext>
         ))}
       </div>
     </div>

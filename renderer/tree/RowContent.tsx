@@ -42,7 +42,10 @@ const countOf = ({ shown, list }: RowOf<'group'>['row']) =>
   shown === list.count ? formatCount(shown) : `${formatCount(shown)} of ${formatCount(list.count)}`;
 
 const noteOf = ({ kind, item }: RowOf<'item'>['row']) =>
-  kind === 'resources' ? item.key : item.title !== item.name && item.title;
+  kind === 'resources' ? item.key !== item.name && item.key : item.title !== item.name && item.title;
+
+const subscriptionOf = ({ kind, item: { key }, server }: RowOf<'item'>['row']) =>
+  kind === 'resources' && server.subscribed.includes(key) && (server.unread.includes(key) ? 'updated' : 'subscribed');
 
 function ServerRow({ row }: RowOf<'server'>) {
   const { id, name, status, source, details, signIn, client } = row.server;
@@ -101,6 +104,8 @@ function ItemRow({ row }: RowOf<'item'>) {
   const { server, kind, item, errors } = row;
   const Icon = KIND_ICONS[kind];
   const icon = <Icon className="soft" />;
+  const subscription = subscriptionOf(row);
+  const tone = item.change && server.status.state === 'running' ? CHANGE_TONES[item.change] : 'soft';
   return (
     <>
       {item.hasIcon ? (
@@ -109,7 +114,8 @@ function ItemRow({ row }: RowOf<'item'>) {
         icon
       )}
       <span className={`ellipsis mono ${item.change === 'removed' ? 'soft' : ''}`}>{item.name}</span>{' '}
-      {item.change && <span className={`badge ${CHANGE_TONES[item.change]}`}>{item.change}</span>}{' '}
+      {item.change && <span className={`badge ${tone}`}>{item.change}</span>}{' '}
+      {subscription && <span className={`badge ${subscription === 'updated' ? 'info' : 'soft'}`}>{subscription}</span>}{' '}
       {errors && <TriangleAlert className="warning" />}
       <Aside className="soft row-note">{noteOf(row)}</Aside>
     </>
@@ -123,7 +129,8 @@ export function RowContent({ row }: { row: TreeRow }) {
 }
 
 function partsOf(row: TreeRow) {
-  if (row.type === 'item') return [row.item.name, row.item.change, noteOf(row), row.errors && 'has problems'];
+  if (row.type === 'item')
+    return [row.item.name, row.item.change, subscriptionOf(row), noteOf(row), row.errors && 'has problems'];
   if (row.type === 'folder') return [`${row.folder.label} ${formatCount(row.folder.count)}`];
   if (row.type === 'group') {
     const { revision, cached, loading, failure } = row.list;

@@ -57,6 +57,13 @@ function addResourceRows(
   add(tree, 0);
 }
 
+/** What is subscribed to through a template or a link has a row too, so that its changes show and it can be ended. */
+function withSubscribed(listed: ListedItem[], { subscribed }: ServerView): ListedItem[] {
+  const unlisted = subscribed.filter((uri) => !listed.some(({ key }) => key === uri));
+  if (unlisted.length === 0) return listed;
+  return [...listed, ...unlisted.map((key) => ({ key, name: key, haystack: key.toLowerCase() }))];
+}
+
 /** The visible rows of the tree. A filter shows every match, whatever is folded. */
 export function treeRows(
   servers: ServerView[],
@@ -72,8 +79,9 @@ export function treeRows(
     const isOpen = isFiltering || isServerOpen(server, toggled);
     rows.push({ type: 'server', server, isOpen });
     for (const kind of isOpen ? LIST_KINDS : []) {
-      const list = server.lists[kind];
-      const all = lists[listId(server.id, kind)] ?? [];
+      const [state, listed = []] = [server.lists[kind], lists[listId(server.id, kind)]];
+      const all = kind === 'resources' ? withSubscribed(listed, server) : listed;
+      const list = state && { ...state, count: state.count + all.length - listed.length };
       const items = isFiltering ? all.filter(({ haystack }) => matches(haystack)) : all;
       const removed = (!isFiltering && lists[removedId(server.id, kind)]) || [];
       const isIdle = kind !== 'tools' && list?.count === 0 && !list.failure && removed.length === 0;

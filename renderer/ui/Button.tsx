@@ -66,14 +66,19 @@ export function FoldButton({ isOpen, children, ...props }: ComponentProps<'butto
   );
 }
 
-export function CopyButton({ text, label = 'Copy' }: { text: () => string; label?: string }) {
+interface CopyButtonProps extends Pick<ButtonProps, 'icon' | 'title'> {
+  text(): string;
+  label?: string;
+}
+
+export function CopyButton({ text, label = 'Copy', icon = Copy, title = label }: CopyButtonProps) {
   const [isCopied, setCopied] = useState(false);
   useEffect(() => {
     const timer = isCopied ? setTimeout(setCopied, COPIED_SHOWN_MS, false) : undefined;
     return () => clearTimeout(timer);
   }, [isCopied]);
   const copy = () => navigator.clipboard.writeText(text()).then(() => setCopied(true), showFailure);
-  return <IconButton label={label} icon={isCopied ? Check : Copy} onClick={copy} />;
+  return <IconButton label={label} title={title} icon={isCopied ? Check : icon} onClick={copy} />;
 }
 
 /** An address that may not be opened is shown as plain text. */

@@ -2,6 +2,7 @@ import { CircleAlert, Info, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { type Failure, failureOf, type Issue, type Problem, SIDE_LABELS } from '#shared/failure.ts';
 import { Button } from './Button.tsx';
+import { LinkedText } from './LinkedText.tsx';
 import { CodeBox } from './page.tsx';
 
 export const LEVEL_ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info };
@@ -53,15 +54,21 @@ export function IssueList({ issues }: { issues: Issue[] }) {
   );
 }
 
+const Output = ({ lines }: { lines: string[] }) => (
+  <CodeBox>
+    <LinkedText text={lines.join('\n')} />
+  </CodeBox>
+);
+
 export function FailureCard({ failure, issues, actions }: { failure: Failure; issues?: Issue[]; actions?: ReactNode }) {
   const { side, message, hint, buildErrors, stderr = [], inFlight = [] } = failure;
   return (
     <Callout level="error" actions={actions}>
       <p>
-        <strong className="error">{SIDE_LABELS[side]}:</strong> {message}
+        <strong className="error">{SIDE_LABELS[side]}:</strong> <LinkedText text={message} />
       </p>
       {issues && issues.length > 0 && <IssueList issues={issues} />}
-      {buildErrors && <CodeBox>{buildErrors.join('\n')}</CodeBox>}
+      {buildErrors && <Output lines={buildErrors} />}
       {inFlight.length > 0 && (
         <p>
           <span className="soft">In flight:</span> <code>{inFlight.join(', ')}</code>
@@ -70,7 +77,7 @@ export function FailureCard({ failure, issues, actions }: { failure: Failure; is
       {stderr.length > 0 && (
         <>
           <p className="soft">Last lines of stderr:</p>
-          <CodeBox>{stderr.join('\n')}</CodeBox>
+          <Output lines={stderr} />
         </>
       )}
       {hint && <p className="soft">{hint}</p>}

@@ -17,8 +17,9 @@ import type { ReactNode } from 'react';
 import type { Input } from '#shared/contract.ts';
 import { plural } from '#shared/format.ts';
 import type { ListKind } from '#shared/mcp.ts';
+import { isStale, type Run, warningsOf } from '#shared/run.ts';
 import type { ServerView } from '#shared/state.ts';
-import { useRequest } from '../host/state.ts';
+import { useHost, useRequest } from '../host/state.ts';
 
 export const KIND_ICONS: Record<ListKind, LucideIcon> = {
   tools: Wrench,
@@ -69,11 +70,21 @@ export function RunStatus({ status, hasServerFailed, warnings = [] }: RunStatusP
   const isDoubtful = warnings.length > 0 && LOOKS[status][1] === 'ok';
   const [Icon, tone] = isDoubtful ? [TriangleAlert, 'warning'] : LOOKS[status];
   if (hasServerFailed && LOOKS[status][1] === 'ok')
-    return <span className="soft">{status === 'ok' ? 'was ok' : `${status} earlier`}</span>;
+    return (
+      <span className="soft" title="Its server has stopped, failed or restarted since. Run it again.">
+        {status === 'ok' ? 'was ok' : `${status} earlier`}
+      </span>
+    );
   return (
     <span className={`run-status ${tone}`} title={warnings.join('\n') || undefined}>
       <Icon className={Icon === LoaderCircle ? 'spin' : undefined} />
       {isDoubtful ? `${status}, ${plural(warnings.length, 'warning')}` : status}
     </span>
   );
+}
+
+/** A run's status as it stands now. */
+export function RunVerdict({ run, isOutdated }: { run: Run; isOutdated?: boolean }) {
+  const isOld = useHost(({ servers }) => isStale(run, servers[run.serverId], performance.timeOrigin));
+  return <RunStatus status={run.status} warnings={warningsOf(run)} hasServerFailed={isOld || isOutdated} />;
 }

@@ -1,17 +1,41 @@
 import { useMemo, useState } from 'react';
 import { estimateTokens, formatCount, formatDuration, plural } from '#shared/format.ts';
-import { asArray, asObject, asString, isObject, type Json, type JsonObject, tryParseJson } from '#shared/json.ts';
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapJsonStrings,
+  pointerSegment,
+  tryParseJson,
+} from '#shared/json.ts';
 import { fileNameOf } from '#shared/links.ts';
+import { opened } from '#shared/saved/snapshot.ts';
 import { sameJson } from '#shared/schema/values.ts';
+import { sourcePlacesIn } from '#shared/source-places.ts';
 import { Button, ExternalLink, LinkButton } from '../ui/Button.tsx';
+import { SpeakerContext } from '../ui/LinkedText.tsx';
 import { openPage } from '../window/tabs.ts';
 import { BinaryBlock, JsonBlock, startsLikeJson, TextBlock } from './blocks.tsx';
+import { At } from './copying.tsx';
 
 function ResourceContents({ contents, title = 'Resource' }: { contents: JsonObject; title?: string }) {
   const [uri, mimeType] = [asString(contents.uri), asString(contents.mimeType)];
   const frame = { title, mimeType, name: fileNameOf(uri), detail: [uri, mimeType].filter(Boolean).join(' · ') };
-  if (typeof contents.text === 'string') return <TextBlock {...frame} text={contents.text} />;
-  if (typeof contents.blob === 'string') return <BinaryBlock {...frame} base64={contents.blob} />;
+  if (typeof contents.text === 'string')
+    return (
+      <At path="/text">
+        <TextBlock {...frame} text={contents.text} />
+      </At>
+    );
+  if (typeof contents.blob === 'string')
+    return (
+      <At path="/blob">
+        <BinaryBlock {...frame} base64={contents.blob} />
+      </At>
+    );
   return <JsonBlock title="Malformed resource" value={contents} />;
 }
 
@@ -48,19 +72,30 @@ export function ContentBlock({ block: raw, serverId, role, startsFolded }: Conte
     .filter(Boolean)
     .join(' · ');
   if (type === 'text' && typeof text === 'string')
-    return <TextBlock title={role ?? 'Text'} detail={detail} text={text} startsFolded={startsFolded} />;
+    return (
+      <At path="/text">
+        <TextBlock title={role ?? 'Text'} detail={detail} text={text} startsFolded={startsFolded} />
+      </At>
+    );
   if ((type === 'image' || type === 'audio') && typeof data === 'string') {
     return (
-      <BinaryBlock
-        title={role ?? (type === 'image' ? 'Image' : 'Audio')}
-        detail={detail}
-        name={type}
-        mimeType={mimeType}
-        base64={data}
-      />
+      <At path="/data">
+        <BinaryBlock
+          title={role ?? (type === 'image' ? 'Image' : 'Audio')}
+          detail={detail}
+          name={type}
+          mimeType={mimeType}
+          base64={data}
+        />
+      </At>
     );
   }
-  if (type === 'resource') return <ResourceContents title={role} contents={asObject(resource)} />;
+  if (type === 'resource')
+    return (
+      <At path="/resource">
+        <ResourceContents title={role} contents={asObject(resource)} />
+      </At>
+    );
   if (type === 'resource_link' && typeof uri === 'string')
     return <ResourceLink link={block} uri={uri} serverId={serverId} />;
   return <JsonBlock title={role ?? 'Unknown block'} detail={asString(type)} value={raw ?? null} />;
@@ -98,15 +133,29 @@ function Parts({ result, serverId }: { result: JsonObject; serverId: string }) {
   const { content, contents, messages, structuredContent, _meta, isError: _, resultType: __, ...others } = result;
   const parts = [content, contents, messages].find(Array.isArray);
   const renderPart = (part: Json, key: number) => {
-    if (parts === contents) return <ResourceContents key={key} contents={asObject(part)} />;
-    if (parts === content) return <ContentBlock key={key} block={part} serverId={serverId} startsFolded={isRepeated} />;
+    if (parts === contents)
+      return (
+        <At key={key} path={`/contents/${key}`}>
+          <ResourceContents contents={asObject(part)} />
+        </At>
+      );
+    if (parts === content)
+      return (
+        <At key={key} path={`/content/${key}`}>
+          <ContentBlock block={part} serverId={serverId} startsFolded={isRepeated} />
+        </At>
+      );
     return (
-      <ContentBlock key={key} block={asObject(part).content} role={asString(asObject(part).role)} serverId={serverId} />
+      <At key={key} path={`/messages/${key}/content`}>
+        <ContentBlock block={asObject(part).content} role={asString(asObject(part).role)} serverId={serverId} />
+      </At>
     );
   };
   if (!parts) return <JsonBlock title="Result" value={result} />;
   const structured = structuredContent !== undefined && (
-    <JsonBlock title="Structured content" value={structuredContent} />
+    <At path="/structuredContent">
+      <JsonBlock title="Structured content" value={structuredContent} />
+    </At>
   );
   const note = cacheHint(result) ?? (parts === messages ? tokenEstimate(parts) : undefined);
   const rest = { ...others, ...(_meta !== undefined && { _meta }) };
@@ -129,13 +178,47 @@ function Parts({ result, serverId }: { result: JsonObject; serverId: string }) {
   );
 }
 
+const MOST_STACKS = 3;
+
+/** A stack inside an error's JSON is hard to read in a tree, and cannot be clicked there. */
+function Stacks({ within }: { within: Json | undefined }) {
+  const stacks = useMemo(() => {
+    const found = new Map<string, string>();
+    const search = (value: Json | undefined, above: string) =>
+      mapJsonStrings(value, (text, name, path) => {
+        const [place, inside] = [above + path.map(pointerSegment).join(''), opened(text)];
+        const isShownAsText = name === 'text' && above === '' && path[0] === 'content';
+        if (found.size >= MOST_STACKS || text.length > COMPARED_LENGTH) return text;
+        if (inside !== text) search(inside, place);
+        else if (!isShownAsText && sourcePlacesIn(text).length > 0 && !found.has(text)) found.set(text, place);
+        return text;
+      });
+    search(within, '');
+    return [...found];
+  }, [within]);
+  return stacks.map(([text, path]) => (
+    <At key={path} path={path}>
+      <TextBlock title="Stack" detail={path} text={text} rawFirst />
+    </At>
+  ));
+}
+
 /** A response, drawn by what it holds. */
 export function ResultView({ response, serverId }: { response: Json | undefined; serverId: string }) {
   const { result, error } = asObject(response);
-  if (error != null) return <JsonBlock title="Error" value={error} />;
-  return isObject(result) ? (
-    <Parts result={result} serverId={serverId} />
-  ) : (
-    <JsonBlock title="Response" value={response ?? null} />
+  const failed = useMemo(() => (error != null ? { error } : asObject(result).isError ? result : null), [result, error]);
+  return (
+    <SpeakerContext value={serverId}>
+      {error != null ? (
+        <At path="/error">
+          <JsonBlock title="Error" value={error} />
+        </At>
+      ) : isObject(result) ? (
+        <Parts result={result} serverId={serverId} />
+      ) : (
+        <JsonBlock title="Response" value={response ?? null} />
+      )}
+      <Stacks within={failed} />
+    </SpeakerContext>
   );
 }

@@ -1,5 +1,6 @@
-import { type CSSProperties, type ReactNode, useMemo, useRef } from 'react';
+import { type ComponentProps, useMemo, useRef } from 'react';
 import { useExtent } from '../ui/hooks.ts';
+import { LinkedText } from '../ui/LinkedText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
 import { rowStarts } from './rows.ts';
 
@@ -20,7 +21,7 @@ export const fitted = (rows: number) => ({
 });
 
 /** Lines of fixed-width text, of which only the visible ones are drawn. */
-export function CodeRows(props: { count: number; style?: CSSProperties; children(index: number): ReactNode }) {
+export function CodeRows(props: Omit<ComponentProps<typeof VirtualList>, 'rowHeight'>) {
   return <VirtualList className="code-rows" tabIndex={0} rowHeight={LINE_HEIGHT} {...props} />;
 }
 
@@ -40,7 +41,13 @@ function LongText({ text }: { text: string }) {
 
 export function TextView({ text }: { text: string }) {
   if (text === '') return <p className="block-body soft">Empty</p>;
-  return text.length > WHOLE_TEXT_LENGTH ? <LongText text={text} /> : <pre className="block-body">{text}</pre>;
+  return text.length > WHOLE_TEXT_LENGTH ? (
+    <LongText text={text} />
+  ) : (
+    <pre className="block-body">
+      <LinkedText text={text} />
+    </pre>
+  );
 }
 
 /** Twelve bytes are sixteen characters of base64, so each row is decoded alone. */

@@ -7,6 +7,7 @@ import { act } from '../host/state.ts';
 import { Button, CopyButton, FoldButton, IconButton } from '../ui/Button.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { codeLanguage } from './code-languages.ts';
+import { CopyPathButton } from './copying.tsx';
 import { JsonView } from './JsonView.tsx';
 import { canRenderMarkdown, looksLikeMarkdown, Markdown } from './Markdown.tsx';
 import { HexView, TextView } from './TextView.tsx';
@@ -59,6 +60,7 @@ function Block({ title, detail, size, views, file, startsFolded = false }: Block
             </Button>
           ))}
         <CopyButton text={file.content} />
+        <CopyPathButton />
         <IconButton label="Save" icon={Download} onClick={() => save(file)} />
       </div>
       {!isFolded && render && render()}

@@ -1,4 +1,4 @@
-import { isObject, type Json, RawJson } from '#shared/json.ts';
+import { isObject, type Json, pointerSegment, RawJson } from '#shared/json.ts';
 
 const isLowSurrogate = (code: number) => code >= 0xdc00 && code <= 0xdfff;
 
@@ -29,6 +29,9 @@ export interface JsonRow {
   /** Absent for the lines of an opened string. */
   key?: string | number;
   value: Json;
+  /** The value that the row shows, or shows a line of, and the JSON Pointer to it. */
+  whole: Json;
+  pointer: string;
   isOpen?: boolean;
   toggle?(): void;
 }
@@ -46,7 +49,7 @@ export class OpenValue {
   private readonly child: (index: number) => Pick<JsonRow, 'key' | 'value'>;
   private open: [index: number, child: OpenValue][] = [];
 
-  constructor(value: Json) {
+  constructor(private readonly value: Json) {
     if (typeof value === 'string') {
       const starts = rowStarts(value, STRING_COLUMNS);
       this.length = starts.length - 1;
@@ -75,16 +78,19 @@ export class OpenValue {
     return this;
   }
 
-  rowAt(position: number, depth = 0): JsonRow {
+  rowAt(position: number, depth = 0, above = ''): JsonRow {
+    const pointerTo = (key?: string | number) => (key === undefined ? above : above + pointerSegment(key));
     let index = position;
     for (const [openIndex, child] of this.open) {
       if (index <= openIndex) break;
       const inside = child.rowCount;
-      if (index <= openIndex + inside) return child.rowAt(index - openIndex - 1, depth + 1);
+      if (index <= openIndex + inside)
+        return child.rowAt(index - openIndex - 1, depth + 1, pointerTo(this.child(openIndex).key));
       index -= inside;
     }
     const { key, value } = this.child(index);
-    if (key === undefined || !canOpen(value)) return { depth, key, value };
+    const row = { depth, key, value, whole: key === undefined ? this.value : value, pointer: pointerTo(key) };
+    if (key === undefined || !canOpen(value)) return row;
     const isOpen = this.open.some(([openIndex]) => openIndex === index);
     const toggle = () => {
       const others = this.open.filter(([openIndex]) => openIndex !== index);
@@ -92,7 +98,7 @@ export class OpenValue {
         ? others
         : [...others, [index, new OpenValue(value)] as [number, OpenValue]].sort(([a], [b]) => a - b);
     };
-    return { depth, key, value, isOpen, toggle };
+    return { ...row, isOpen, toggle };
   }
 }
 

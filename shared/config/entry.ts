@@ -4,6 +4,7 @@ import {
   asObject,
   asString,
   isObject,
+  isString,
   type Json,
   type JsonObject,
   type JsonPath,
@@ -31,7 +32,6 @@ export class InvalidField extends Error {
   }
 }
 
-const isString = (value: Json): value is string => typeof value === 'string';
 const isBoolean = (value: Json): value is boolean => typeof value === 'boolean';
 const isStrings = (value: Json): value is string[] => Array.isArray(value) && value.every(isString);
 export const isDuration = (value: Json | undefined): value is number | string =>

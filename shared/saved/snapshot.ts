@@ -1,6 +1,8 @@
 import { MASK } from '../config/secrets.ts';
 import { truncate } from '../format.ts';
 import {
+  asArray,
+  asObject,
   isObject,
   type Json,
   type JsonObject,
@@ -32,18 +34,58 @@ export const pick = (root: Json | undefined, pointer: string) =>
   pointerPath(pointer).reduce((value: Json | undefined, key) => valueAt(opened(value), [key]), root);
 
 /** An ignored item of an array becomes null, so that the others keep their places. */
-export function without(value: Json | undefined, paths: string[][]): Json | undefined {
+function pruned(value: Json | undefined, paths: string[][]): Json | undefined {
   if (paths.length === 0) return value;
   if (paths.some(({ length }) => length === 0)) return undefined;
   const inside = (key: string) =>
     paths.filter(([first]) => first === key || first === '*').map((path) => path.slice(1));
-  if (Array.isArray(value)) return value.map((item, index) => without(item, inside(String(index))) ?? null);
+  if (Array.isArray(value)) return value.map((item, index) => pruned(item, inside(String(index))) ?? null);
   if (!isObject(value)) return value;
   return Object.fromEntries(
     entriesOf(value)
-      .map(([key, child]) => [key, without(child, inside(key))])
+      .map(([key, child]) => [key, pruned(child, inside(key))])
       .filter(([, child]) => child !== undefined),
   );
+}
+
+/** What a text block may repeat: the structured content, or what Python's SDKs wrap in it, whole or item by item. */
+const originalsOf = (index: number) => [
+  ['structuredContent'],
+  ['structuredContent', 'result'],
+  ['structuredContent', 'result', String(index)],
+];
+
+const textsOf = (result: Json | undefined) => asArray(asObject(result).content).map((block) => asObject(block).text);
+
+function saysTheSame(text: Json | undefined, original: Json | undefined): boolean {
+  if (text === undefined || original === undefined) return false;
+  const said = typeof text === 'string' && typeof original !== 'string' ? tryParseJson(text) : text;
+  return said !== undefined && mismatches(original, said).length === 0;
+}
+
+/** The text blocks that only repeat the same part of the structured content in both results, by index. */
+export function repeatedInBoth(one: Json | undefined, other: Json | undefined): number[] {
+  const repeats = (result: Json | undefined, index: number, path: string[]) =>
+    saysTheSame(valueAt(result, ['content', index, 'text']), valueAt(result, path));
+  return [...textsOf(one).keys()].filter((index) =>
+    originalsOf(index).some((path) => repeats(one, index, path) && repeats(other, index, path)),
+  );
+}
+
+/** A result without the ignored places. A field of the structured content goes from the text that repeats it too. */
+export function without(result: Json | undefined, paths: string[][]): Json | undefined {
+  const inTexts = textsOf(result).flatMap((text, index) =>
+    originalsOf(index).flatMap((original) => {
+      const inner = paths
+        .filter(
+          (path) => path.length > original.length && original.every((key, at) => [key, '*'].includes(path[at] ?? '')),
+        )
+        .map((path) => path.slice(original.length));
+      const isRepeated = inner.length > 0 && saysTheSame(pruned(text, inner), pruned(valueAt(result, original), inner));
+      return isRepeated ? inner.map((path) => ['content', String(index), 'text', ...path]) : [];
+    }),
+  );
+  return pruned(result, [...paths, ...inTexts]);
 }
 
 /** Long texts that differ are shown from near the first difference. */
@@ -75,6 +117,12 @@ export function mismatches(
   };
   compare(expected, actual, '', '');
   return found;
+}
+
+/** The same for two results, of which text that repeats the structured content adds no difference of its own. */
+export function resultMismatches(...[expected, actual, show]: Parameters<typeof mismatches>): Mismatch[] {
+  const texts = repeatedInBoth(expected, actual).map((index) => ['content', String(index), 'text']);
+  return mismatches(pruned(expected, texts), pruned(actual, texts), show);
 }
 
 export function* leavesOf(value: Json | undefined, pointer = ''): Generator<{ pointer: string; value: string }> {

@@ -17,6 +17,8 @@ export interface Call {
   arguments: string;
   isByApp?: boolean;
   isAutomatic?: boolean;
+  /** The user is writing this server, so a change to a tool is their own. */
+  isOwnWork?: boolean;
 }
 
 export type SamplingTerms = Required<Pick<Approval, 'serverId' | 'serverName' | 'fingerprint' | 'sampling'>>;
@@ -63,6 +65,7 @@ export class Approvals {
         (approval.scope !== 'workspace' || approval.workspace === workspace) &&
         (approval.isAutomatic || !isAutomatic),
     );
+    if (call.isOwnWork && given.some(({ tool }) => tool === undefined)) return call.arguments;
     const current = own(hashesOf(tools), toolName);
     if (given.some(({ definitions = {} }) => (own(definitions, toolName) ?? current) === current))
       return call.arguments;

@@ -1,13 +1,17 @@
 import type { ErrorObject } from 'ajv';
-import type { Issue } from '#shared/failure.ts';
+import { type Issue, REQUIRED_IN_A_VARIANT } from '#shared/failure.ts';
 import { plural, truncate } from '#shared/format.ts';
 import { asArray, type Json, type JsonObject, own, pointerSegment } from '#shared/json.ts';
 import { FORMAT_EXAMPLES, INTEGER_FORMATS } from '#shared/schema/formats.ts';
 import { shapeOf } from '#shared/schema/shape.ts';
 import { suitability } from '#shared/schema/values.ts';
+import { regExp } from './patterns.ts';
 
 const MOST_ISSUES = 100;
 const REQUIRED = 'is required';
+const LONGEST_PATTERN = 40;
+/** Zod gives a time with no zone a pattern, and no format. */
+const EXAMPLES = [...Object.values(FORMAT_EXAMPLES), '2026-07-28T09:30:00', '09:30:00'];
 
 export interface Checked {
   schema: JsonObject;
@@ -35,12 +39,19 @@ function mustBeAmong(pointer: string, allowed: Json[]): Finding {
   return { pointer, message: `must be ${allowed.length > 1 ? 'one of ' : ''}${listed}`, allowed, isMismatch: true };
 }
 
+/** Nobody reads a long pattern, which is mostly that of a date. */
+function mustMatch(pattern: string): string {
+  const example = pattern.length > LONGEST_PATTERN && EXAMPLES.find((text) => regExp(pattern, 'u').test(text));
+  return example ? `must match its pattern, as in ${example}` : `must match pattern "${truncate(pattern, 120)}"`;
+}
+
 function toFinding({ keyword, instancePath: pointer, params, message = 'is not valid' }: ErrorObject): Finding {
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
   if (keyword === 'required') return { pointer: pointer + pointerSegment(params.missingProperty), message: REQUIRED };
   if (extra !== undefined) return { pointer: pointer + pointerSegment(extra), message: 'is not allowed' };
   if (keyword === 'const' || keyword === 'enum')
     return mustBeAmong(pointer, params.allowedValues ?? [params.allowedValue]);
+  if (keyword === 'pattern') return { pointer, message: mustMatch(params.pattern) };
   if (keyword === 'type') {
     const types = String(params.type)
       .split(',')
@@ -85,9 +96,7 @@ function explainUnion(union: ErrorObject, errors: ErrorObject[][], checked: Chec
   const isOfAll = ({ pointer }: Finding) => ofEach.every((all) => all.some((other) => other.pointer === pointer));
   const findings = ofEach
     .flat()
-    .map((one) =>
-      one.message === REQUIRED && !isOfAll(one) ? { ...one, message: `${REQUIRED} in one of the variants` } : one,
-    );
+    .map((one) => (one.message === REQUIRED && !isOfAll(one) ? { ...one, message: REQUIRED_IN_A_VARIANT } : one));
   const mismatches = findings.filter(({ isMismatch }) => isMismatch);
   const telling = joined(best <= 0 && mismatches.length > 0 ? mismatches : findings, 'or');
   if (telling.length === 0) return [toFinding(union)];

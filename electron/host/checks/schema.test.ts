@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import * as z from 'zod';
 import GENERATED from '../../../e2e/fixtures/sdk-schemas.json';
 import { describeIssue } from '../../../shared/failure.ts';
 import { checkSchema } from './schema.ts';
@@ -54,6 +55,15 @@ test('where no variant is nearer than another, their fields are not all said to 
     '/payment/holder is required in one of the variants',
     '/payment/code is required in one of the variants',
   ]);
+});
+
+test.each([
+  [z.iso.date(), 'tomorrow', '2026-07-28'],
+  [z.iso.datetime(), '2026-01-01T10:00:00+02:00', '2026-07-28T09:30:00Z'],
+  [z.iso.time(), 'noon', '09:30:00'],
+])("zod's date or time is answered with an example, and not its pattern (%#)", (type, value, example) => {
+  const [{ message }] = check(z.toJSONSchema(type), value).issues;
+  expect(message).toMatch(new RegExp(`^must match [a-z" ]+, as in ${example}$`));
 });
 
 test('the largest uint64 fits its format', () => {

@@ -84,14 +84,14 @@ export class Profiles {
     });
   }
 
-  /** Makes a new profile. Its providers are left out, since they are code that would run unasked. */
+  /** Makes a new profile. Its providers and its editor are left out, since they are code that would run unasked. */
   import(file: string): { name: string; droppedProviders: boolean } {
     const document = readDocument(file);
     if (document.kind !== EXPORT_KIND) throw new Fault('configuration', `${file} is not an exported profile.`);
     if (document.version !== EXPORT_VERSION)
       throw new Fault('configuration', `${file} was exported by a newer version of MCP Workbench.`);
     const mcp = withoutSecrets(toText(document.mcp ?? {}), file);
-    const { providers, ...settings } = asObject(document.settings);
+    const { providers, editor: _, ...settings } = asObject(document.settings);
     const wanted = asString(document.name) ?? '';
     const name = unusedName(VALID_NAME.test(wanted) && wanted !== DEFAULT_PROFILE ? wanted : 'imported', (candidate) =>
       this.isTaken(candidate),

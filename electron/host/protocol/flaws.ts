@@ -38,3 +38,34 @@ export function junkProblem(text: string, reason: string, transport: Transport, 
     ? problemOf('junk-output', `The server wrote to stdout what is not a message; logs belong on stderr: ${quote}`)
     : problemOf('invalid-message', `The server sent what is not a message, since ${reason}: ${quote}`);
 }
+
+/** An object or a stack that is logged to stdout takes many lines, and is one problem. */
+export class JunkLines {
+  private unreported?: { text: string; reason: string };
+  private isOpen = false;
+
+  constructor(private readonly report: (problem: Problem) => void) {}
+
+  add(line: string, reason: string): void {
+    if (this.isOpen && /^[\s)\]}]/.test(line)) {
+      if (this.unreported && this.unreported.text.length < QUOTED_LENGTH) this.unreported.text += ` ${line.trim()}`;
+      return;
+    }
+    this.end();
+    this.isOpen = true;
+    this.unreported = { text: line, reason };
+    // What was written at once arrives in one turn.
+    queueMicrotask(() => this.flush());
+  }
+
+  end(): void {
+    this.flush();
+    this.isOpen = false;
+  }
+
+  private flush(): void {
+    const { unreported } = this;
+    this.unreported = undefined;
+    if (unreported) this.report(junkProblem(unreported.text, unreported.reason, 'stdio', undefined));
+  }
+}

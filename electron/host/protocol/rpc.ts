@@ -10,7 +10,7 @@ import type { Recorder } from '../traffic/recorder.ts';
 import type { Channel, OpenChannel, Outgoing } from '../transports/channel.ts';
 import type { ListeningNews } from '../transports/listening.ts';
 import { type Deferred, deferred, settlesWithin } from '../waiting.ts';
-import { framedLikeLsp, junkProblem, LSP_HEADER, responseFlaw } from './flaws.ts';
+import { framedLikeLsp, JunkLines, junkProblem, LSP_HEADER, responseFlaw } from './flaws.ts';
 import { guessResponse, isResponse, readInbound } from './inbound.ts';
 import { idKey, Transcript } from './transcript.ts';
 
@@ -81,6 +81,7 @@ export class Rpc {
   readonly lateProgress = new Map<string, (progress: Progress) => void>();
   /** How the server has written to stdout what is not a message, which hosts take differently. */
   readonly strayOutput = new Set<'line' | 'while listing' | 'glued'>();
+  private readonly junk = new JunkLines((problem) => this.listener.problem(problem));
   private readonly transcript: Transcript;
   private readonly pending = new Map<string, Pending>();
   /** By task, since no request is pending between two polls. */
@@ -278,6 +279,7 @@ export class Rpc {
       else this.receiveCall(piece.message, piece.text, inReplyTo?.runId);
       answered ||= piece.message !== undefined && isResponse(piece.message);
       this.hasHeard ||= piece.message !== undefined;
+      if (piece.message) this.junk.end();
     }
     return answered;
   }
@@ -369,6 +371,7 @@ export class Rpc {
     pending?.reply.reject(new Fault('protocol', `The answer to ${pending.label} cannot be read: ${reason}.`));
     const { transport } = this.channel;
     if (transport === 'stdio' && !this.hasHeard && LSP_HEADER.test(text)) this.lose(framedLikeLsp());
+    else if (transport === 'stdio') this.junk.add(text, reason);
     else this.listener.problem(junkProblem(text, reason, transport, inReplyTo?.message));
   }
 

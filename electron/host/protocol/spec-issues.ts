@@ -1,6 +1,6 @@
 import { specTypeSchemas } from '@modelcontextprotocol/client';
 import type { Issue } from '#shared/failure.ts';
-import { asArray, asObject, isObject, type Json, type JsonObject, pointerSegment } from '#shared/json.ts';
+import { asArray, asObject, isObject, isString, type Json, type JsonObject, pointerSegment } from '#shared/json.ts';
 import type { ListKind } from '#shared/mcp.ts';
 import { paramHeaderIssues } from './param-headers.ts';
 
@@ -46,8 +46,6 @@ function specIssues(type: SpecType, value: unknown, at = ''): Issue[] {
 
 const unless = (isRight: boolean, pointer: string, message: string): Issue[] => (isRight ? [] : [{ pointer, message }]);
 
-const isText = (value: Json | undefined) => typeof value === 'string';
-
 /** The report, the chat and an item's page each ask about the same items. */
 const issuesByItem = new WeakMap<JsonObject, Issue[]>();
 
@@ -67,7 +65,7 @@ export function legacyToolIssues(tool: JsonObject): Issue[] {
   const { type, required = [] } = asObject(tool.outputSchema);
   return [
     ...unless(!isObject(tool.outputSchema) || type === 'object', '/outputSchema/type', 'must be "object"'),
-    ...unless(!Array.isArray(required) || required.every(isText), '/outputSchema/required', 'must hold strings'),
+    ...unless(!Array.isArray(required) || required.every(isString), '/outputSchema/required', 'must hold strings'),
     ...['inputSchema', 'outputSchema'].flatMap((field) =>
       Object.entries(asObject(asObject(tool[field]).properties)).flatMap(([name, schema]) =>
         unless(

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { resultMismatches, without } from '../../../shared/saved/snapshot.ts';
 import { Secrets } from '../secrets/secrets.ts';
 import { compareResponses } from './compare.ts';
 
@@ -26,4 +27,33 @@ test('the same text as an error, or from another role, is a difference', () => {
 
 test('the id and _meta are no difference', () => {
   expect(changes({ content: [], _meta: { trace: 'a' } }, { content: [], _meta: { trace: 'b' } })).toEqual([]);
+});
+
+test.each([
+  [(b) => ({ content: [text(`{"b":${b}}`)], structuredContent: { b } }), '/structuredContent/b'],
+  [(b) => ({ content: [text(`is ${b}`)], structuredContent: { result: `is ${b}` } }), '/structuredContent/result'],
+  [
+    (b) => ({ content: [text('0'), text(`${b}`)], structuredContent: { result: [0, b] } }),
+    '/structuredContent/result/1',
+  ],
+])('text that repeats the structured content differs once (%#)', (result, pointer) => {
+  expect(changes(result(1), result(2))).toHaveLength(2);
+  expect(resultMismatches(result(1), result(2))).toMatchObject([{ pointer }]);
+});
+
+test('text that stops repeating it is a difference', () => {
+  const result = (said) => ({ content: [text(said)], structuredContent: { result: 1 } });
+  for (const other of ['2', '{"result":1}']) {
+    expect(changes(result('1'), result(other))).not.toEqual([]);
+    expect(resultMismatches(result('1'), result(other))).toMatchObject([{ pointer: '/content/0/text' }]);
+  }
+});
+
+test('a field that is ignored in the structured content is ignored in its repetition, and in no other text', () => {
+  const result = { content: [text({ id: 1, at: 2 }), text({ at: 3 })], structuredContent: { id: 1, at: 2 } };
+  expect(without(result, [['structuredContent', 'at']])).toEqual({
+    content: [text({ id: 1 }), text({ at: 3 })],
+    structuredContent: { id: 1 },
+  });
+  expect(without(result, [['structuredContent']])).toEqual({ content: result.content });
 });

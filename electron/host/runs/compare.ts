@@ -1,8 +1,8 @@
 import { structuredPatch } from 'diff';
-import { asArray, asObject, asString, type Json, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import type { Difference } from '#shared/run.ts';
-import { hiddenPlaces, opened } from '#shared/saved/snapshot.ts';
+import { hiddenPlaces, opened, repeatedInBoth } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 
 const DEADLINE_MS = 1000;
@@ -37,7 +37,13 @@ export function readable(response: Json | undefined): string {
 export function compareResponses(older: string, newer: string, secrets: Secrets): Difference {
   if (Math.max(older.length, newer.length) > LIMITS.drawnBytes) return { tooLarge: true };
   const hiddenAt = [...new Set([older, newer].flatMap((response) => hiddenPlaces(response)))].slice(0, MOST_PLACES);
-  const difference = compareTexts(readable(tryParseJson(older)), readable(tryParseJson(newer)), secrets);
+  const [before, after] = [asObject(tryParseJson(older)), asObject(tryParseJson(newer))];
+  const repeated = repeatedInBoth(before.result, after.result);
+  const saidOnce = (response: JsonObject) => {
+    const content = asArray(asObject(response.result).content).filter((_, index) => !repeated.includes(index));
+    return readable({ ...response, result: { ...asObject(response.result), content } });
+  };
+  const difference = compareTexts(saidOnce(before), saidOnce(after), secrets);
   return hiddenAt.length > 0 && 'lines' in difference ? { ...difference, hiddenAt } : difference;
 }
 

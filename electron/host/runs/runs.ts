@@ -136,7 +136,7 @@ export class Runs {
     const { id: serverId, name: serverName } = server.entry;
     const terms = { serverId, serverName, fingerprint, workspace: configuration.workspace?.path };
     const approved = await approvals.confirm(
-      { ...terms, listed, toolName, arguments: text, isAutomatic, isByApp },
+      { ...terms, listed, toolName, arguments: text, isAutomatic, isByApp, isOwnWork: server.dev.isOwnWork },
       signal,
     );
     if (approved !== text) parseArguments(approved);

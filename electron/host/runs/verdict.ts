@@ -2,9 +2,10 @@ import { problemOf } from '#shared/checks.ts';
 import { describeIssue, type Failure, failureOf, type Issue, type SchemaVerdict } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import { argumentSchema } from '#shared/items.ts';
-import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
+import { describeUnknown, unknownArguments } from '#shared/schema/unknown-arguments.ts';
 import { resultOf } from '../protocol/reply.ts';
 import type { Reply } from '../protocol/rpc.ts';
 import type { ProblemLog } from '../servers/problem-log.ts';
@@ -39,14 +40,23 @@ async function checkOutput(tool: JsonObject, result: JsonObject, { checkSchema }
   return { failure, issues: issues.map((issue) => ({ ...issue, pointer: `/structuredContent${issue.pointer}` })) };
 }
 
-/** Says what, if anything, is wrong with a reply, and whose fault it is. It is the arguments' only if they break the schema. */
+function unknownIn({ kind, item, arguments: text }: Invocation): string[] {
+  const unknown = unknownArguments(argumentSchema(kind, item), tryParseJson(text));
+  return unknown.map((one) => describeUnknown(one, String(item[LISTS[kind].identity])));
+}
+
+/** Says what, if anything, is wrong with a reply, and whose fault it is. It is the arguments' only if the schema does not have them so. */
 export async function verdictOn(invocation: Invocation, reply: Reply, checker: Checker): Promise<Verdict> {
   try {
     const verdict = await checkReply(invocation, reply, checker);
-    if (!verdict.failure || verdict.issues?.length) return verdict;
+    const causes = unknownIn(invocation);
+    if (!verdict.failure || verdict.issues?.length)
+      return { ...verdict, warning: [...causes, verdict.warning ?? []].flat().join('\n') || undefined };
     const { issues } = await argumentVerdict(invocation, checker);
-    const hint = `The arguments break the schema: ${issues.map(describeIssue).join('; ')}.`;
-    return issues.length > 0 ? { failure: { ...verdict.failure, side: 'arguments', hint } } : verdict;
+    if (issues.length > 0) causes.push(`The arguments break the schema: ${issues.map(describeIssue).join('; ')}.`);
+    return causes.length > 0
+      ? { failure: { ...verdict.failure, side: 'arguments', hint: causes.join('\n') } }
+      : verdict;
   } catch (error) {
     return { failure: { side: 'workbench', message: `The answer could not be checked: ${failureOf(error).message}` } };
   }

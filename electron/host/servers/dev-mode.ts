@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import type { Definition } from '#shared/config/definition.ts';
 import { messageOf } from '#shared/failure.ts';
+import { isLoopbackAddress } from '#shared/links.ts';
 import type { Debugging } from '#shared/state.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { isInside } from '../paths.ts';
@@ -48,6 +49,13 @@ export class DevMode {
 
   get isWatching(): boolean {
     return this.watching !== undefined;
+  }
+
+  /** It is marked `dev` in a file of the user's or of their project, and its code is on this machine. */
+  get isOwnWork(): boolean {
+    const { definition, source, registry } = this.server.entry;
+    const isHere = definition.transport === 'stdio' || isLoopbackAddress(definition.url);
+    return definition.dev !== undefined && isHere && !registry && ['folder', 'user', 'target'].includes(source.kind);
   }
 
   /** Restarts now if a save has not been noticed yet, so that what follows meets the new code. */

@@ -25,6 +25,8 @@ export class ServerRegistry {
   /** Those that no file defines: the demo, tapped ones and targets from the command line. */
   private readonly unsaved = new Map<string, ServerEntry>();
   private readonly leaving = new Set<Promise<void>>();
+  /** Those that left their file in dev mode, as when a branch is switched. They go on when they are back. */
+  private readonly away = new Map<string, Server>();
   private readonly providers = new Providers(() => this.reload());
   private readonly watcher = new FileWatcher(() => this.reload());
   private revision = 0;
@@ -157,6 +159,7 @@ export class ServerRegistry {
   }
 
   async stopAll(): Promise<void> {
+    this.away.clear();
     await Promise.all([...this.all.map((server) => server.stop()), ...this.leaving]);
   }
 
@@ -204,18 +207,28 @@ export class ServerRegistry {
     this.servers = new Map();
     for (const entry of entries) {
       const server: Server =
-        previous.get(entry.id) ?? new Server(entry, this.parts, () => this.find(entry.id) === server);
+        previous.get(entry.id) ??
+        this.away.get(entry.id) ??
+        new Server(entry, this.parts, () => this.find(entry.id) === server);
       const hasChanged = !isDeepStrictEqual(essence(server.entry), essence(entry));
       const mayRun = () => !entry.isDisabled && !launcher.refusal(entry);
       // One that failed in dev mode is waiting for a fix.
       const isWanted = server.isUp || server.dev.isWatching;
-      if (isWanted && hasChanged && mayRun()) interrupted.push(server);
+      const isBack = this.away.delete(entry.id);
+      if ((isBack || (isWanted && hasChanged)) && mayRun()) interrupted.push(server);
       if (isWanted && (hasChanged || !mayRun())) void server.stop();
       server.redefine(entry, hasChanged);
       previous.delete(entry.id);
       this.servers.set(entry.id, server);
     }
+    const isStillRead = ({ entry }: Server) => configuration.files.some((file) => file.path === entry.source.path);
+    for (const [id, server] of this.away) if (!isStillRead(server)) this.away.delete(id);
     for (const [id, server] of previous) {
+      const { entry, dev, recorder } = server;
+      if ((dev.isWatching || (server.isUp && entry.definition.dev)) && isStillRead(server)) {
+        recorder.event(`${entry.name} is gone from ${entry.source.label}. It stops, and starts again when it is back.`);
+        this.away.set(id, server);
+      }
       const stopping: Promise<void> = server.stop().then(() => void this.leaving.delete(stopping));
       this.leaving.add(stopping);
       services.publish({ servers: { [id]: null } });

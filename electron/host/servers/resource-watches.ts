@@ -12,6 +12,8 @@ interface Watch {
 export class ResourceWatches {
   /** How often each has changed. A count loses none of the changes that come close together. */
   readonly changes = new Map<string, number>();
+  /** Those that changed since the window last read them. */
+  readonly unread = new Set<string>();
   private readonly watches = new Map<string, Watch>();
   /** A resource that is given up may be the one that is wanted next. */
   private released: Promise<unknown> = Promise.resolve();
@@ -74,10 +76,17 @@ export class ResourceWatches {
     return (await watch.stopping) !== undefined;
   }
 
-  /** The server may name a part of what is watched. */
+  markRead(uri: string): void {
+    if (this.unread.delete(uri)) this.changed();
+  }
+
+  /** The server may name a part of what is watched. notes://12 is no part of notes://1. */
   heard(changedUri: string): void {
-    for (const uri of this.watches.keys())
-      if (changedUri.startsWith(uri)) this.changes.set(uri, (this.changes.get(uri) ?? 0) + 1);
+    for (const uri of this.watches.keys()) {
+      if (!changedUri.startsWith(uri) || /^[^/:][^/?#]/.test(changedUri.slice(uri.length - 1))) continue;
+      this.changes.set(uri, (this.changes.get(uri) ?? 0) + 1);
+      this.unread.add(uri);
+    }
     this.changed();
   }
 }

@@ -100,7 +100,7 @@ test('no update of a resource is lost, and one watcher leaving does not end the 
     true,
   ]);
   leaving.abort();
-  await call('touch', { uris: ['n://a', 'n://b', 'n://a/part', 'n://c'] });
+  await call('touch', { uris: ['n://a', 'n://b', 'n://a/part', 'n://ab', 'n://c'] });
   expect(state.servers[server.entry.id].resourceChanges).toEqual({ 'n://a': 2, 'n://b': 1 });
   const sent = (method) => traffic.filter((line) => line.kind === 'request' && line.method === method).length;
   expect([sent('resources/subscribe'), sent('resources/unsubscribe')]).toEqual([2, 0]);

@@ -29,6 +29,8 @@ export function viewOf(server: Server, launcher: Launcher): ServerView {
     hasMovableSecret: hasMovableSecret(entry),
     debugging: server.isUp ? dev.debugging : undefined,
     rebuiltAt: dev.rebuiltAt,
+    subscribed: server.watches.subscribed,
+    unread: [...server.watches.unread],
     resourceChanges: Object.fromEntries(server.watches.changes),
   };
 }

@@ -61,6 +61,19 @@ export function runHandlers({ host, store, drafts, saved, desktop }: WindowConte
       const { running, watches } = (resource && servers.get(resource.serverId)) ?? {};
       return (resource && running && watches?.watch(running, resource.uri, watching.signal)) ?? false;
     },
+    async 'resources.subscribe'({ serverId, uri, isOn }) {
+      const server = servers.get(serverId);
+      return isOn ? server.watches.subscribe(await server.start(), uri) : server.watches.unsubscribe(uri);
+    },
+    'resources.markRead': ({ serverId, uri }) => servers.find(serverId)?.watches.markRead(uri),
+    async 'sources.locate'({ serverId = '', files }) {
+      const { locateSource } = await import('../../host/editing/source-files.ts');
+      return Promise.all(files.map((file) => locateSource(file, servers.find(serverId))));
+    },
+    async 'sources.open'(place) {
+      await services.prepareEnvironment?.(undefined);
+      await (await import('../../host/editing/source-files.ts')).openInEditor(place, configuration.settings.editor);
+    },
     'schemas.check': ({ schema, value }) => services.checkSchema(schema, value),
     'servers.send': ({ serverId, text }) => sendComposed(runs, servers.get(serverId), text),
     'servers.nextRequest': ({ serverId, from }) => requestToCompose(servers.get(serverId), from),

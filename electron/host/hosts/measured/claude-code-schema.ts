@@ -5,6 +5,7 @@ import {
   asObject,
   asString,
   isObject,
+  isString,
   type Json,
   type JsonObject,
   own,
@@ -77,10 +78,10 @@ export function flatten(root: JsonObject): { schema: JsonObject; constraint: str
   for (const [name, schema = null] of [...any, ...one].flatMap(parametersOf))
     if (!isObject(own(asObject(root.properties), name)))
       variants.set(name, (variants.get(name) ?? new Map()).set(stringifyJson(schema), schema));
-  const isString = (schema: Json) => Number(asObject(schema).type === 'string');
+  const ofString = (schema: Json) => Number(asObject(schema).type === 'string');
   const choices = [...variants]
     .filter(([, schemas]) => schemas.size > 1)
-    .map(([name, schemas]) => [name, { anyOf: [...schemas.values()].sort((a, b) => isString(b) - isString(a)) }]);
+    .map(([name, schemas]) => [name, { anyOf: [...schemas.values()].sort((a, b) => ofString(b) - ofString(a)) }]);
   const requiring = (more: string[] = []) =>
     [...new Set([...[root, ...all].flatMap(({ required }) => namesIn(required)), ...more])].filter((name) =>
       properties.has(name),
@@ -101,10 +102,9 @@ export function flatten(root: JsonObject): { schema: JsonObject; constraint: str
 }
 
 type Test = (value: Json | undefined) => boolean;
-const isText: Test = (value) => typeof value === 'string';
 const isSchema: Test = (value) => typeof value === 'boolean' || isObject(value);
 const isSet = (list: Json[]) => new Set(list).size === list.length;
-const areNames: Test = (value) => Array.isArray(value) && value.every(isText) && isSet(value);
+const areNames: Test = (value) => Array.isArray(value) && value.every(isString) && isSet(value);
 const holds =
   (test: Test): Test =>
   (value) =>
@@ -116,7 +116,7 @@ const matches =
 
 /** What the meta-schema of 2020-12 asks beyond a value of the right kind. */
 const DEMANDS: [wanted: string, test: Test, keywords: string[]][] = [
-  ['a string', isText, ['title', 'description', '$comment', '$dynamicRef', 'contentEncoding', 'contentMediaType']],
+  ['a string', isString, ['title', 'description', '$comment', '$dynamicRef', 'contentEncoding', 'contentMediaType']],
   ['true or false', (value) => typeof value === 'boolean', ['deprecated', 'readOnly', 'writeOnly']],
   ['an array', Array.isArray, ['examples']],
   ['a number', (value) => typeof value !== 'boolean', ['exclusiveMinimum', 'exclusiveMaximum']],

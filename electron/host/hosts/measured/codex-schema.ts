@@ -4,6 +4,7 @@ import {
   asArray,
   asObject,
   isObject,
+  isString,
   type Json,
   type JsonObject,
   pointerSegment,
@@ -23,15 +24,14 @@ const HINTS = Object.entries({
   number: ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
 });
 
-const isText = (value: Json) => typeof value === 'string';
 /** The keywords that it keeps as they are. One whose value fails its test costs the tool. */
 const PLAIN: Record<string, (value: Json) => boolean> = {
-  $ref: isText,
-  description: isText,
+  $ref: isString,
+  description: isString,
   encrypted: (value) => typeof value === 'boolean',
   enum: Array.isArray,
   minItems: (value) => Number.isInteger(value) && Number(value) >= 0,
-  required: (value) => Array.isArray(value) && value.every(isText),
+  required: (value) => Array.isArray(value) && value.every(isString),
 };
 
 const hasAny = (schema: JsonObject, keywords: string[]) => keywords.some((keyword) => schema[keyword] !== undefined);
