@@ -22,7 +22,6 @@ export function LinkedText({ text, tabIndex = 0 }: { text: string; tabIndex?: nu
         return (
           <Fragment key={start}>
             {text.slice(links[index - 1]?.end, start)}
-            {/* biome-ignore lint/a11y/useSemanticElements: a button would not wrap with the text, and this has no address */}
             <span
               role="link"
               className="link source-link"

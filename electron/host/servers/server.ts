@@ -77,10 +77,10 @@ export class Server {
     private readonly parts: ServerParts,
     /** False once it has left the list, while it may still be stopping. */
     private readonly isListed: () => boolean,
+    secrets = new Secrets(parts.secrets),
   ) {
     const { services, configuration } = parts;
     const changed = () => this.publish();
-    const secrets = new Secrets(parts.secrets);
     this.secrets = secrets;
     this.recorder = new Recorder(entry.id, secrets, services.traffic);
     this.log = new ProblemLog(secrets, changed);
@@ -358,8 +358,8 @@ export class Server {
     this.enter({ state: 'running', start });
     void connection.rpc.ended.then((fault) => fault && this.active === start && this.fail(fault));
     if (services.traffic) this.applyLogLevel(connection);
-    if (!services.listCache) return;
-    if (this.entry.source.kind !== 'target')
+    if (!services.listCache && !services.isLasting) return;
+    if (services.listCache && this.entry.source.kind !== 'target')
       preferences.change(this.entry.id, { listedFor: launcher.listKey(this.entry) });
     const onReopened = () => {
       this.log.clear('listen-failed');
