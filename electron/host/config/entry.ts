@@ -41,6 +41,8 @@ export interface ServerEntry extends NamedDefinition {
   version?: string;
   /** Its host's settings disable it. That is no part of the definition, and so none of what was trusted. */
   isSwitchedOff?: boolean;
+  /** What a saved call adds to one process. It has a consent of its own, and is no part of the definition. */
+  forTest?: { env: Record<string, string | null>; tempFolder?: string };
   /** The rest comes from the user's preferences. */
   protocol?: ProtocolChoice;
   client?: ClientOptions;
@@ -60,6 +62,17 @@ export function targetEntry(definition: Definition): ServerEntry {
     inputs: [],
     runOn: { kind: 'local' },
     source: { kind: 'target', label: 'Command line' },
+  };
+}
+
+/** A target that was given a name in this folder, by `start`. */
+export function keptEntry(name: string, definition: Definition): ServerEntry {
+  const [entry, folder] = [targetEntry(definition), process.cwd()];
+  return {
+    ...entry,
+    id: shortHash(entry.id, name, folder),
+    name,
+    source: { kind: 'target', label: 'Kept by a command' },
   };
 }
 
