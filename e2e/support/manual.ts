@@ -1,6 +1,9 @@
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { ROOT } from './processes.ts';
+import { CLI } from './test.ts';
 
 export const PAGES = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith('.md'),
@@ -29,4 +32,15 @@ export function addFirstApp(sandbox) {
     'project/tools.mjs',
     captioned('tools.mjs').replace('  return server', () => `${added}  return server`),
   );
+}
+
+/** A shell in the project, with `mcp-workbench` on its PATH. */
+export function shellIn(sandbox) {
+  const command = sandbox.write('bin/mcp-workbench', `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`);
+  fs.chmodSync(command, 0o755);
+  const options = {
+    cwd: sandbox.project,
+    env: { ...sandbox.env, PATH: `${path.dirname(command)}:${process.env.PATH}` },
+  };
+  return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
 }
