@@ -1,6 +1,7 @@
 // A server is edited in the middle of one conversation, in each host's own program.
 
 import { HOST_LABELS, RUNNABLE_HOSTS } from '#shared/hosts.ts';
+import { TOOLS } from '../../electron/cli/agents/tools.ts';
 import { fixture, processesWith } from '../support/processes.ts';
 import { CLI, expect, test } from '../support/test.ts';
 import { converse, HOST_PACKAGES, installHostPrograms } from './host-programs.ts';
@@ -66,5 +67,32 @@ for (const host of RUNNABLE_HOSTS)
     test('connects through tap --watch to a server whose first start crashes', async ({ sandbox }) => {
       const steps = [look, edition(1), { waitFor: 'edition' }, call];
       expect(await through('tap', sandbox, BROKEN, steps)).toEqual([[], ifTaken('edition 1, call 1')]);
+    });
+
+    test('drives mcp', async ({ sandbox }) => {
+      const names = Object.keys(TOOLS).sort();
+      const calling = (tool: string) => ({ call: 'call', arguments: { tool, arguments: {} } });
+      const [list, again] = [{ call: 'list', arguments: { kind: 'tools' } }, calling('edition')];
+      const following = [
+        { call: 'subscribe', arguments: { uri: 'edited://note' } },
+        calling('touch'),
+        { call: 'traffic', arguments: { wait: 5 } },
+      ];
+      const editing = [edition(2, 'fresh'), again, calling('fresh'), BROKEN, again, edition(3), again];
+      expect(
+        await through('mcp', sandbox, edition(1), [{ look: names }, list, again, again, ...following, ...editing]),
+      ).toEqual([
+        names,
+        saying('Runs edition.'),
+        saying('edition 1, call 1'),
+        saying('edition 1, call 2'),
+        saying('edited://note'),
+        saying('touched'),
+        expect.stringMatching(/updated.*edited:\/\/note/s),
+        expect.stringMatching(/Restarted.*fresh.*edition 2, call 1/s),
+        saying('fresh is here'),
+        saying('a planted bug'),
+        saying('edition 3, call 1'),
+      ]);
     });
   });
