@@ -27,6 +27,8 @@ export interface Failure {
   /** The requests that were left unanswered. */
   inFlight?: string[];
   httpStatus?: number;
+  /** What the server asked, and nobody answered. */
+  question?: { message: string; schema?: unknown; url?: string };
 }
 
 export class Fault extends Error {
@@ -65,6 +67,9 @@ export interface SchemaVerdict {
   /** Why the value could not be checked, when the schema itself is at fault. */
   schemaProblem?: string;
 }
+
+/** Said of a field when the value does not tell which branch of a union is meant. */
+export const REQUIRED_IN_A_VARIANT = 'is required in one of the variants';
 
 export const describeIssue = ({ pointer, message }: Issue) => `${pointer || 'The value'} ${message}`;
 

@@ -14,7 +14,7 @@ import {
 import { warningsOf } from '#shared/run.ts';
 import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
-import { mismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
+import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
 import type { AnsweredRun, Caller } from '../runs/runs.ts';
 import { unlessAborted } from '../waiting.ts';
 import { unmet } from './expectations.ts';
@@ -63,7 +63,7 @@ async function judge(
   const actual = snapshot === undefined ? undefined : snapshotOf(subject, folder, ignore, tempFolder);
   const written = mapJsonStrings(snapshot, (text) => withFolderVariable(text, folder));
   const { filled, untested } = withMasksFilled(without(written, ignore.map(pointerPath)), actual);
-  const differences = mismatches(filled, actual, hide);
+  const differences = resultMismatches(filled, actual, hide);
   const isUpdated = update && failures.length === 0 && differences.length + untested.length > 0;
   if (isUpdated) update(actual ?? null);
   return {

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import type { Definition } from '#shared/config/definition.ts';
 import { messageOf } from '#shared/failure.ts';
+import { isLoopbackAddress } from '#shared/links.ts';
 import type { Debugging } from '#shared/state.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { isInside } from '../paths.ts';
@@ -22,7 +23,7 @@ interface Restartable {
 const SCAN_PATIENCE_MS = 500;
 
 /** The folder that the globs are relative to. Those that nobody wrote follow the command, and never cover the home. */
-function watchedFolder({ owner }: ServerEntry, definition: Definition): string | undefined {
+export function watchedFolder({ owner }: Pick<ServerEntry, 'owner'>, definition: Definition): string | undefined {
   const cwd = definition.transport === 'stdio' ? definition.cwd : undefined;
   if (definition.dev?.watch) return owner?.path ?? cwd ?? homedir();
   return owner && isInside(owner.path, cwd ?? owner.path) ? owner.path : cwd;
@@ -38,7 +39,7 @@ export class DevMode {
   givenGlobs?: string[];
   /** Told which file changed, once the restart is under way. */
   readonly listeners = new Set<(file: string) => void>();
-  private watching?: SourceWatch & { globs: string };
+  private watching?: SourceWatch & { globs: string[] };
   private generation = 0;
 
   constructor(
@@ -48,6 +49,17 @@ export class DevMode {
 
   get isWatching(): boolean {
     return this.watching !== undefined;
+  }
+
+  /** It is marked `dev` in a file of the user's or of their project, and its code is on this machine. */
+  get isOwnWork(): boolean {
+    const { definition, source, registry } = this.server.entry;
+    const isHere = definition.transport === 'stdio' || isLoopbackAddress(definition.url);
+    return definition.dev !== undefined && isHere && !registry && ['folder', 'user', 'target'].includes(source.kind);
+  }
+
+  get watchedGlobs(): string[] {
+    return this.watching?.globs ?? [];
   }
 
   /** Restarts now if a save has not been noticed yet, so that what follows meets the new code. */
@@ -73,7 +85,7 @@ export class DevMode {
     const globs = watchedBy(watched);
     const folder = watched === definition ? watchedFolder(server.entry, definition) : process.cwd();
     const isWanted = this.services.isAttended || givenGlobs !== undefined;
-    if (!isWanted || !folder || globs.length === 0 || this.watching?.globs === String(globs)) return;
+    if (!isWanted || !folder || globs.length === 0 || String(this.watchedGlobs) === String(globs)) return;
     const { watchSources } = await import('./source-watcher.ts');
     if (generation !== this.generation) return;
     const restart = (file: string) => {
@@ -95,7 +107,7 @@ export class DevMode {
       }),
     );
     this.watching?.stop();
-    this.watching = { ...watching, globs: String(globs) };
+    this.watching = { ...watching, globs };
     // Otherwise a save just after the start would be missed.
     await settlesWithin(watching.ready, SCAN_PATIENCE_MS);
   }
