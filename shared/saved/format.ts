@@ -47,7 +47,10 @@ const expectations = z.strictObject({
   withinMs: about(z.number().check(z.positive()), 'The time budget.'),
   assert: about(z.array(assertion), 'What must hold of the result.'),
   notifications: about(z.array(notification), 'What the server must send during the step, or soon after.'),
-  progress: about(z.union([z.literal(true), progress], 'must be true, or have "progress", "total" or "message"'), 'That it reports progress: any, or with these values.'),
+  progress: about(
+    z.union([z.literal(true), progress], 'must be true, or have "progress", "total" or "message"'),
+    'That it reports progress: any, or with these values.',
+  ),
   log: about(
     z.union([logged, z.array(logged).check(z.minLength(1, 'must not be empty'))], 'must be a text, or a list of texts'),
     'Text in a line of stderr, or in a log message.',

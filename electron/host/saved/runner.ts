@@ -105,7 +105,7 @@ export class SavedCallRunner {
       note: this.noteOnState(toRun, server),
       tempFolder,
     };
-    if (outcome.status === 'updated' && snapshots) update(snapshots);
+    if (outcome.status === 'updated' && snapshots) update?.(snapshots);
     else for (const step of outcome.steps) if (step.status === 'updated') step.status = 'failed';
     return outcome;
   }

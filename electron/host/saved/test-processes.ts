@@ -58,7 +58,9 @@ export class TestProcesses {
     this.inUse.set(id, next);
     const scope = { ...this.parts, server: listed, folder, tempFolder, steps: new Map(), signal: this.signal };
     const env = await expand(call.env ?? {}, scope);
-    listed.secrets.addEnvironment(Object.fromEntries(Object.keys(env).map((name) => [name, asString(env[name]) ?? ''])));
+    listed.secrets.addEnvironment(
+      Object.fromEntries(Object.keys(env).map((name) => [name, asString(env[name]) ?? ''])),
+    );
     next.server = new TestServer(listed, this.parts, { env, tempFolder });
     await this.start(next.server).catch((error) => {
       this.failedStarts.set(key, error);
