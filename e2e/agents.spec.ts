@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { parse } from 'yaml';
 import { writeBoard } from './support/board.ts';
-import { shellIn } from './support/manual.ts';
+import { examplesOf, shellIn } from './support/manual.ts';
 import { processesWith } from './support/processes.ts';
 import { test as base, CLI, entry, expect } from './support/test.ts';
 
@@ -40,6 +40,16 @@ test("the skill's commands run as written", async ({ sandbox, cli }) => {
     .run(script)
     .finally(() => cli(['stop', 'notes']));
   expect(printed).toMatch(/resources\/updated[\s\S]*Deleted\.[\s\S]*1 passed[\s\S]*0 errors[\s\S]*1 passed/);
+});
+
+test("the manual's page goes as written", async ({ sandbox }) => {
+  writeBoard(sandbox);
+  sandbox.write('project/src/server.js', "import('../server.mjs');");
+  const { run } = shellIn(sandbox);
+  const [keeping, installing, { text: hostEntry }] = examplesOf('docs/agents.md');
+  expect(await run(keeping.text + installing.text)).toMatch(/resources\/updated[\s\S]*stopped[\s\S]*SKILL\.md/);
+  const { command, args } = JSON.parse(hostEntry);
+  expect(await run(`mcp-workbench call list -- ${command} '${args.join("' '")}'`)).toContain('add_note');
 });
 
 test('an agent edits, calls, saves and tests through mcp', async ({ sandbox, agent }) => {

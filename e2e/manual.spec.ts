@@ -70,8 +70,8 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
   const { run, options } = shellIn(sandbox);
   await run('mcp-workbench test --trust --update');
 
-  // The other tests open the window and install, and the tutorial has its own.
-  const lines = PAGES.filter((page) => page !== 'docs/first-server.md')
+  // The other tests open the window and install, and two pages have their own.
+  const lines = PAGES.filter((page) => !['docs/first-server.md', 'docs/agents.md'].includes(page))
     .flatMap(scriptsOf)
     .flatMap((script) => script.trim().split('\n'))
     .filter((line) => !/^(npm |mcp-workbench \. )/.test(line))
@@ -100,7 +100,7 @@ test('each file that the manual shows is read as it says', async ({ sandbox, cli
     '"tap"',
     '"hosts"',
   ].map(take);
-  expect(configurations.length + tapped.length + 4).toBe(documents.length);
+  expect(configurations.length + tapped.length + take('"mcp"').length + 4).toBe(documents.length);
 
   for (const text of configurations) {
     sandbox.write('project/.vscode/mcp.json', text);
