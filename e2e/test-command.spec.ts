@@ -26,7 +26,7 @@ test('--json has every result, and is JSON when nothing can run', async ({ sandb
     { stderr: ['cannot add x'] },
   ]);
   const { status, stdout } = await cli(['test', '--json', 'nowhere']);
-  expect([status, JSON.parse(stdout).failure.message]).toEqual([2, 'nowhere does not exist.']);
+  expect([status, JSON.parse(stdout).error.message]).toEqual([2, 'nowhere does not exist.']);
 });
 
 test('a report leads with the cause, cuts a long difference, and --update leaves a failing file', async ({
@@ -117,3 +117,30 @@ for (const [how, more, source] of [
       expect(await interrupt()).toBe(0);
     }
   });
+
+test('a kept server keeps its state through tests, which follow the globs that it was given', async ({
+  sandbox,
+  cli,
+}) => {
+  define(sandbox, entry('counter-server.mjs'));
+  save(sandbox, 'add', { steps: [says('add', '1')] });
+  sandbox.write('project/rules.txt', 'one');
+  await cli(['start', 'mine', '--trust', '--watch', '*.txt']);
+  try {
+    await cli(['call', 'add', '--arg', 'by=40', '--server', 'mine']);
+    const { heard, interrupt } = running(sandbox, ['--watch']);
+    try {
+      await expect.poll(() => heard.stderr).toContain('Waiting for a save');
+      expect([heard.stdout, (await cli(['call', 'get', '--server', 'mine'])).stdout]).toEqual([
+        expect.stringContaining('1 passed'),
+        '40\n',
+      ]);
+      sandbox.write('project/rules.txt', 'two');
+      await expect.poll(() => heard.stderr).toContain('rules.txt changed');
+    } finally {
+      await interrupt();
+    }
+  } finally {
+    await cli(['stop', 'mine']);
+  }
+});

@@ -11,11 +11,12 @@ import { SavedCallRunner } from '../host/saved/runner.ts';
 import { writeSnapshots } from '../host/saved/writing.ts';
 import type { Server } from '../host/servers/server.ts';
 import { writeTextFile } from '../host/storage/text-file.ts';
+import { command } from './command.ts';
 import { COMMAND_GOES_LAST } from './help.ts';
 import { junitReport } from './junit.ts';
 import { addKeptServers } from './kept/copies.ts';
 import { showProgress } from './progress.ts';
-import { EXIT, printable, printDiagnostic, printFailure, printResult } from './report.ts';
+import { EXIT, printable, printDiagnostic, printFailure, printLastFailure, printResult } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer } from './terminal-host.ts';
 import { BRIEFLY, describeResult, explain, type Result, summarize } from './test-report.ts';
@@ -55,7 +56,7 @@ async function playRound(
   const turns = hosts.flatMap((each) => files.map((file) => ({ file, each })));
   const host = createTerminalHost(options, { offersSampling: true });
   const given = target === undefined ? undefined : await findServer(host, target, options);
-  if (!given) await addKeptServers(host, options);
+  const kept = typeof target === 'object' ? [] : await addKeptServers(host, options);
   const serverNamed = serverFinder(host, options.config);
   const runner = new SavedCallRunner(host, {
     by: 'test command',
@@ -78,10 +79,15 @@ async function playRound(
       const server = given ?? (await serverNamed(call.server, folder));
       server.givenProtocol = options.protocol;
       server.givenHost = each;
+      const keeper = kept.find(({ name }) => name === server.entry.name);
+      server.dev.givenGlobs = keeper?.watch;
       if (!used.has(server)) await watchServer?.(server, host);
       used.add(server);
       const update = (snapshots: Map<number, Json>) => writeSnapshots(file, snapshots, server.secrets);
-      return await runner.run({ file, call, server, folder }, options.update ? update : undefined);
+      return await runner.run(
+        { file, call, server, folder, isKept: keeper !== undefined },
+        options.update ? update : undefined,
+      );
     } catch (error) {
       if (error instanceof Cancelled) return { status: 'cancelled', steps: [] };
       statuses.push(exitStatus(error, false));
@@ -134,42 +140,47 @@ async function playRound(
   return failures === statuses.length ? (statuses[0] ?? EXIT.serverError) : EXIT.serverError;
 }
 
-export async function test(paths: string[], target: Target, options: TestOptions): Promise<number> {
-  const stopping = new AbortController();
+/** The first Ctrl+C leaves time to clean up. A command that runs for another process ends when its caller goes. */
+function untilStopped(): { signal: AbortSignal; release(): void } {
+  const [stopping, gone] = [new AbortController(), command().signal];
   const release = () => {
     for (const name of STOP_SIGNALS) process.off(name, stop);
   };
   function stop(): void {
     release();
-    printDiagnostic('Stopping. Ctrl+C again ends this at once.');
+    if (!gone) printDiagnostic('Stopping. Ctrl+C again ends this at once.');
     stopping.abort(new Cancelled());
   }
-  async function refuse(error: unknown): Promise<number> {
-    const failure = failureOf(error);
-    printFailure(failure);
-    if (options.json)
-      await printResult(`${stringifyJson({ passed: false, summary: failure.message, tests: [], failure })}\n`);
-    return exitStatus(error, false);
-  }
-  // Each round has a signal of its own, so that listeners do not pile up.
-  const round = (watchServer?: WatchServer) =>
-    playRound(paths, target, options, AbortSignal.any([stopping.signal]), watchServer).catch(refuse);
+  if (gone) gone.addEventListener('abort', stop);
+  else for (const name of STOP_SIGNALS) process.on(name, stop);
+  return { signal: stopping.signal, release };
+}
 
-  for (const name of STOP_SIGNALS) process.on(name, stop);
+export async function test(paths: string[], target: Target, options: TestOptions): Promise<number> {
+  const { signal, release } = untilStopped();
+  /** Nothing ends the watch, and nothing of a round outlasts it. */
+  async function watchedRound(watchServer: WatchServer): Promise<void> {
+    const { cleanUps } = command();
+    const before = cleanUps.length;
+    await playRound(paths, target, options, AbortSignal.any([signal]), watchServer).catch(async (error) => {
+      printFailure(failureOf(error));
+      if (options.json) await printLastFailure();
+    });
+    for (const cleanUp of cleanUps.splice(before)) await cleanUp();
+  }
+
   try {
     if (options.update && options.as === 'all')
       throw new Fault('configuration', '--update goes with one host, since a file has one snapshot.');
     if (options.update && options.watch)
       throw new Fault('configuration', '--update does not go with --watch: it would accept whatever a save breaks.');
-    if (!options.watch) return await round();
+    if (!options.watch) return await playRound(paths, target, options, signal);
     const files = filesIn(paths).filter((file) => paths.some((given) => path.resolve(given) === file));
     const folders = (paths.length > 0 ? paths : ['.'])
       .map((given) => path.resolve(given))
       .filter((given) => !files.includes(given));
-    await (await import('./test-watch.ts')).onEachSave({ files, folders }, round, stopping.signal);
+    await (await import('./test-watch.ts')).onEachSave({ files, folders }, watchedRound, signal);
     return EXIT.success;
-  } catch (error) {
-    return await refuse(error);
   } finally {
     release();
   }

@@ -1,4 +1,4 @@
-import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
+import { Fault } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
 import { isReadOnly } from '#shared/items.ts';
 import {
@@ -16,6 +16,7 @@ import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
 import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
 import type { AnsweredRun, Caller } from '../runs/runs.ts';
+import { withStderr } from '../runs/stderr.ts';
 import { unlessAborted } from '../waiting.ts';
 import { unmet } from './expectations.ts';
 import { targetOf } from './files.ts';
@@ -134,10 +135,8 @@ export async function runStep(step: SavedStep, context: StepContext): Promise<St
     const outcome = await use(step, expect, hearing, context);
     return outcome.status === 'failed' ? { ...outcome, stderr: await hearing.stderr() } : outcome;
   } catch (error) {
-    const [failure, stderr] = [failureOf(error), await hearing.stderr()];
-    throw error instanceof Cancelled || failure.stderr || stderr.length === 0
-      ? error
-      : Fault.from({ ...failure, stderr });
+    if (!(error instanceof Fault)) throw error;
+    throw Fault.from(withStderr(error.failure, await hearing.stderr()) ?? error.failure);
   } finally {
     hearing.end();
   }

@@ -62,7 +62,7 @@ export class TestProcesses {
       Object.fromEntries(Object.keys(env).map((name) => [name, asString(env[name]) ?? ''])),
     );
     next.server = new TestServer(listed, this.parts, { env, tempFolder });
-    await this.start(next.server).catch((error) => {
+    await this.start(next.server, toRun.isKept || listed.running !== undefined).catch((error) => {
       this.failedStarts.set(key, error);
       throw error;
     });
@@ -75,7 +75,7 @@ export class TestProcesses {
     return [...this.lateFaults];
   }
 
-  private async start(server: TestServer): Promise<void> {
+  private async start(server: TestServer, isSecond: boolean): Promise<void> {
     const { original, entry, faults } = server;
     if (original.isUp) original.recorder.event('Saved calls run apart from the running server, which keeps its state.');
     try {
@@ -86,7 +86,7 @@ export class TestProcesses {
       faults.clear();
       // What was on stdout came from the build tool.
       if (failure.buildErrors) original.log.clear('junk-output');
-      if (!original.running || failure.side !== 'process' || failure.buildErrors) throw error;
+      if (!isSecond || failure.side !== 'process' || failure.buildErrors) throw error;
       const hint = `Saved calls start a process of their own. If the running ${entry.name} holds a port or a lock, stop it, or give the file an "env" with another.`;
       throw Fault.from({ hint, ...failure });
     }

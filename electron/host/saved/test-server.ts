@@ -26,6 +26,8 @@ export interface FileToRun {
   server: Server;
   /** The file's project. */
   folder: string;
+  /** Another process keeps the server running. */
+  isKept?: boolean;
 }
 
 /** A process that only saved calls use. Its runs, traffic and problems show under the listed server. */
