@@ -48,7 +48,7 @@ export default defineConfig({
       license,
       chunkSizeWarningLimit: 5000,
       rolldownOptions: {
-        input: { index: source('renderer/index.html'), screenshot: source('renderer/screenshot.html') },
+        input: { index: source('renderer/index.html'), player: source('renderer/player.html') },
       },
     },
   },

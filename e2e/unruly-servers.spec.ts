@@ -171,7 +171,7 @@ test("the window keeps to Electron's security checklist", async ({ launch }) => 
     const stopped = new Promise((resolve) =>
       webContents.once('will-navigate', (event) => resolve(event.defaultPrevented)),
     );
-    await webContents.executeJavaScript("location.href = 'workbench://app/screenshot.html'");
+    await webContents.executeJavaScript("location.href = 'workbench://app/player.html'");
     const other = new BrowserWindow({
       show: false,
       webPreferences: { preload: `${app.getAppPath()}/out/preload/index.cjs` },

@@ -9,17 +9,14 @@ Module.enableCompileCache?.(path.join(cacheFolder(), 'compiled'));
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 const args = process.argv.slice(2);
-const launching = () => import('./launch-window.ts');
 
 async function main(): Promise<number | undefined> {
   if (args[0] === '--keeper') return (await import('./kept/keeper.ts')).keep(args[1] ?? '');
   const mayBeKept = args.some((word) => word.startsWith('--server'));
   const status = mayBeKept ? await (await import('./kept/shortcut.ts')).passedToKeeper(args) : undefined;
   if (status !== undefined) return status;
-  return (await import('./program.ts')).runCommandLine(args, {
-    openWindow: async (request) => (await launching()).launchWindow(request, args),
-    screenshot: async () => (await launching()).launchUnseen(args),
-  });
+  const { runCommandLine } = await import('./program.ts');
+  return runCommandLine(args, async (request) => (await import('./launch-window.ts')).launchWindow(request, args));
 }
 
 void main().then((status) => process.stderr.write('', () => process.exit(status)));

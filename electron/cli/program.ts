@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Argument, Command, CommanderError, Option } from 'commander';
 import which from 'which';
+import { FRAME_SIDE } from '#shared/apps/viewports.ts';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { DIRECTORY_NAMES, HOST_NAMES } from '#shared/hosts.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
@@ -30,14 +31,10 @@ import {
 import type { TestOptions } from './test-command.ts';
 import { linkAmong, type OpenRequest } from './window-arguments.ts';
 
-/** What needs Electron. Plain Node starts that with the same arguments. */
-export interface Graphics {
-  /** Returns an exit status if it waits for the window to close. */
-  openWindow(request: OpenRequest): Promise<number> | undefined;
-  screenshot(tool: string, target: Target, options: ScreenshotOptions): Promise<number>;
-}
+/** Plain Node starts Electron with the same arguments. Returns an exit status if it waits for the window to close. */
+export type OpenWindow = (request: OpenRequest) => Promise<number> | undefined;
 
-const pixels = wholeNumber(40, 8000);
+const pixels = wholeNumber(FRAME_SIDE.least, FRAME_SIDE.most);
 
 // Loaded late, so that opening the window does not wait for the host's code.
 const commands = () => import('./commands.ts');
@@ -51,7 +48,7 @@ const FULL = ['--full', "do not cut a kept server's long output"] as const;
 
 export function createProgram(
   args: () => string[],
-  { openWindow, screenshot }: Graphics,
+  openWindow: OpenWindow,
   done: (status: number | undefined) => void,
 ) {
   const commandLine = () => (args().includes('--') ? args().slice(args().indexOf('--') + 1) : undefined);
@@ -169,17 +166,18 @@ export function createProgram(
     ).argument('<tool>', 'its name'),
   )
     .optionsGroup('Picture:')
-    .requiredOption('--out <file>', 'the PNG to write')
-    .addOption(
-      new Option('--theme <theme>', 'the theme that the App is told of').choices(['light', 'dark']).default('light'),
-    )
+    .option('--out <file>', 'the PNG to write')
+    .option('--state <name>', 'a saved preview state, whose result stands in for the call')
+    .addOption(new Option('--theme <theme>', 'the theme that the App is told of (default: light)').choices(['light', 'dark']))
+    .addOption(new Option('--mode <mode>', 'its display mode (default: inline)').choices(['inline', 'fullscreen', 'pip']))
+    .option('--locale <tag>', 'its locale (default: en-US)')
     .option('--width <pixels>', "the width of the frame (default: 800, or the host's)", pixels)
     .option('--height <pixels>', 'its height (default: what the App asks for)', pixels)
     .option('--as <host>', 'connect as this host, and give the App its sizes and abilities', hostName)
     .optionsGroup('Approvals:')
     .option('--allow <tool>', 'a tool that the App may call, though it is not read-only; repeatable', repeated)
     .action(async (tool: string, options: ScreenshotOptions) =>
-      done(await screenshot(tool, readTarget(options, commandLine()), options)),
+      done(await (await import('./screenshot.ts')).screenshot(tool, readTarget(options, commandLine()), options)),
     );
   subcommand('check', 'look for problems in what a server lists, calling no tool', 'the report as JSON')
     .optionsGroup('Comparing:')
@@ -316,11 +314,11 @@ interface Reading {
   own?(options: string[], program: Command): string[];
 }
 
-async function run(given: string[], graphics: Graphics, { restored, own }: Reading = {}): Promise<number | undefined> {
+async function run(given: string[], openWindow: OpenWindow, { restored, own }: Reading = {}): Promise<number | undefined> {
   let status: number | undefined;
   const program = createProgram(
     () => args,
-    graphics,
+    openWindow,
     (result) => {
       status = result;
     },
@@ -344,12 +342,12 @@ async function run(given: string[], graphics: Graphics, { restored, own }: Readi
 }
 
 /** Returns the exit status, or undefined while a window stays open in this process. */
-export function runCommandLine(args: string[], graphics: Graphics, { isElectron = false } = {}) {
+export function runCommandLine(args: string[], openWindow: OpenWindow, { isElectron = false } = {}) {
   const link = linkAmong(args);
-  if (link) return run([], { ...graphics, openWindow: () => graphics.openWindow({ link }) });
+  if (link) return run([], () => openWindow({ link }));
   const isProgram = (word: string) => !fs.existsSync(`${word}/`) && which.sync(word, { nothrow: true }) !== null;
   const restored: Reading['restored'] = (given, program) => withSeparatorRestored(given, program, isProgram);
-  return run(args, graphics, {
+  return run(args, openWindow, {
     restored: process.platform === 'win32' ? restored : undefined,
     own: isElectron ? withoutForeignSwitches : undefined,
   });
@@ -358,5 +356,5 @@ export function runCommandLine(args: string[], graphics: Graphics, { isElectron 
 /** For a command line that no shell has touched, in a process that serves many. */
 export async function runForCaller(args: string[]): Promise<number> {
   const refuse = () => Promise.reject(new Fault('configuration', 'No window can be opened from here.'));
-  return (await run(args, { openWindow: refuse, screenshot: refuse })) ?? EXIT.success;
+  return (await run(args, refuse)) ?? EXIT.success;
 }

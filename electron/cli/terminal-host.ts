@@ -48,11 +48,6 @@ async function answerInTerminal(question: Question, options: TargetOptions, sign
         `Pass --input ${id}=VALUE, or answer it once in the window.`,
       );
     }
-    case 'approval': {
-      const { toolName, arguments: given } = question;
-      if (options.allow?.includes(toolName)) return { scope: 'once', wholeServer: false, arguments: given };
-      throw needs(`${toolName} is not marked read-only. Pass --allow ${toolName} to let the App call it.`);
-    }
     case 'project':
       throw needs(
         `"${question.serverName}" is one of your own servers, which the files of ${question.folder} may not use unasked.`,
@@ -102,6 +97,7 @@ export function createTerminalHost(
     openBrowser: async (url) => (await import('./browser.ts')).openBrowser(url),
     withheld: offersSampling ? [] : ['sampling'],
     isAttended: false,
+    electron: async () => (await import('./electron-runtime.ts')).electronCommand(),
     isLasting: lasting !== undefined,
     traffic: recording ?? (options.verbose ? stderrTraffic() : undefined),
     runStore: recording,

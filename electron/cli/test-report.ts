@@ -1,5 +1,6 @@
 // The outcomes of saved calls, in words.
 
+import path from 'node:path';
 import { formatDuration, plural, truncate } from '#shared/format.ts';
 import type { HostName } from '#shared/hosts.ts';
 import { SAVED_SUFFIX, type SavedCall } from '#shared/saved/format.ts';
@@ -12,6 +13,9 @@ export type Result = TestCase & SavedOutcome & { host?: HostName };
 const SECTION_NAMES = { setup: 'Set-up step', steps: 'Step', cleanup: 'Clean-up step' };
 export const BRIEFLY = { differences: 5, length: 320, stderr: 8 };
 const WHOLLY = { differences: Infinity, length: Infinity, stderr: Infinity };
+
+const onlyDiffers = ({ failures, mismatches, pictures = [] }: StepOutcome) =>
+  failures.length === 0 && mismatches.length + pictures.length > 0;
 
 function describeDifferences(mismatches: Mismatch[], { differences, length }: typeof BRIEFLY): string[] {
   const lines = mismatches
@@ -26,6 +30,15 @@ function describeDifferences(mismatches: Mismatch[], { differences, length }: ty
     ...lines.map((line) => truncate(line, length)),
     ...(isCut ? ['  There is more. --json has the whole result.'] : []),
   ];
+}
+
+function describePictures({ status, pictures = [] }: StepOutcome): string[] {
+  const shown = (file: string) => path.relative('.', file);
+  return pictures.flatMap(({ file, reason, actual, difference }) =>
+    status === 'updated'
+      ? [`Took ${shown(file)}.`]
+      : [`${shown(file)} ${reason}.`, `  New: ${shown(actual)}`, ...(difference ? [`  Difference: ${shown(difference)}`] : [])],
+  );
 }
 
 /** The causes, then what the server wrote, then the warnings. */
@@ -46,14 +59,13 @@ export function explain(outcome: SavedOutcome, call: SavedCall | undefined, limi
       ]
     : [];
   const unanswered = steps.find(
-    ({ status, failures, mismatches }) => status === 'failed' && failures.length + mismatches.length === 0,
+    (step) => step.status === 'failed' && step.failures.length === 0 && !onlyDiffers(step),
   );
   // What stopped the file comes before the snapshots that only differed.
-  const onlyDiffers = ({ failures, mismatches }: StepOutcome) => Number(failures.length === 0 && mismatches.length > 0);
   const causes = steps
-    .toSorted((a, b) => onlyDiffers(a) - onlyDiffers(b))
+    .toSorted((a, b) => Number(onlyDiffers(a)) - Number(onlyDiffers(b)))
     .flatMap((step) => {
-      const lines = [...step.failures, ...describeDifferences(step.mismatches, limits), ...stderrOf(step.stderr)];
+      const lines = [...step.failures, ...describeDifferences(step.mismatches, limits), ...describePictures(step), ...stderrOf(step.stderr)];
       return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
     });
   const warnings = steps.flatMap((step) =>
@@ -77,7 +89,7 @@ export function summarize(results: Result[], planned: number, hasUpdated = false
   const passed = results.filter(({ trouble }) => !trouble).length;
   const left = planned - passed - failed.length;
   const steps = failed.flatMap((result) => allSteps(result).map(({ step }) => step));
-  const hasDifferences = steps.some(({ mismatches, failures }) => mismatches.length > 0 && failures.length === 0);
+  const hasDifferences = steps.some(onlyDiffers);
   const renames = failed.flatMap(({ file, ...result }) =>
     allSteps(result)
       .flatMap(({ step }) => step.outdated ?? [])

@@ -41,6 +41,14 @@ export interface ValueStore {
   putValue(key: string, value: string): Promise<void>;
 }
 
+/** How to start Electron on this app. */
+export interface ElectronCommand {
+  program: string;
+  args: string[];
+  /** Why it may have ended by that signal. */
+  explain?(signal: string | null): Error | undefined;
+}
+
 /** What the window and the command line each give to the host. */
 export interface HostServices {
   dataFolder: string;
@@ -63,6 +71,8 @@ export interface HostServices {
   checkSchema(schema: string, value: string): Promise<SchemaVerdict>;
   /** Waits until `process.env` is fit to start a command with. */
   prepareEnvironment?(command: string | undefined): Promise<void>;
+  /** Only an App needs it. */
+  electron?(): Promise<ElectronCommand>;
   /** Which proxy the system has for an address, as a PAC file would answer. */
   systemProxy?(url: string): Promise<string>;
   /** Opens a debugger on a Node server, or with no address closes it. */

@@ -21,7 +21,8 @@ import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
 import type { Feed } from './feed.ts';
 import { allowedBy, type DisplayMode, FIRST_HEIGHT, type Surroundings } from './host-context.ts';
-import type { AppSession, AppStatus, ConsoleLine } from './session.ts';
+import type { ConsoleLine } from '#shared/apps/console.ts';
+import type { AppSession, AppStatus } from './session.ts';
 
 const PATIENCE_MS = 5000;
 

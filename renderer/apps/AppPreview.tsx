@@ -14,8 +14,9 @@ import { AppFrame, type AppProps } from './AppFrame.tsx';
 import { ConsoleDrawer, HostDrawer, ReplayDrawer } from './drawers.tsx';
 import { type Feed, feedOf } from './feed.ts';
 import { allowedBy, type DisplayMode } from './host-context.ts';
-import { DRAWERS, usePreview, VIEWPORTS } from './preview-store.ts';
-import type { ConsoleLine } from './session.ts';
+import { DRAWERS, usePreview } from './preview-store.ts';
+import type { ConsoleLine } from '#shared/apps/console.ts';
+import { VIEWPORTS } from '#shared/apps/viewports.ts';
 
 const LINES_KEPT = 500;
 const THEMES = [

@@ -6,7 +6,7 @@ import { useStable } from '../ui/hooks.ts';
 import { Labelled } from '../ui/inputs.tsx';
 import { errorResult, type Feed } from './feed.ts';
 import { usePreview } from './preview-store.ts';
-import type { ConsoleLine } from './session.ts';
+import type { ConsoleLine } from '#shared/apps/console.ts';
 
 const TONES = { debug: 'soft', info: '', warning: 'warning', error: 'error' };
 const KINDS = { console: 'console', log: 'log', violation: 'CSP', host: 'host' };

@@ -1,13 +1,6 @@
 import { create } from 'zustand';
 import type { Surroundings } from './host-context.ts';
 
-export const VIEWPORTS = {
-  Fit: { width: undefined, height: undefined, isPhone: false },
-  Phone: { width: 390, height: 700, isPhone: true },
-  Tablet: { width: 820, height: 1000, isPhone: true },
-  Desktop: { width: 1280, height: 760, isPhone: false },
-};
-
 export const DRAWERS = ['Console', 'Replay', 'Host'] as const;
 
 interface Preview extends Partial<Omit<Surroundings, 'displayMode'>> {

@@ -3,6 +3,7 @@ import { ProtocolError, type Tool } from '@modelcontextprotocol/client';
 import { AppBridge, getViewDisplayModes, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { parse as parseUnfinished } from 'jsonc-parser';
 import type { AppMethod, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
+import type { ConsoleLine } from '#shared/apps/console.ts';
 import { describeViolation } from '#shared/apps/csp.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { type Failure, messageOf } from '#shared/failure.ts';
@@ -24,12 +25,6 @@ import { FrameTransport } from './transport.ts';
 
 const TEARDOWN_MS = 500;
 const RECORD_PAUSE_MS = 30;
-
-export interface ConsoleLine {
-  level: 'debug' | 'info' | 'warning' | 'error';
-  kind: 'console' | 'log' | 'violation' | 'host';
-  text: string;
-}
 
 /** "slow" and "hung" may still pass. After "ended" the frame is gone. */
 export type AppStatus = { state: 'loading' | 'ready' } | { state: 'slow' | 'hung' | 'ended'; failure: Failure };
@@ -164,12 +159,12 @@ export class AppSession {
     if (this.status.state === 'ended') return;
     if (event.type === 'console')
       this.log(
-        'console',
+        event.text.startsWith('Uncaught') ? 'exception' : 'console',
         event.level,
         event.level === 'error' && event.line > 0 ? `${event.text} (line ${event.line})` : event.text,
       );
     else if (event.type === 'violation')
-      this.log('violation', 'warning', describeViolation(event.directive, event.blocked));
+      this.log(event.blocked === 'eval' ? 'host' : 'violation', 'warning', describeViolation(event.directive, event.blocked));
     else if (event.type === 'kept')
       this.log('host', 'warning', `The App was kept from navigating to ${truncate(event.url, 300)}.`);
     else if (event.type === 'hung')

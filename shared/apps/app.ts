@@ -1,4 +1,3 @@
-import type { Failure } from '../failure.ts';
 import type { AppRules, HostName } from '../hosts.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
 
@@ -53,25 +52,3 @@ export type FrameEvent =
   | { type: 'violation'; directive: string; blocked: string }
   | { type: 'kept'; url: string }
   | { type: 'left' | 'crashed' | 'hung' | 'responsive' | 'flooded' };
-
-/** What `screenshot` gives its page. JSON is text. */
-export interface ScreenshotJob {
-  source: AppSource;
-  tool: string;
-  input: string;
-  result: string;
-  theme: 'light' | 'dark';
-  width: number;
-  height?: number;
-  patienceMs: number;
-}
-
-export interface ScreenshotOutcome {
-  height: number;
-  /** False for an App that was still busy when the time was up. */
-  hasSettled: boolean;
-  errors: string[];
-  violations: string[];
-  warnings: string[];
-  failure?: Failure;
-}

@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
 import type { Json, JsonObject } from '../json.ts';
+import { appFields } from './app-actions.ts';
+import { about, object } from './fields.ts';
 
 export const SAVED_FOLDER = 'mcp-calls';
 export const SAVED_SUFFIX = '.call.json';
@@ -8,10 +10,7 @@ export const SAVED_VERSION = 1;
 export const SECTIONS = ['setup', 'steps', 'cleanup'] as const;
 export const DEFAULT_WAIT_MS = 3000;
 
-const about = <Schema extends z.ZodMiniType>(schema: Schema, description: string) =>
-  z.optional(schema).check(z.describe(description));
 const json = z.unknown() as unknown as z.ZodMiniType<Json>;
-const object = z.record(z.string(), z.unknown()) as unknown as z.ZodMiniType<JsonObject>;
 const pointer = z.string().check(z.regex(/^(\/|$)/, 'must be a JSON Pointer, such as /content/0/text'));
 
 const elicitResult = z.looseObject({
@@ -81,6 +80,7 @@ const step = z.strictObject({
     "The results to give to the server's requests, in order.",
   ),
   expect: about(expectations, 'Without any, the step must only succeed.'),
+  ...appFields,
 });
 
 export const savedCall = z.strictObject({

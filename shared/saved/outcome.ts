@@ -14,12 +14,22 @@ export interface Mismatch {
 /** A name in a step that the server no longer has. `meant` is the likely new one. */
 export type Outdated = { of: 'tool' | 'prompt'; name: string; meant?: string } | ({ of: 'argument' } & UnknownArgument);
 
+/** A picture that is not the App's. Each is the path of a PNG; `file` may not be there yet. */
+export interface PictureMismatch {
+  file: string;
+  actual: string;
+  difference?: string;
+  /** Follows the file's name. */
+  reason: string;
+}
+
 export interface StepOutcome {
   status: 'passed' | 'failed' | 'updated' | 'skipped';
   runId?: number;
   durationMs?: number;
   failures: string[];
   mismatches: Mismatch[];
+  pictures?: PictureMismatch[];
   /** The places where its snapshot has dots. */
   untested?: string[];
   /** Those of its run. */

@@ -139,6 +139,20 @@ export const TOOLS: Record<string, CommandTool> = {
       ...{ server, json },
     },
   },
+  screenshot: {
+    description:
+      "Call a tool of the server under test, and get a picture of its MCP App, with the App's errors. The App may call only read-only tools.",
+    effect: 'acts',
+    operand: 'tool',
+    input: {
+      tool: text('Its name.'),
+      arguments: object.optional().describe('Its arguments.'),
+      state: text('A saved preview state, whose result stands in for the call.').optional(),
+      theme: z.enum(['light', 'dark']).optional().describe('The default is light.'),
+      width: z.number().optional().describe('In pixels. The default is 800.'),
+      ...{ as, server },
+    },
+  },
   snapshot: {
     description: 'Get all that the server under test promises, as JSON in a stable order.',
     effect: 'reads',

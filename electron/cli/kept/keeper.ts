@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import type { Socket } from 'node:net';
 import { Cancelled } from '#shared/failure.ts';
 import { listenAs } from '../../host/kept/listening.ts';
-import { link } from '../../host/kept/wire.ts';
+import { link } from '../../host/transports/local-link.ts';
 import { deferred } from '../../host/waiting.ts';
 import { type KeeperState, onBehalfOf } from '../command.ts';
 import { runForCaller } from '../program.ts';

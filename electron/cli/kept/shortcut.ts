@@ -5,7 +5,7 @@ import { command } from '../command.ts';
 import { EXIT, printFailure, printLastFailure } from '../report.ts';
 import { runInKeeper } from './client.ts';
 
-const IN_KEEPER = ['list', 'show', 'call', 'read', 'prompt', 'more', 'subscribe', 'traffic', 'check', 'snapshot'];
+const IN_KEEPER = ['list', 'show', 'call', 'read', 'prompt', 'more', 'subscribe', 'traffic', 'check', 'snapshot', 'screenshot'];
 /** These need another handshake, and so a process of their own. */
 const RECONNECTING = /^--((as|for|real|protocol)(=|$)|$)/;
 

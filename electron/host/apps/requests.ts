@@ -11,7 +11,7 @@ import type { Configuration } from '../config/configuration.ts';
 import { blockParts, textPart } from '../models/messages.ts';
 import { resultOf } from '../protocol/reply.ts';
 import { invoke } from '../runs/invoke.ts';
-import type { Runs } from '../runs/runs.ts';
+import type { Caller, Runs } from '../runs/runs.ts';
 import type { Drafts } from '../secrets/drafts.ts';
 import type { ServerRegistry } from '../servers/registry.ts';
 import type { Server } from '../servers/server.ts';
@@ -23,12 +23,19 @@ const MOST_FILES = 10;
 const QUIET_AFTER_DENIAL_MS = 5000;
 const REFUSED = -32000;
 
+/** A test or a screenshot, which says what an App may call in place of the user. */
+export interface AppScript {
+  by: Caller;
+  around<Value>(tool: JsonObject, values: Json, perform: () => Promise<Value>): Promise<Value>;
+}
+
 export interface AppParts {
-  servers: ServerRegistry;
+  servers: Pick<ServerRegistry, 'get' | 'find'>;
+  script?: AppScript;
   runs: Runs;
   configuration: Configuration;
   services: Pick<HostServices, 'ask' | 'openBrowser' | 'isAttended'>;
-  /** The rest is what the window has, and `screenshot` does without. */
+  /** The rest is what the window has, and the player does without. */
   chat?: { attach(attachment: Attachment): void; detach(key: string): void };
   drafts?: Drafts;
   saveFile?(name: string, content: string | Uint8Array): Promise<void>;
@@ -132,14 +139,18 @@ export class AppRequests {
     if (named.length === 0) throw new Fault('tool', `The App's own server has no tool named "${key}".`);
     if (!named.every((tool) => isVisibleTo('app', tool)))
       throw new Fault('tool', `The visibility of ${key} does not include "app".`);
-    const run = () =>
-      this.parts.runs.answer({ by: 'app', server, kind: 'tools', key, arguments: stringifyJson(values, 2), signal });
-    const { reply } = await (named.every(isReadOnly) ? run() : this.inTurn(run));
+    const { runs, script } = this.parts;
+    const by = script?.by ?? 'app';
+    const run = () => runs.answer({ by, server, kind: 'tools', key, arguments: stringifyJson(values, 2), signal });
+    const perform = () => (named.every(isReadOnly) ? run() : this.inTurn(run));
+    const tool = named.find((each) => !isReadOnly(each)) ?? asObject(named[0]);
+    const { reply } = await (script?.around(tool, values, perform) ?? perform());
     return reply.message;
   }
 
   private confirm(action: 'link' | 'download', detail: string): Promise<unknown> {
-    const { services, servers } = this.parts;
+    const { services, servers, script } = this.parts;
+    if (script) return Promise.reject(new Cancelled());
     const serverName = servers.get(this.source.serverId).entry.name;
     return this.inTurn(() => services.ask({ kind: 'app', serverName, action, detail }, this.signal));
   }

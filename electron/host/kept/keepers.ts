@@ -1,6 +1,7 @@
 // Where the process that keeps a server can be found. Every command on such a server starts here, so it loads little.
 
 import fs from 'node:fs';
+import { connect, type Socket } from 'node:net';
 import path from 'node:path';
 import { dataFolder } from '../paths.ts';
 
@@ -56,3 +57,15 @@ export function keepersHere(): Keeper[] {
 }
 
 export const keeperNamed = (name: string) => keepersHere().find((keeper) => keeper.name === name);
+
+/** Undefined if nothing listens there any more, and then what it left is removed. */
+export function reach(keeper: Keeper): Promise<Socket | undefined> {
+  return new Promise((resolve, reject) => {
+    const socket = connect(keeper.socket, () => resolve(socket));
+    socket.once('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ENOENT' && error.code !== 'ECONNREFUSED') return reject(error);
+      removeTraces(keeper);
+      resolve(undefined);
+    });
+  });
+}

@@ -3,21 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer, type Server } from 'node:net';
-import os from 'node:os';
+import { newSocketPath } from '../transports/local-link.ts';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import { withLock, writeWholeSync } from '../storage/writing.ts';
 import { KEEPER_FORMAT, type Keeper, keeperNamed, keptFolder, removeTraces, thisFolder, tracesOf } from './keepers.ts';
-
-/** A socket's whole path may have 103 bytes on macOS. */
-const LONGEST_TEMPORARY_FOLDER = 70;
-
-/** A folder that `mkdtemp` makes is closed to other users. */
-export function newSocketPath(platform = process.platform): string {
-  if (platform === 'win32') return `\\\\.\\pipe\\mcp-workbench-${randomUUID()}`;
-  const temporary = Buffer.byteLength(os.tmpdir()) > LONGEST_TEMPORARY_FOLDER ? '/tmp' : os.tmpdir();
-  return path.join(fs.mkdtempSync(path.join(temporary, 'mcp-workbench-')), 'kept.sock');
-}
 
 /** The system closes this shell's input however we end, so it cleans up after SIGKILL too. */
 function removeAtEnd(paths: string[]): () => Promise<unknown> {

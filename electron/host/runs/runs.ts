@@ -34,6 +34,7 @@ const CALLERS = {
   app: { isHeldBack: false, isConfirmed: true },
   'saved call': { isHeldBack: false, isConfirmed: true },
   'test command': { isHeldBack: false, isConfirmed: false },
+  'app in a test command': { isHeldBack: false, isConfirmed: false },
   command: { isHeldBack: false, isConfirmed: false },
 };
 export type Caller = keyof typeof CALLERS;
@@ -98,7 +99,7 @@ export class Runs {
       id: this.history.nextId(),
       arguments: invocation.arguments,
       startedAt: Date.now(),
-      isByApp: by === 'app' || undefined,
+      isByApp: by.startsWith('app') || undefined,
       isAutomatic: by === 'restart on save' || undefined,
       as: request.as ?? (server.client.as && { host: server.client.as }),
       appUri: server.appUriOf(item),

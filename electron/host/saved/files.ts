@@ -5,6 +5,7 @@ import { JsoncError, parseJsoncTree, parseLosslessJsonc, positionsIn } from '#sh
 import { messageOf } from '#shared/failure.ts';
 import { asObject, type JsonPath, valueAt } from '#shared/json.ts';
 import type { ListKind } from '#shared/mcp.ts';
+import { appFieldsOf, flawOfAction } from '#shared/saved/app-actions.ts';
 import { SAVED_SUFFIX, SAVED_VERSION, type SavedCall, type SavedStep, savedCall } from '#shared/saved/format.ts';
 import { allSteps, type SavedFile } from '#shared/saved/outcome.ts';
 import { readTextFile } from '../storage/text-file.ts';
@@ -70,6 +71,15 @@ function firstFlaw(value: unknown): { path: JsonPath; message: string } | undefi
     if (step.subscribe !== undefined && unused) return flaw('does not go with "subscribe"', 'expect', unused);
     if (section !== 'steps' && ofAnswer.snapshot !== undefined)
       return flaw('belongs in "steps". Use "assert" here', 'expect', 'snapshot');
+    const [ofApp] = appFieldsOf(step);
+    if (ofApp && step.tool === undefined) return flaw('goes only with "tool"', ofApp);
+    if (step.result && step.streaming) return flaw('does not go with "result"', 'streaming');
+    const [unmet] = Object.keys(step.expect ?? {}).filter((key) => key !== 'waitMs');
+    if ((step.result || step.streaming) && unmet) return flaw('needs a call, and this step makes none', 'expect', unmet);
+    for (const [at, action] of (step.app ?? []).entries()) {
+      const message = flawOfAction(action);
+      if (message) return flaw(message, 'app', at);
+    }
     const idle = ofAnswer.assert?.findIndex((assertion) => Object.keys(assertion).length < 2) ?? -1;
     if (idle >= 0) return flaw('asserts nothing', 'expect', 'assert', idle);
   }

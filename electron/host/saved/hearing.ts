@@ -26,7 +26,7 @@ interface Wanted {
   fits(heard: Heard): boolean;
 }
 
-const hasPart = (whole: Json | undefined, part: Json | undefined): boolean =>
+export const hasPart = (whole: Json | undefined, part: Json | undefined): boolean =>
   isObject(part) && isObject(whole)
     ? Object.entries(part).every(([key, value]) => hasPart(whole[key], value))
     : mismatches(part, whole).length === 0;

@@ -4,6 +4,8 @@ import { Cancelled, failureOf } from '#shared/failure.ts';
 import type { Json } from '#shared/json.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
 import { allSteps, type SavedOutcome, type StepOutcome } from '#shared/saved/outcome.ts';
+import { appFieldsOf } from '#shared/saved/app-actions.ts';
+import type { Player } from '../player/player.ts';
 import type { Caller } from '../runs/runs.ts';
 import { runStep, type StepContext, stepWith } from './steps.ts';
 import { TestProcesses } from './test-processes.ts';
@@ -77,6 +79,7 @@ export class SavedCallRunner {
   /** Servers at an address, whose state we cannot reset, and the first file that may have changed it. */
   private readonly changedBy = new Map<string, string>();
   private readonly cleanupSignal: AbortSignal;
+  private player?: Promise<Player>;
 
   constructor(
     private readonly parts: RunnerParts,
@@ -90,11 +93,13 @@ export class SavedCallRunner {
   async run(toRun: FileToRun, update?: Update): Promise<SavedOutcome> {
     const { parts, options } = this;
     await confirmEnvironment(parts, toRun, options);
+    const player = () => (this.player ??= import('../player/player.ts').then(({ Player }) => new Player(parts.services)));
+    if (allSteps(toRun.call).some(({ step }) => appFieldsOf(step).length > 0)) (await player()).warmUp();
     const server = await this.processes.for(toRun);
     const { tempFolder } = server.entry.forTest ?? {};
     const [snapshots, ending] = [update && new Map<number, Json>(), new AbortController()];
     const scope = { server, folder: toRun.folder, tempFolder, steps: new Map(), fileEnded: ending.signal };
-    const ran = await runSteps(toRun.call, { ...parts, ...options, ...scope }, this.cleanupSignal, snapshots);
+    const ran = await runSteps(toRun.call, { ...parts, ...options, ...scope, player, file: toRun.file }, this.cleanupSignal, snapshots);
     ending.abort();
 
     const faults = [...server.faults].filter((fault) => fault !== ran.failure?.message);
@@ -105,14 +110,19 @@ export class SavedCallRunner {
       note: this.noteOnState(toRun, server),
       tempFolder,
     };
-    if (outcome.status === 'updated' && snapshots) update?.(snapshots);
-    else for (const step of outcome.steps) if (step.status === 'updated') step.status = 'failed';
+    const steps = allSteps(outcome).map(({ step }) => step);
+    if (outcome.status === 'updated' && snapshots) {
+      if (snapshots.size > 0) update?.(snapshots);
+      for (const picture of steps.flatMap(({ pictures = [] }) => pictures))
+        (await import('../player/pictures.ts')).acceptPicture(picture);
+    } else for (const step of steps) if (step.status === 'updated') step.status = 'failed';
     return outcome;
   }
 
   /** Returns what the servers did wrong after their last file. */
-  close(): Promise<string[]> {
-    return this.processes.close();
+  async close(): Promise<string[]> {
+    const [faults] = await Promise.all([this.processes.close(), this.player?.then((player) => player.stop())]);
+    return faults;
   }
 
   private noteOnState({ file, call }: FileToRun, { entry, mayHaveState }: TestServer): string | undefined {

@@ -12,6 +12,9 @@ import {
   tryParseJson,
 } from '#shared/json.ts';
 import { warningsOf } from '#shared/run.ts';
+import { appFieldsOf } from '#shared/saved/app-actions.ts';
+import type { Player } from '../player/player.ts';
+import type { Scene } from '../player/showing.ts';
 import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
 import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
@@ -27,7 +30,9 @@ import { snapshotOf, subjectOf } from './results.ts';
 import type { RunnerParts, TestServer } from './test-server.ts';
 import { expand, type Scope } from './variables.ts';
 
-export interface StepContext extends Scope, Pick<RunnerParts, 'runs' | 'services'> {
+export interface StepContext extends Scope, Pick<RunnerParts, 'runs' | 'services' | 'configuration'> {
+  file: string;
+  player(): Promise<Player>;
   server: TestServer;
   by: Caller;
   keepsResults?: boolean;
@@ -79,6 +84,21 @@ async function judge(
   };
 }
 
+/** Goes on into the tool's App, if the step says so and has not failed yet. */
+async function inApp(
+  before: StepOutcome,
+  step: SavedStep,
+  scene: Pick<Scene, 'tool' | 'arguments' | 'answered'>,
+  context: StepContext,
+): Promise<StepOutcome> {
+  if (appFieldsOf(step).length === 0 || before.failures.length > 0) return before;
+  const { failures, pictures, warnings } = await (await import('./app-step.ts')).playStep(step, scene, context);
+  const isFailed = failures.length > 0 || (pictures.length > 0 && !context.update);
+  const isUpdated = pictures.length > 0 && before.status === 'passed';
+  const status = isFailed ? 'failed' : isUpdated ? 'updated' : before.status;
+  return { ...before, status, failures, pictures, warnings: [...(before.warnings ?? []), ...warnings] };
+}
+
 async function use(
   step: SavedStep,
   expect: Expectations,
@@ -111,8 +131,9 @@ async function use(
     return stepWith(failures.length > 0 ? 'failed' : 'passed', failures);
   }
 
-  server.mayHaveState ||= kind === 'tools' && !isReadOnly(item);
   const text = stringifyJson(values, 2);
+  if (step.result || step.streaming) return inApp(stepWith('passed'), step, { tool: item, arguments: text }, context);
+  server.mayHaveState ||= kind === 'tools' && !isReadOnly(item);
   const answered = await runs.answer({ server, kind, key, by, arguments: text, answers, signal });
   const { run, reply } = answered;
   if (step.id) context.steps.set(step.id, subjectOf(reply.message));
@@ -120,7 +141,8 @@ async function use(
     return { ...stepWith('failed', [EDITED]), runId: run.id };
   // What a call that failed would have sent is not waited for.
   const unheard = run.failure && !expect.error ? [] : server.secrets.hide(await hearing.unmet(signal));
-  const outcome = await judge(step, expect, answered, unheard, context);
+  const judged = await judge(step, expect, answered, unheard, context);
+  const outcome = await inApp(judged, step, { tool: item, arguments: text, answered }, context);
   if (expect.error && run.issues?.length) server.faults.add(`The error of ${key} breaks the MCP specification.`);
   if (outcome.status !== 'failed' || unknown.length === 0) return outcome;
   return { ...outcome, failures: [...inWords(unknown), ...outcome.failures], outdated: unknown };

@@ -19,7 +19,7 @@ import type { SchemaThread } from '../schema-thread.ts';
 import { type Remote, serveParent, startThread } from '../threads.ts';
 import { chatHandlers } from './chat-handlers.ts';
 import type { WindowContext } from './context.ts';
-import { answerRequest, appHandlers } from './dispatch.ts';
+import { answerRequest, appHandlers } from '../../host/apps/page-requests.ts';
 import { otherHostHandlers } from './other-host-handlers.ts';
 import { recordingHandlers, restoreImportedNames } from './recording-handlers.ts';
 import { runHandlers } from './run-handlers.ts';
@@ -44,6 +44,7 @@ const host: Host = createHost({
   dataFolder,
   ask: questions.ask,
   isAttended: true,
+  electron: async () => (await import('../../cli/electron-runtime.ts')).electronCommand(),
   traffic: store,
   listCache: store,
   runStore: store,

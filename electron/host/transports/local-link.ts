@@ -1,8 +1,23 @@
-import { connect, type Socket } from 'node:net';
+// Between two of the workbench's own processes.
+
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import type { Socket } from 'node:net';
+import os from 'node:os';
+import path from 'node:path';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { LIMITS } from '#shared/limits.ts';
-import { LineSplitter } from '../transports/lines.ts';
-import { type Keeper, removeTraces } from './keepers.ts';
+import { LineSplitter } from './lines.ts';
+
+/** A socket's whole path may have 103 bytes on macOS. */
+const LONGEST_TEMPORARY_FOLDER = 70;
+
+/** A folder that `mkdtemp` makes is closed to other users. */
+export function newSocketPath(platform = process.platform): string {
+  if (platform === 'win32') return `\\\\.\\pipe\\mcp-workbench-${randomUUID()}`;
+  const temporary = Buffer.byteLength(os.tmpdir()) > LONGEST_TEMPORARY_FOLDER ? '/tmp' : os.tmpdir();
+  return path.join(fs.mkdtempSync(path.join(temporary, 'mcp-workbench-')), 'kept.sock');
+}
 
 export type Link<Theirs extends object> = BirpcReturn<Theirs, object>;
 
@@ -22,14 +37,3 @@ export function link<Theirs extends object>(socket: Socket, token: string, ours:
   return theirs;
 }
 
-/** Undefined if nothing listens there any more, and then what it left is removed. */
-export function reach(keeper: Keeper): Promise<Socket | undefined> {
-  return new Promise((resolve, reject) => {
-    const socket = connect(keeper.socket, () => resolve(socket));
-    socket.once('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'ENOENT' && error.code !== 'ECONNREFUSED') return reject(error);
-      removeTraces(keeper);
-      resolve(undefined);
-    });
-  });
-}

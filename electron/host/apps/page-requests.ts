@@ -1,8 +1,8 @@
 import { type Handlers, type Outcome, REQUESTS, type RequestName } from '#shared/contract.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
 import { own } from '#shared/json.ts';
-import type { Apps } from '../../host/apps/apps.ts';
-import type { Secrets } from '../../host/secrets/secrets.ts';
+import type { Apps } from './apps.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 
 /** Checks a page's request against the contract, and answers it. */
 export async function answerRequest(
@@ -21,7 +21,7 @@ export async function answerRequest(
   }
 }
 
-/** What an App's frame needs of the host, in the window and in `screenshot` alike. */
+/** What an App's frame needs of the host, in the window and in the player alike. */
 export function appHandlers(apps: Apps) {
   return {
     'apps.open': (source) => apps.open(source),

@@ -1,0 +1,41 @@
+// The main process of the player. It has a window that is never seen, and passes the page's requests to its host.
+
+import { connect } from 'node:net';
+import { app, BrowserWindow, ipcMain, session } from 'electron';
+import { EVENT_CHANNEL, REQUEST_CHANNEL } from '#shared/channels.ts';
+import type { PlayerFunctions, PlayersHost } from '../host/player/player.ts';
+import { link } from '../host/transports/local-link.ts';
+import { AppFrames, serveAppDocuments } from './app-frames.ts';
+import { pageUrl, serveAppScheme } from './app-scheme.ts';
+import { confine, WEB_PREFERENCES } from './window.ts';
+
+export async function runPlayer(address: string): Promise<void> {
+  const { socket: path, token } = JSON.parse(address);
+  await app.whenReady();
+  const url = pageUrl('player');
+  const window = new BrowserWindow({
+    show: false,
+    frame: false,
+    useContentSize: true,
+    enableLargerThanScreen: true,
+    webPreferences: { ...WEB_PREFERENCES, offscreen: true, backgroundThrottling: false },
+  });
+  const { webContents } = window;
+  const functions: PlayerFunctions = {
+    resize: (width, height) => window.setContentSize(width, height),
+    capture: async () => (await webContents.capturePage()).toPNG().toString('base64'),
+    clearStorage: () => session.defaultSession.clearStorageData(),
+    loaded: () => loading,
+  };
+  confine(webContents, url);
+  const frames = new AppFrames(webContents, (id, event) => webContents.send(EVENT_CHANNEL, { frame: { id, event } }));
+  serveAppScheme();
+  serveAppDocuments(frames, (served) => host.served(served));
+  ipcMain.handle(REQUEST_CHANNEL, ({ senderFrame }, name, input) => {
+    if (senderFrame !== webContents.mainFrame) return undefined;
+    return name === 'apps.frame' ? { value: frames.end(input.id) } : host.request(name, input);
+  });
+  const loading = window.loadURL(url);
+  const socket = connect(path).on('close', () => app.exit());
+  const host = link<PlayersHost>(socket, token, functions);
+}
