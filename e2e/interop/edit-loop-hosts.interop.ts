@@ -72,7 +72,10 @@ for (const host of RUNNABLE_HOSTS)
     test('drives mcp', async ({ sandbox }) => {
       const names = Object.keys(TOOLS).sort();
       const calling = (tool: string) => ({ call: 'call', arguments: { tool, arguments: {} } });
-      const [list, again] = [{ call: 'list', arguments: { kind: 'tools' } }, calling('edition')];
+      const [list, again] = [
+        { call: 'list', arguments: { kind: 'tools', wait_for_previous: true } },
+        calling('edition'),
+      ];
       const following = [
         { call: 'subscribe', arguments: { uri: 'edited://note' } },
         calling('touch'),

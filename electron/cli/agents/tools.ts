@@ -83,8 +83,8 @@ export const TOOLS: Record<string, CommandTool> = {
     effect: 'reads',
     operand: 'id',
     input: {
-      id: z.int().min(1).describe('The number that the cut gave.'),
-      from: z.int().min(0).optional().describe('The character at which to go on.'),
+      id: z.int().min(1).describe('The number that the cut gave, at least 1.'),
+      from: z.int().min(0).optional().describe('The character at which to go on, counted from 0.'),
       server,
     },
   },
@@ -99,7 +99,7 @@ export const TOOLS: Record<string, CommandTool> = {
       'Get what the server under test has said unasked since the last time: notifications, logs, stderr, and junk on stdout.',
     effect: 'reads',
     input: {
-      wait: z.number().min(0).max(50).optional().describe('If there is nothing, seconds to wait.'),
+      wait: z.number().min(0).max(50).optional().describe('If there is nothing, seconds to wait, from 0 to 50.'),
       server,
       json,
     },
@@ -156,7 +156,16 @@ export const annotationsOf = ({ effect }: CommandTool) => ({
 const OPTION_NAMES: Record<string, string> = { arguments: 'args', answers: 'answer' };
 
 /** The command line of a call. No value can be taken for an option. */
-export function commandLineOf(name: string, { operand = '' }: CommandTool, values: Record<string, unknown>): string[] {
+export function commandLineOf(
+  name: string,
+  { operand = '', input }: CommandTool,
+  all: Record<string, unknown>,
+): string[] {
+  // Gemini CLI offers its model this with every tool, and passes it on.
+  const { wait_for_previous: _, ...values } = all;
+  const unknown = Object.keys(values).find((key) => !Object.hasOwn(input, key));
+  if (unknown !== undefined)
+    throw new Fault('arguments', `${name} has no "${unknown}". It takes ${Object.keys(input).join(', ')}.`);
   const { [operand]: given = [], ...options } = values;
   const operands = [given].flat().map(String);
   const dashed = operands.find((word) => word.startsWith('-'));
