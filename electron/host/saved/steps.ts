@@ -14,7 +14,7 @@ import {
 import { warningsOf } from '#shared/run.ts';
 import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
-import { mismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
+import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
 import type { AnsweredRun, Caller } from '../runs/runs.ts';
 import { unlessAborted } from '../waiting.ts';
 import { unmet } from './expectations.ts';
@@ -30,6 +30,8 @@ export interface StepContext extends Scope, Pick<RunnerParts, 'runs' | 'services
   server: TestServer;
   by: Caller;
   keepsResults?: boolean;
+  /** Only then is a server that has died started again. */
+  isCleanup?: boolean;
   /** Ends the subscriptions. */
   fileEnded: AbortSignal;
   /** With it, a snapshot that differs is handed over, and is no failure. */
@@ -61,7 +63,7 @@ async function judge(
   const actual = snapshot === undefined ? undefined : snapshotOf(subject, folder, ignore, tempFolder);
   const written = mapJsonStrings(snapshot, (text) => withFolderVariable(text, folder));
   const { filled, untested } = withMasksFilled(without(written, ignore.map(pointerPath)), actual);
-  const differences = mismatches(filled, actual, hide);
+  const differences = resultMismatches(filled, actual, hide);
   const isUpdated = update && failures.length === 0 && differences.length + untested.length > 0;
   if (isUpdated) update(actual ?? null);
   return {
@@ -87,6 +89,7 @@ async function use(
   const key = kind === 'resources' ? String(await expand(written, context)) : written;
   const values: JsonObject = await expand(step.arguments ?? {}, context);
   const answers = await expand(step.answers ?? [], context);
+  if (server.status.state === 'error' && !context.isCleanup) throw Fault.from(server.status.failure);
   const connection = await unlessAborted(server.start(), signal);
   const inWords = (found: Outdated[]) => server.secrets.hide(found.map((each) => describeOutdated(each, kind, key)));
 
