@@ -99,7 +99,9 @@ export async function serveCommands(
     const mcp = new McpServer({ name: 'mcp-workbench', title: 'MCP Workbench', version }, { instructions });
     for (const [name, tool] of Object.entries(TOOLS)) {
       const { description, input } = tool;
-      const facts = { description, inputSchema: z.looseObject(input), annotations: annotationsOf(tool) };
+      // Gemini CLI breaks a schema that forbids other properties, and OpenCode changes one that allows them.
+      const inputSchema = z.looseObject(input).meta({ additionalProperties: undefined });
+      const facts = { description, inputSchema, annotations: annotationsOf(tool) };
       mcp.registerTool(name, facts, (values, { mcpReq }) => {
         let progress = 0;
         const { progressToken } = mcpReq._meta ?? {};
