@@ -53,7 +53,7 @@ test("a file's env needs --trust or a typed target, though its server is trusted
   expect(await cli(['test'])).toMatchObject({ status: 2, stdout: expect.stringMatching(/STORE=[\s\S]*Pass --trust/) });
   expect((await cli(['test', '--', 'node', fixture('counter-server.mjs')])).status).toBe(0);
   await workbench.command('Run All Saved Calls');
-  await expect(workbench.dialog).toContainText('STORE=${tempFolder}/db');
+  await expect(workbench.dialog).toContainText('STORE="${tempFolder}/db"');
   await workbench.button('Trust and start').click();
   await expect(workbench.main).toContainText('1 passed');
   expect((await cli(['test'])).status).toBe(0);

@@ -9,6 +9,8 @@ import { BinaryBlock, TextBlock } from '../viewers/blocks.tsx';
 import type { QuestionProps } from './question.ts';
 
 function consequenceOf({ transport, notes = {} }: LaunchPreview): string {
+  if (notes['The saved call sets'])
+    return 'A saved call wants to run this command with variables of its own, which can change what it does.';
   if (notes['Runs on']) return 'This command will run elsewhere, with your access to that place.';
   const runsHere = 'This command will run on your machine, with your permissions.';
   if (transport === 'stdio')

@@ -101,7 +101,7 @@ test("a file's env is trusted apart from its server, once for each way of writin
   const withEnv = (env, options) => run(host, [{ env, steps: [{ tool: 'get' }] }], options);
   await expect(withEnv({ STORE: 'a' }, { mayAsk: false })).rejects.toThrow(Cancelled);
   await withEnv({ STORE: '${tempFolder}/a' });
-  expect(host.asked.at(-1).launch.notes['The saved call sets']).toContain('STORE=${tempFolder}/a');
+  expect(host.asked.at(-1).launch.notes['The saved call sets']).toContain('STORE="${tempFolder}/a"');
   host.user.trust = undefined;
   await withEnv({ STORE: '${tempFolder}/a' });
   const before = starts(host);

@@ -1,4 +1,3 @@
-import { joinWords } from '#shared/config/command-line.ts';
 import { processOf } from '#shared/config/definition.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
@@ -97,7 +96,9 @@ export async function confirmEnvironment(
   if (trust.covers(serverId, fingerprint)) return;
   if (!mayAsk) throw new Cancelled();
   const launch = launcher.preview(entry);
-  const lines = variables.map(([name, value]) => joinWords([value === null ? `no ${name}` : `${name}=${value}`]));
+  const lines = variables.map(([name, value]) =>
+    value === null ? `${name} (removed)` : `${name}=${JSON.stringify(value)}`,
+  );
   await services.ask(
     {
       kind: 'trust',
