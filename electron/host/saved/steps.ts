@@ -135,8 +135,8 @@ export async function runStep(step: SavedStep, context: StepContext): Promise<St
     const outcome = await use(step, expect, hearing, context);
     return outcome.status === 'failed' ? { ...outcome, stderr: await hearing.stderr() } : outcome;
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    throw Fault.from(withStderr(error.failure, await hearing.stderr()) ?? error.failure);
+    if (error instanceof Fault) Object.assign(error.failure, withStderr(error.failure, await hearing.stderr()));
+    throw error;
   } finally {
     hearing.end();
   }
