@@ -27,6 +27,21 @@ function stampOf(file: string): string {
   return `${ino} ${size} ${ctimeNs} ${mtimeNs}`;
 }
 
+const slashed = (file: string) => file.replaceAll(path.sep, '/');
+
+/** A glob, from the last folder in it that exists. So brackets in a folder's name are not taken for a pattern. */
+function anchored(glob: string) {
+  const whole = fs.existsSync(glob) && fs.statSync(glob).isDirectory() ? path.join(glob, '**') : glob;
+  let anchor = path.dirname(whole);
+  while (!fs.existsSync(anchor) && anchor !== path.dirname(anchor)) anchor = path.dirname(anchor);
+  const pattern = slashed(path.relative(anchor, whole));
+  const isMatch = picomatch(pattern, { dot: true });
+  return {
+    base: path.resolve(anchor, picomatch.scan(pattern).base),
+    covers: (file: string) => isInside(anchor, file) && isMatch(slashed(path.relative(anchor, file))),
+  };
+}
+
 export interface SourceWatch {
   /** Looks at the disk now, since the system reports a save some time after it. */
   catchUp(): void;
@@ -40,14 +55,13 @@ export function watchSources(
   onChange: (file: string) => void,
   onError: (error: unknown) => void,
 ): SourceWatch {
-  const slashed = (file: string) => file.replaceAll(path.sep, '/');
-  // Relative to the folder, so that brackets in its name are not taken for a pattern.
-  const relative = (glob: string) =>
-    slashed(path.isAbsolute(glob) ? path.relative(folder, glob) : path.normalize(glob));
-  const included = globs.filter((glob) => !glob.startsWith('!')).map(relative);
-  const excluded = globs.filter((glob) => glob.startsWith('!')).map((glob) => relative(glob.slice(1)));
-  const isMatch = picomatch(included, { dot: true, ignore: excluded });
-  const bases = included.map((glob) => path.resolve(folder, picomatch.scan(glob).base));
+  const wanted = globs.filter((glob) => !glob.startsWith('!')).map((glob) => path.resolve(folder, glob));
+  const included = wanted.map((glob) => slashed(path.relative(folder, glob)));
+  const matched = wanted.map(anchored);
+  const excluded = globs.flatMap((glob) => (glob.startsWith('!') ? anchored(path.resolve(folder, glob.slice(1))) : []));
+  const isMatch = (file: string) =>
+    matched.some(({ covers }) => covers(file)) && !excluded.some(({ covers }) => covers(file));
+  const bases = matched.map(({ base }) => base);
   const skipped = NO_SOURCES.filter((name) => !included.some((glob) => glob.includes(name)));
   const skipsOutput = isCompiled && !included.some((glob) => glob.split('/').includes('target'));
   // A build may delete its output folder, so the watch starts above it.
@@ -65,7 +79,7 @@ export function watchSources(
     .withFullPaths()
     .withSymlinks({ resolvePaths: false })
     .exclude((_, inner) => ignored(path.resolve(inner)))
-    .filter((file) => isMatch(nameOf(file)));
+    .filter(isMatch);
   const scan = () =>
     new Map(
       roots
@@ -84,7 +98,7 @@ export function watchSources(
   }
   const watcher = watch(roots, { ignoreInitial: true, ignored });
   watcher.on('error', onError).on('all', (event, file) => {
-    if (event.endsWith('Dir') || !isMatch(nameOf(file))) return;
+    if (event.endsWith('Dir') || !isMatch(file)) return;
     clearTimeout(timer);
     timer = setTimeout(catchUp, QUIET_MS);
   });

@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { watchSources } from './source-watcher.ts';
+
+test.each([
+  ['and end with a folder', 'site', ['src', '!**/*.test.js'], 'site/src'],
+  ['above the folder', 'site/server', ['../**/*.js', '!../**/*.test.js'], 'site/server'],
+  [
+    'elsewhere, with brackets in its path',
+    'host',
+    ['ROOT/a (old) [1]/**/*.js', '!ROOT/a (old) [1]/**/*.test.js'],
+    'a (old) [1]',
+  ],
+])('a glob may start %s', (_, from, globs, edited) => {
+  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'sources-'));
+  for (const name of [from, edited]) fs.mkdirSync(path.join(root, name), { recursive: true });
+  const changed = [];
+  const sources = {
+    globs: globs.map((glob) => glob.replace('ROOT', root)),
+    folder: path.join(root, from),
+    isCompiled: false,
+  };
+  const watch = watchSources(sources, (file) => changed.push(path.basename(file)), console.error);
+  onTestFinished(() => {
+    watch.stop();
+    fs.rmSync(root, { recursive: true });
+  });
+  for (const name of ['a.test.js', 'a.js']) {
+    fs.writeFileSync(path.join(root, edited, name), '');
+    watch.catchUp();
+  }
+  expect(changed).toEqual(['a.js']);
+});
