@@ -92,6 +92,7 @@ const commands = {
   showSeenBy: { title: 'Show as Seen by a Host', menu: ['Run', 1] },
   saveCall: { title: 'Save Call as a Test', menu: ['Run', 2] },
   addStep: { title: 'Add as a Step of a Saved Call…', menu: ['Run', 2] },
+  saveFlow: { title: 'Save Runs as a Flow…', menu: ['Run', 2] },
   copyCallAs: { title: 'Copy Call as Code…', menu: ['Run', 2] },
   exportRun: { title: 'Export Run…', menu: ['Run', 2] },
   showSavedCalls: { title: 'Show Saved Calls', menu: ['Run', 2] },

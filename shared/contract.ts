@@ -14,7 +14,7 @@ import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
 import { MODEL_APIS, MODEL_PROVIDERS } from './models.ts';
 import { type Answer, APPROVAL_SCOPES, SAMPLING_SCOPES } from './questions.ts';
 import type { Difference, Run, RunPosition } from './run.ts';
-import type { StepSummary } from './saved/outcome.ts';
+import { type CallSummary, type FlowPlan, type Said, savedEdit } from './saved/flow.ts';
 import { SETTING_KEYS } from './settings.ts';
 import type { Flaw } from './sign-in.ts';
 import { SNIPPET_FORMATS } from './snippets.ts';
@@ -97,6 +97,13 @@ const appLine = z.strictObject({
 });
 export type AppLine = z.infer<typeof appLine>;
 const rect = z.strictObject({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
+
+const saving = {
+  runIds: z.array(id),
+  into: z.optional(text),
+  name: z.optional(text),
+  declined: z.optional(z.array(text)),
+};
 
 const trafficFilter = z.partial(
   z.strictObject({
@@ -250,8 +257,15 @@ export const REQUESTS = {
   }),
   'hosts.cancel': action(realHost),
 
-  'saved.create': returning<string>()({ runId: id, into: z.optional(text) }),
-  'saved.steps': returning<StepSummary[]>()(file),
+  /** As the next steps of `into`, or else as a new file. */
+  'saved.plan': returning<FlowPlan>()(saving),
+  'saved.create': returning<string>()(saving),
+  'saved.scan': action({}),
+  'saved.summary': returning<CallSummary>()(file),
+  'saved.said': returning<Said[]>()({ ...file, step: id }),
+  'saved.edit': action({ ...file, edit: savedEdit }),
+  /** Applies the file's renames to each saved call of its server. */
+  'saved.rename': action(file),
   'saved.run': action({ files: z.optional(z.array(text)) }),
   'saved.cancel': action({}),
   'saved.accept': action({ ...file, step: id }),

@@ -1,108 +1,38 @@
 import './saved.css';
-import { Check, EyeOff, FlaskConical, Pencil, Play, Square, Trash2, X } from 'lucide-react';
-import { formatDuration, plural, truncate } from '#shared/format.ts';
-import { type SavedFile, type StepOutcome, type StepSummary, warningsOfStep } from '#shared/saved/outcome.ts';
+import { FlaskConical, Pencil, Play, Replace, SlidersHorizontal, Square, Trash2 } from 'lucide-react';
+import { Fragment, useEffect } from 'react';
+import { plural } from '#shared/format.ts';
+import { allSteps, type SavedFile, warningsOfStep } from '#shared/saved/outcome.ts';
 import type { HostState } from '#shared/state.ts';
 import { openFile } from '../config/files.ts';
 import { act, failureOfServer, useHost, useRequest } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Callout, FailureCard, Note, WarningNotes } from '../ui/Callout.tsx';
-import { KIND_ICONS, RunStatus } from '../ui/icons.tsx';
-import { confirmFirst } from '../ui/overlays.tsx';
+import { Callout, FailureCard, Note } from '../ui/Callout.tsx';
+import { confirmFirst, showOverlay } from '../ui/overlays.tsx';
 import { Empty, Facts, PageFrame } from '../ui/page.tsx';
 import { Cell, Table } from '../ui/Table.tsx';
-import { attempt, shortcutOf } from '../window/commands.tsx';
-import { openRunById } from '../window/items.ts';
+import { shortcutOf } from '../window/commands.tsx';
 import { Split } from '../window/layout.tsx';
 import { useSelectedCall } from './commands.ts';
+import { ServerDialog } from './dialogs.tsx';
+import { StepCard, Verdict } from './StepCard.tsx';
 
-interface StepCardProps {
-  file: string;
-  index: number;
-  step: StepSummary;
-  outcome?: StepOutcome;
-  hasServerFailed: boolean;
-}
+const HEADINGS = { setup: 'Set-up', steps: 'Test', cleanup: 'Clean-up' };
+const CHANGED = { source: "The server's source", definition: "The server's definition", file: 'This file' };
 
-function StepCard({ file, index, step, outcome, hasServerFailed }: StepCardProps) {
-  const { kind, key, id, expects, ignored, fields } = step;
-  const { runId, durationMs, failures = [], mismatches = [], untested = [] } = outcome ?? {};
-  const Icon = KIND_ICONS[kind];
-  const ignore = (pointer: string, isIgnored: boolean) => () =>
-    act('saved.ignore', { file, step: index, pointer, isIgnored });
-  const leaveOut = (pointer: string) =>
-    pointer !== '' && (
-      <Button look="quiet" icon={EyeOff} movesFocus aria-label={`Leave out ${pointer}`} onClick={ignore(pointer, true)}>
-        Leave Out
-      </Button>
-    );
-  const leftOut = ignored.map((pointer) => (
-    <div key={pointer} className="row">
-      <code className="ellipsis">{pointer}</code>
-      <IconButton label={`Compare ${pointer} again`} icon={X} movesFocus onClick={ignore(pointer, false)} />
-    </div>
-  ));
+function Renames({ saved: { file, renames = [] } }: { saved: SavedFile }) {
+  if (renames.length === 0) return null;
+  const update = renames.some(({ outdated }) => outdated.meant !== undefined) && (
+    <Button icon={Replace} movesFocus onClick={() => act('saved.rename', { file })}>
+      Use the New {renames.length > 1 ? 'Names' : 'Name'} in All Saved Calls
+    </Button>
+  );
   return (
-    <section className="stack step" aria-label={`Step ${index + 1}`} data-focus-scope>
-      <header className="row">
-        <Icon className="soft" />
-        <h2 className="mono ellipsis">{truncate(key, 300)}</h2>
-        <span className="soft grow">{id && `as ${id}`}</span>
-        {durationMs !== undefined && <span className="soft">{formatDuration(durationMs)}</span>}
-        {outcome && (
-          <RunStatus status={outcome.status} warnings={warningsOfStep(outcome)} hasServerFailed={hasServerFailed} />
-        )}
-        {runId !== undefined && (
-          <Button look="quiet" onClick={() => attempt(() => openRunById(runId))}>
-            Show Run
-          </Button>
-        )}
-      </header>
-      {failures.length > 0 && (
-        <Callout level="error">
-          {failures.map((failure) => (
-            <p key={failure}>{failure}</p>
-          ))}
-        </Callout>
-      )}
-      <WarningNotes warnings={warningsOfStep(outcome)} />
-      {mismatches.map(({ pointer, expected, actual }) => (
-        <div key={pointer} className="mismatch">
-          <div className="row">
-            <code className="ellipsis grow">{pointer || 'The whole result'}</code>
-            {leaveOut(pointer)}
-          </div>
-          {expected !== undefined && <pre className="error diff-line">- {expected}</pre>}
-          {actual !== undefined && <pre className="ok diff-line">+ {actual}</pre>}
-        </div>
+    <Callout level="error" actions={update}>
+      {renames.map(({ cause }) => (
+        <p key={cause}>{cause}</p>
       ))}
-      {mismatches.length + untested.length > 0 && (
-        <div className="row">
-          <Button icon={Check} movesFocus onClick={() => act('saved.accept', { file, step: index })}>
-            Accept the New Snapshot
-          </Button>
-        </div>
-      )}
-      <Facts>
-        {{
-          Arguments: step.arguments !== '{}' && <code>{truncate(step.arguments, 1000)}</code>,
-          Expects: [...expects, ...(fields ? ['it matches its snapshot'] : [])].join('; '),
-          'Left out': leftOut.length > 0 && leftOut,
-        }}
-      </Facts>
-      {fields && (
-        <details>
-          <summary className="soft">Snapshot, {plural(fields.length, 'field')} shown</summary>
-          {fields.map(({ pointer, value }) => (
-            <div key={pointer} className="row">
-              <code className="soft ellipsis">{pointer}</code>
-              <code className="ellipsis grow">{value}</code>
-              {leaveOut(pointer)}
-            </div>
-          ))}
-        </details>
-      )}
-    </section>
+    </Callout>
   );
 }
 
@@ -110,8 +40,11 @@ const serverOf = (servers: HostState['servers'], { server }: SavedFile) =>
   Object.values(servers).find(({ name }) => name === server);
 
 function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
-  const { file, name, server, problem, outcome } = saved;
-  const { value: steps = [] } = useRequest('saved.steps', problem ? null : { file }, saved);
+  const { file, name, server, problem, outcome, staleBy } = saved;
+  const { value: summary } = useRequest('saved.summary', problem ? null : { file }, saved);
+  const { steps = [], env = {}, shareServer } = summary ?? {};
+  const hasSections = steps.some(({ section }) => section !== 'steps');
+  const variables = Object.entries(env).map(([name, value]) => (value === null ? `no ${name}` : `${name}=${value}`));
   const known = useHost((state) => serverOf(state.servers, saved));
   const hasServerFailed = known?.status.state === 'error';
   const failure = outcome?.failure ?? (outcome?.status === 'passed' ? failureOfServer(known) : undefined);
@@ -126,6 +59,13 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
     <>
       <Button icon={Play} disabled={isBusy || !!problem} onClick={() => act('saved.run', { files: [file] })}>
         Run
+      </Button>
+      <Button
+        icon={SlidersHorizontal}
+        disabled={!summary}
+        onClick={() => summary && showOverlay(ServerDialog, { file, summary })}
+      >
+        Environment…
       </Button>
       <Button icon={Pencil} onClick={() => openFile(file, { line: problem?.line })}>
         Edit
@@ -147,17 +87,30 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
           <code>mcp-workbench test -- COMMAND</code>.
         </Note>
       )}
+      {staleBy && !problem && <Note level="info">{CHANGED[staleBy]} has changed since this ran. Run it again.</Note>}
+      <Renames saved={saved} />
       {failure && !problem && <FailureCard failure={failure} />}
-      {steps.map((step, index) => (
-        <StepCard
-          // biome-ignore lint/suspicious/noArrayIndexKey: a step is known by its place
-          key={index}
-          file={file}
-          index={index}
-          step={step}
-          outcome={outcome?.steps[index]}
-          hasServerFailed={hasServerFailed}
-        />
+      {outcome?.note && <Note level="info">{outcome.note}</Note>}
+      {(variables.length > 0 || shareServer) && (
+        <Facts>
+          {{
+            Environment: variables.length > 0 && <code>{variables.join(' ')}</code>,
+            Process: shareServer && 'That of the saved call before',
+          }}
+        </Facts>
+      )}
+      {steps.map((step, number) => (
+        <Fragment key={step.section + step.index}>
+          {hasSections && step.index === 0 && <p className="soft step-section">{HEADINGS[step.section]}</p>}
+          <StepCard
+            file={file}
+            number={number}
+            step={step}
+            outcome={outcome?.[step.section]?.[step.index]}
+            isStale={staleBy !== undefined}
+            hasServerFailed={hasServerFailed}
+          />
+        </Fragment>
       ))}
     </PageFrame>
   );
@@ -168,16 +121,18 @@ export default function SavedCallsPage() {
   const servers = useHost((state) => state.servers);
   const chosen = useSelectedCall((selected) => selected.file);
   const selected = calls.find(({ file }) => file === chosen) ?? calls[0];
+  useEffect(() => act('saved.scan', {}), []);
   if (!selected) {
     return (
       <Empty icon={FlaskConical}>
         Open a folder, run a tool, and press <kbd>{shortcutOf('saveFile')}</kbd>. The call becomes a test in that
-        folder.
+        folder. For a flow of several, tick them in History.
       </Empty>
     );
   }
   const count = (...statuses: string[]) =>
-    calls.filter(({ outcome }) => statuses.includes(outcome?.status ?? '')).length;
+    calls.filter(({ outcome, staleBy }) => statuses.includes(staleBy ? 'stale' : (outcome?.status ?? ''))).length;
+  const stale = count('stale') > 0 ? `, ${count('stale')} stale` : '';
   const [isBusy, passed, failed] = [count('running') > 0, count('passed', 'updated'), count('failed')];
   return (
     <Split name="saved calls" share={32} minSize={200}>
@@ -185,6 +140,7 @@ export default function SavedCallsPage() {
         <div className="bar">
           <span className="soft ellipsis grow" role="status">
             {passed + failed > 0 ? `${passed} passed, ${failed} failed` : plural(calls.length, 'saved call')}
+            {stale}
           </span>
           <Button
             look={isBusy ? undefined : 'primary'}
@@ -209,9 +165,10 @@ export default function SavedCallsPage() {
                 <Cell className="grow">{call.name}</Cell>
                 <Cell className="cell-prose">
                   {status && (
-                    <RunStatus
+                    <Verdict
                       status={status}
-                      warnings={call.outcome?.steps.flatMap(warningsOfStep)}
+                      isStale={call.staleBy !== undefined}
+                      warnings={allSteps(call.outcome ?? {}).flatMap(({ step }) => warningsOfStep(step))}
                       hasServerFailed={hasServerFailed}
                     />
                   )}

@@ -1,8 +1,10 @@
 import { create } from 'zustand';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
+import { useTickedRuns } from '../item/HistoryPane.tsx';
 import { SnippetDialog } from '../item/SnippetDialog.tsx';
 import { filterOf, showTraffic, useTrafficView } from '../traffic/store.ts';
+import { lazyComponent } from '../ui/lazy.tsx';
 import { showOverlay } from '../ui/overlays.tsx';
 import { type Commands, openPalette, type WindowCommand } from '../window/commands.tsx';
 import { activeItem, shownRunId } from '../window/items.ts';
@@ -10,14 +12,28 @@ import { openPage } from '../window/tabs.ts';
 
 export const useSelectedCall = create<{ file?: string }>(() => ({}));
 
+const SaveDialog = lazyComponent(() => import('./SaveDialog.tsx'));
+
+// Only the folders that have saved calls are watched. Any other got its first while the user was elsewhere.
+window.addEventListener('focus', () => act('saved.scan', {}));
+
 function showSavedCalls(file = useSelectedCall.getState().file): void {
   useSelectedCall.setState({ file });
   openPage({ type: 'saved' });
 }
 
-/** As a new file, or as the next step of one. */
-export const saveCall = async (runId: number, into?: string) =>
-  showSavedCalls(await request('saved.create', { runId, into }));
+export const saveCall = async (runId: number) => showSavedCalls(await request('saved.create', { runIds: [runId] }));
+
+/** As a new file, or as the next steps of one. A step that leaves nothing to decide is added at once. */
+async function saveFlow(runIds: number[], into?: string): Promise<void> {
+  const plan = await request('saved.plan', { runIds, into });
+  async function onSave(chosen: { name?: string; declined?: string[] }) {
+    showSavedCalls(await request('saved.create', { runIds, into, ...chosen }));
+    if (!into) useTickedRuns.setState({ ids: [] });
+  }
+  if (into && plan.links.length + plan.offers.length + plan.warnings.length === 0) await onSave({});
+  else showOverlay(SaveDialog, { plan, onSave });
+}
 
 const hasRun = () => shownRunId() !== undefined;
 
@@ -35,8 +51,12 @@ export const SAVED_COMMANDS = {
     run: () =>
       openPalette(
         'Add this run as the last step of which saved call?',
-        callsOfThisServer().map(({ name, file }) => ({ title: name, run: () => saveCall(shownRunId() ?? 0, file) })),
+        callsOfThisServer().map(({ name, file }) => ({ title: name, run: () => saveFlow([shownRunId() ?? 0], file) })),
       ),
+  },
+  saveFlow: {
+    applies: () => useTickedRuns.getState().ids.length > 0,
+    run: () => saveFlow(useTickedRuns.getState().ids),
   },
   copyCallAs: {
     applies: () => activeItem() !== undefined,

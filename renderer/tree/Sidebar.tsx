@@ -137,13 +137,18 @@ function ServerTree({ rows }: { rows: TreeRow[] }) {
 
 function SavedCallsLink() {
   const calls = useHost((state) => state.savedCalls);
-  const failed = calls.filter(({ problem, outcome }) => problem || outcome?.status === 'failed').length;
+  const failed = calls.filter(
+    ({ problem, outcome, staleBy, renames }) =>
+      problem || renames?.length || (outcome?.status === 'failed' && !staleBy),
+  ).length;
+  const stale = calls.filter(({ staleBy }) => staleBy).length;
   if (calls.length === 0) return null;
   return (
     <div className="sidebar-foot">
       <Button look="quiet" icon={FlaskConical} onClick={() => runCommand('showSavedCalls')}>
         {plural(calls.length, 'saved call')}
         {failed > 0 && <span className="badge error">{failed} failed</span>}
+        {failed === 0 && stale > 0 && <span className="badge">{stale} stale</span>}
       </Button>
     </div>
   );

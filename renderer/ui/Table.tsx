@@ -1,6 +1,6 @@
 import './table.css';
 import { ArrowDownToLine } from 'lucide-react';
-import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from 'react';
+import { type ComponentProps, type KeyboardEvent, type MouseEvent, type ReactNode, useId, useState } from 'react';
 import type { Page } from '#shared/traffic.ts';
 import { Button } from './Button.tsx';
 import { indexAfterKey } from './hooks.ts';
@@ -34,6 +34,8 @@ interface TableProps<Row> {
   /** With `selectsOnMove`, the arrow keys select too. Otherwise Enter does. */
   onSelect(row: Row): void;
   selectsOnMove?: boolean;
+  /** For choosing several: by Space, or a click with Ctrl or on a `data-tick` cell. With Shift it is a range. */
+  onTick?(rows: Row[], isRange: boolean): void;
 }
 
 /** One line a row, of which only a page is held and only the visible part drawn. */
@@ -45,6 +47,7 @@ export function Table<Row>({
   isSelected,
   onSelect,
   selectsOnMove,
+  onTick,
 }: TableProps<Row>) {
   const id = useId();
   const [cursor, setCursor] = useState(-1);
@@ -55,11 +58,23 @@ export function Table<Row>({
     paging?.onFollowingChange(false);
     if (row && selects) onSelect(row);
   };
+  const tick = (index: number, isRange: boolean) => {
+    const from = isRange && cursor >= 0 ? cursor : index;
+    const [first, last] = [Math.min(from, index) - page.offset, Math.max(from, index) - page.offset];
+    onTick?.(page.rows.slice(Math.max(0, first), Math.max(0, last + 1)), isRange);
+    moveTo(index, false);
+  };
+  function onClick({ target, shiftKey, ctrlKey, metaKey }: MouseEvent, index: number) {
+    if (onTick && (shiftKey || ctrlKey || metaKey || (target as Element).closest('[data-tick]'))) tick(index, shiftKey);
+    else moveTo(index, true);
+  }
   function onKeyDown(event: KeyboardEvent) {
     const moved = indexAfterKey(event.key, cursor < 0 && paging ? page.total : cursor, page.total);
-    if (moved === undefined && event.key !== 'Enter') return;
+    const isTick = onTick && (event.key === ' ' || (event.shiftKey && moved !== undefined));
+    if (moved === undefined && event.key !== 'Enter' && !isTick) return;
     event.preventDefault();
-    moveTo(moved ?? cursor, moved === undefined || selectsOnMove);
+    if (isTick) tick(moved ?? cursor, moved !== undefined);
+    else moveTo(moved ?? cursor, moved === undefined || selectsOnMove);
   }
   const { window: _, ...following } = paging ?? {};
   const resume = () => {
@@ -74,6 +89,7 @@ export function Table<Row>({
         className="table"
         aria-label={label}
         aria-rowcount={page.total}
+        aria-multiselectable={onTick && true}
         aria-activedescendant={rowAt(cursor) ? `${id}-${cursor}` : undefined}
         tabIndex={0}
         count={page.total}
@@ -93,7 +109,7 @@ export function Table<Row>({
               className={`table-row ${index === cursor ? 'cursor' : ''}`}
               aria-rowindex={index + 1}
               aria-selected={row !== undefined && isSelected?.(row)}
-              onClick={() => moveTo(index, true)}
+              onClick={(event) => onClick(event, index)}
             >
               {row === undefined ? <Cell /> : renderCells(row)}
             </div>

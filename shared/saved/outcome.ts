@@ -63,17 +63,16 @@ export interface SavedFile {
   /** Why it cannot be read. */
   problem?: { message: string; line: number; column: number };
   outcome?: SavedOutcome;
+  /** What has changed since its outcome. */
+  staleBy?: 'source' | 'definition' | 'file';
+  renames?: Rename[];
 }
 
-/** A step as its page shows it. JSON is text. */
-export interface StepSummary {
-  id?: string;
+/** A name that the server no longer has, with the tool or prompt whose steps use it. */
+export interface Rename {
   kind: ListKind;
   key: string;
-  arguments: string;
+  outdated: Outdated;
   /** In words. */
-  expects: string[];
-  ignored: string[];
-  /** The first values of the snapshot, if there is one. */
-  fields?: { pointer: string; value: string }[];
+  cause: string;
 }

@@ -30,6 +30,7 @@ const CALLERS = {
   model: { isHeldBack: true, isConfirmed: true },
   app: { isHeldBack: false, isConfirmed: true },
   'saved call': { isHeldBack: false, isConfirmed: true },
+  'saved call, on save': { isHeldBack: false, isConfirmed: true },
   'test command': { isHeldBack: false, isConfirmed: false },
   command: { isHeldBack: false, isConfirmed: false },
 };
@@ -93,7 +94,7 @@ export class Runs {
       arguments: invocation.arguments,
       startedAt: Date.now(),
       isByApp: by === 'app' || undefined,
-      isAutomatic: by === 'restart on save' || undefined,
+      isAutomatic: by.endsWith('on save') || undefined,
       as: request.as ?? (server.client.as && { host: server.client.as }),
       appUri: server.appUriOf(item),
       warning: warning ?? (schemaProblem && `The arguments were not checked. ${schemaProblem}`),
@@ -130,7 +131,7 @@ export class Runs {
   ): Promise<string> {
     const { approvals, configuration } = this.parts;
     const { isConfined, fingerprint } = (await server.start()).launch;
-    const [isAutomatic, isByApp] = [by === 'restart on save', by === 'app'];
+    const [isAutomatic, isByApp] = [by.endsWith('on save'), by === 'app'];
     if (isConfined && !isAutomatic) return text;
     const listed = (await server.catalog.tools.current().catch(() => [])).map(asObject);
     const { id: serverId, name: serverName } = server.entry;

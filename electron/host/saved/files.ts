@@ -25,22 +25,32 @@ export const targetsOf = (step: SavedStep): { kind: ListKind; key: string }[] =>
 
 export const targetOf = (step: SavedStep) => targetsOf(step)[0] as { kind: ListKind; key: string };
 
-/** The saved calls in a folder and below it, in order, with every folder that was looked in. */
-export function findSavedCalls(folder: string): { files: string[]; folders: string[] } {
-  const found = { files: [] as string[], folders: [folder] };
-  for (const parent of found.folders) {
-    const entries = fs.statSync(parent, { throwIfNoEntry: false })?.isDirectory()
-      ? fs.readdirSync(parent, { withFileTypes: true })
-      : [];
-    for (const entry of entries) {
-      if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name))
-        found.folders.push(path.join(parent, entry.name));
-      else if (entry.name.toLowerCase().endsWith(SAVED_SUFFIX)) found.files.push(path.join(parent, entry.name));
+/** What marks a folder of packages or of build output, whatever its name. */
+const HEAVY_MARK = /^(pyvenv\.cfg|CACHEDIR\.TAG|conda-meta|maven-status)$/;
+
+/** The saved calls in a folder, and then those of each folder below it. */
+export function* savedCallsBelow(folder: string): Generator<string[]> {
+  const folders = [folder];
+  for (const parent of folders) {
+    let entries: fs.Dirent[] = [];
+    try {
+      entries = fs.readdirSync(parent, { withFileTypes: true });
+    } catch (error) {
+      // Such as a database's volume, which belongs to a container.
+      if (!/ENOENT|ENOTDIR|EACCES|EPERM/.test(String((error as NodeJS.ErrnoException).code))) throw error;
     }
+    if (parent !== folder && entries.some(({ name }) => HEAVY_MARK.test(name))) continue;
+    const files: string[] = [];
+    for (const entry of entries) {
+      if (entry.isDirectory() && !/^(\.|node_modules$|__pycache__$)/.test(entry.name))
+        folders.push(path.join(parent, entry.name));
+      else if (entry.name.toLowerCase().endsWith(SAVED_SUFFIX)) files.push(path.join(parent, entry.name));
+    }
+    yield files;
   }
-  found.files.sort();
-  return found;
 }
+
+export const findSavedCalls = (folder: string) => ({ files: [...savedCallsBelow(folder)].flat().sort() });
 
 function firstFlaw(value: unknown): { path: JsonPath; message: string } | undefined {
   if (Number(asObject(value).version) > SAVED_VERSION)

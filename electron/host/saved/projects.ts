@@ -15,9 +15,9 @@ interface Parts {
 }
 
 /** The project that a file is in, which is what `${workspaceFolder}` means in it. */
-export function folderOf(file: string): string {
+export function folderOf(file: string, otherwise = process.cwd()): string {
   const at = file.lastIndexOf(`${path.sep}${SAVED_FOLDER}${path.sep}`);
-  return at > 0 ? file.slice(0, at) : process.cwd();
+  return at > 0 ? file.slice(0, at) : otherwise;
 }
 
 export const isOfProject = ({ source }: ServerEntry) => source.kind === 'folder' || source.kind === 'demo';

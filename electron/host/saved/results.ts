@@ -10,9 +10,11 @@ import {
   pointerSegment,
   valueAt,
 } from '#shared/json.ts';
+import type { Expectations } from '#shared/saved/format.ts';
 import { opened, without } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { TEMP_VARIABLE, withFolderVariable } from './folder-variable.ts';
+import { withPlaceholdersOf } from './links.ts';
 
 const LONGEST_DATA = 200;
 
@@ -47,4 +49,14 @@ export function snapshotOf(subject: JsonObject, folder: string, ignored: string[
     return mapJsonStrings(key === 'text' ? opened(text) : text, portable);
   });
   return asObject(without(normal, ignored.map(pointerPath)));
+}
+
+/** A result as it is compared with a step's snapshot, and as it replaces that. `steps` has the earlier results. */
+export function comparedWith(
+  { snapshot, ignore = [] }: Expectations,
+  subject: JsonObject,
+  { folder, tempFolder, steps }: { folder: string; tempFolder?: string; steps: ReadonlyMap<string, JsonObject> },
+): Json {
+  const whole = withPlaceholdersOf(snapshot, snapshotOf(subject, folder, [], tempFolder), steps);
+  return asObject(without(whole, ignore.map(pointerPath)));
 }

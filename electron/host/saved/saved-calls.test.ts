@@ -24,13 +24,13 @@ function write(project, steps) {
 }
 
 test('a snapshot tests a field named token, and a number that holds a password', async () => {
-  const host = hostWith(saying({ token: 'IDENT', id: 91234567 }), { DB_PASSWORD: '123456' });
-  const file = await new SavedCalls(host).save((await host.call('say')).run.id);
+  const host = hostWith(saying({ token: 'IDENT', size: 91234567 }), { DB_PASSWORD: '123456' });
+  const file = await new SavedCalls(host).save({ runIds: [(await host.call('say')).run.id] });
   expect(stepsIn(file)[0].expect).toEqual({
-    snapshot: { content: [{ type: 'text', text: { token: 'IDENT', id: 91234567 } }] },
+    snapshot: { content: [{ type: 'text', text: { token: 'IDENT', size: 91234567 } }] },
   });
   expect((await outcomeOf(host)).status).toBe('passed');
-  host.place.configure({ mirror: saying({ token: 'NUMBER', id: 91234567 }) });
+  host.place.configure({ mirror: saying({ token: 'NUMBER', size: 91234567 }) });
   host.servers.reload();
   expect((await outcomeOf(host)).steps[0].mismatches).toEqual([
     { pointer: '/content/0/text/token', expected: '"IDENT"', actual: '"NUMBER"' },
@@ -41,7 +41,7 @@ test.each(['in memory', 'stored only'])("a secret's place is listed in ignore, f
   const host = hostWith();
   const { run } = await host.call('sign_in', { user: 'me', password: 'abc', pin: '7', access_token: RANDOM });
   if (where === 'stored only') host.secrets.originals.clear('');
-  const [step] = stepsIn(await new SavedCalls(host).save(run.id));
+  const [step] = stepsIn(await new SavedCalls(host).save({ runIds: [run.id] }));
   expect(step.arguments).toEqual({
     user: 'me',
     password: '${input:password}',

@@ -1,63 +1,49 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { ConfigProblem } from '#shared/config/definition.ts';
-import { MASK } from '#shared/config/secrets.ts';
-import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
-import { expandTemplate } from '#shared/items.ts';
-import { asObject, parseJson, stringifyJson } from '#shared/json.ts';
-import { SAVED_FOLDER, type SavedCall, type SavedStep } from '#shared/saved/format.ts';
-import type { SavedFile, SavedOutcome, StepSummary } from '#shared/saved/outcome.ts';
-import { leavesOf } from '#shared/saved/snapshot.ts';
-import type { Approvals } from '../approvals/approvals.ts';
-import type { Configuration } from '../config/configuration.ts';
+import type { Input, TrafficFilter } from '#shared/contract.ts';
+import { Fault } from '#shared/failure.ts';
+import { asObject, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
+import type { CallSummary, FlowPlan, Said, SavedEdit } from '#shared/saved/flow.ts';
+import { SAVED_FOLDER, type SavedStep } from '#shared/saved/format.ts';
+import { allSteps, type SavedOutcome } from '#shared/saved/outcome.ts';
+import type { Page, TrafficRow } from '#shared/traffic.ts';
 import type { ServerEntry } from '../config/entry.ts';
-import type { Secrets } from '../secrets/secrets.ts';
-import type { ServerRegistry } from '../servers/registry.ts';
-import type { HostServices } from '../services.ts';
-import { FileWatcher } from '../storage/watching.ts';
-import { describeAssertion } from './expectations.ts';
-import { findSavedCalls, nameOfFile, parseSavedCall, readSavedCall, targetOf } from './files.ts';
-import { confirmProject, isOfProject } from './projects.ts';
-import { snapshotOf, subjectOf } from './results.ts';
-import { SavedCallRunner } from './runner.ts';
-import type { RunnerParts } from './test-server.ts';
-import { appendStep, createSavedCall, setIgnored, setServer, stepOf, writeSnapshots } from './writing.ts';
+import { hash } from '../hash.ts';
+import { applyEdit, applyRename } from './editing.ts';
+import { nameOfFile, parseSavedCall, readSavedCall, targetOf } from './files.ts';
+import { Finder } from './finder.ts';
+import { folderOf, isOfProject } from './projects.ts';
+import { comparedWith, subjectOf } from './results.ts';
+import { type Answered, planSaving, type Saving, saveRuns } from './saving.ts';
+import { saidDuring, summarize } from './summary.ts';
+import { type Listed, type Parts, Verdicts } from './verdicts.ts';
+import { callIn, fileNamed, setIgnored, setServer, unusedFile, writeSnapshots } from './writing.ts';
 
-const FIELDS_SHOWN = 200;
+const TRAFFIC_SEARCHED = 1000;
 
-function summarize(step: SavedStep): StepSummary {
-  const { error, withinMs, assert = [], ignore = [], snapshot } = step.expect ?? {};
-  const expects = [
-    error ? `it fails${error === true ? '' : ` with ${stringifyJson(error)}`}` : 'it succeeds',
-    ...(withinMs ? [`it takes at most ${withinMs} ms`] : []),
-    ...assert.map(describeAssertion),
-  ];
-  const fields = snapshot === undefined ? undefined : [...leavesOf(snapshot)].slice(0, FIELDS_SHOWN);
-  return {
-    ...targetOf(step),
-    id: step.id,
-    arguments: stringifyJson(step.arguments ?? {}),
-    expects,
-    ignored: ignore,
-    fields,
-  };
-}
+type Wanted = Input<'saved.create'>;
+type TrafficPage = (filter: TrafficFilter, offset: undefined, limit: number) => Promise<Page<TrafficRow>>;
 
-interface Parts extends RunnerParts {
-  servers: ServerRegistry;
-  configuration: Configuration;
-  approvals: Approvals;
-  secrets: Secrets;
-  services: HostServices;
-}
+/** It stays the same while a step is moved, or given more to expect. */
+const stepKey = (file: string, step: SavedStep) => stringifyJson([file, targetOf(step), step.arguments]);
 
 /** The saved calls of the open folders, for the window. Reading them runs nothing. */
 export class SavedCalls {
-  private readonly known = new Map<string, SavedFile & { folder: string }>();
-  private readonly watcher = new FileWatcher(() => this.scan());
-  private running?: AbortController;
+  private readonly known = new Map<string, Listed>();
+  private readonly finder = new Finder(() => this.scan());
+  private readonly verdicts: Verdicts;
+  /** The run that each step was made from. */
+  private readonly madeFrom = new Map<string, number>();
+  private searching?: Promise<void>;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    this.verdicts = new Verdicts(parts, this.known, () => this.publish());
+  }
+
+  private get roots(): string[] {
+    return (this.parts.configuration.workspace?.folders ?? []).map((folder) => folder.path);
+  }
 
   has(file: string): boolean {
     return this.known.has(file);
@@ -68,105 +54,117 @@ export class SavedCalls {
     return problem ? [{ ...problem, code: 'invalid-saved-call', level: 'error', server: null, path: [] }] : [];
   }
 
+  /** Reads the places that are known to have saved calls. */
   scan(): void {
-    const before = new Map(this.known);
-    const watched: string[] = [];
+    const count = this.known.size;
     this.known.clear();
-    for (const { path: folder } of this.parts.configuration.workspace?.folders ?? []) {
-      const { files, folders } = findSavedCalls(path.join(folder, SAVED_FOLDER));
-      watched.push(...files, ...folders);
-      for (const file of files) {
-        const { call, problem } = readSavedCall(file);
-        this.known.set(file, {
-          file,
-          folder,
-          name: nameOfFile(file),
-          server: call?.server,
-          problem,
-          outcome: before.get(file)?.outcome,
-        });
-      }
-    }
-    this.watcher.watch(watched);
-    if (before.size + this.known.size > 0) this.publish();
-  }
-
-  steps(file: string): StepSummary[] {
-    return this.parts.secrets.hide(this.read(file).steps).map(summarize);
-  }
-
-  /** As a new file, or as the next step of one. Returns the file. */
-  async save(runId: number, into?: string): Promise<string> {
-    const { servers, configuration, runs, approvals } = this.parts;
-    const { run, response } = await runs.history.answered(runId);
-    const { entry, catalog, secrets } = servers.get(run.serverId);
-    const folder = into ? this.get(into).folder : configuration.projectOf(entry);
-    if (!folder)
-      throw new Fault('configuration', 'A call is saved in a project, and no folder is open.', {
-        hint: 'Open one, and save again.',
+    for (const [file, root] of this.finder.files(this.roots)) {
+      const { call, problem } = readSavedCall(file);
+      const name = path.join(path.relative(root, path.dirname(file)), nameOfFile(file)).split(path.sep);
+      const folder = folderOf(file, root);
+      this.known.set(file, {
+        ...{ file, root, problem, server: call?.server, hash: hash(stringifyJson(call ?? null)) },
+        folder: folder.startsWith(root) ? folder : root,
+        name: name.slice(name[0] === SAVED_FOLDER ? 1 : 0).join('/'),
       });
-    const template =
-      run.kind === 'templates' ? { uriTemplate: run.key, ...(await catalog.templates.find(run.key)) } : undefined;
-    const key = secrets.hide(
-      template
-        ? expandTemplate(template, asObject(parseJson(secrets.hide(run.arguments)))).replaceAll(
-            encodeURIComponent(MASK),
-            MASK,
-          )
-        : run.key,
-    );
-    const step = stepOf(run, key, response, folder, secrets);
-    if (into) appendStep(into, step);
-    const file = into ?? createSavedCall(folder, entry.name, key, step);
-    if (!isOfProject(entry)) approvals.grantProject(entry, folder);
+    }
+    if (count + this.known.size > 0) this.publish();
+  }
+
+  /** Looks for more of them, wherever `test` does. */
+  async search(): Promise<void> {
+    const { roots } = this;
     this.scan();
+    this.searching ??= Promise.all(roots.map((root) => this.finder.search(root)))
+      .finally(() => (this.searching = undefined))
+      .then(() => (String(roots) === String(this.roots) ? this.scan() : this.search()));
+    await this.searching;
+  }
+
+  summary(file: string): CallSummary {
+    return summarize(this.parts.secrets.hide(callIn(this.get(file).file)));
+  }
+
+  async plan(wanted: Wanted): Promise<FlowPlan> {
+    return planSaving(await this.savingOf(wanted));
+  }
+
+  /** As a new file, or as the next steps of one. Returns the file. */
+  async save(wanted: Wanted): Promise<string> {
+    const saving = await this.savingOf(wanted);
+    const { file, folder, server, runs } = saving;
+    await saveRuns(saving);
+    if (!isOfProject(server.entry)) this.parts.approvals.grantProject(server.entry, folder);
+    for (const [index, step] of callIn(file).steps.slice(-runs.length).entries())
+      this.madeFrom.set(stepKey(file, step), runs[index]?.run.id ?? 0);
+    this.edited(file);
     return file;
   }
 
-  /** Without files, all of them, one after another. */
-  async run(files = [...this.known.keys()]): Promise<void> {
-    if (this.running) throw new Fault('workbench', 'Saved calls are running already.');
-    this.running = new AbortController();
-    const { signal } = this.running;
-    const runner = new SavedCallRunner(this.parts, { by: 'saved call', signal });
-    for (const file of files) this.setOutcome(file, undefined);
-    for (const file of files) {
-      if (signal.aborted) break;
-      this.setOutcome(file, { status: 'running', steps: [] });
-      const outcome = await this.runOne(runner, file, signal).catch(
-        (error): SavedOutcome =>
-          error instanceof Cancelled
-            ? { status: 'cancelled', steps: [] }
-            : { status: 'failed', steps: [], failure: failureOf(error) },
-      );
-      this.setOutcome(file, outcome);
-    }
-    await runner.close();
-    this.running = undefined;
+  /** Without files, all of them. */
+  async run(files?: string[]): Promise<void> {
+    if (files) this.scan();
+    else await this.search();
+    await this.verdicts.run(files ?? [...this.known.keys()]);
   }
 
   cancel(): void {
-    this.running?.abort(new Cancelled());
+    this.verdicts.cancel();
+  }
+
+  /** What the server said while a step was recorded, or last ran. Steps are counted from the set-up on. */
+  async said(file: string, number: number, trafficPage: TrafficPage): Promise<Said[]> {
+    const { step } = allSteps(callIn(this.get(file).file))[number] ?? {};
+    const ids = [step && this.madeFrom.get(stepKey(file, step)), allSteps(this.outcomeOf(file))[number]?.step.runId];
+    const runs = (await Promise.all(ids.map((id) => this.parts.runs.history.exact(id ?? 0)))).flatMap(
+      (run) => run ?? [],
+    );
+    if (!runs[0]) return [];
+    return saidDuring(runs, (await trafficPage({ serverId: runs[0].serverId }, undefined, TRAFFIC_SEARCHED)).rows);
+  }
+
+  edit(file: string, edit: SavedEdit): void {
+    const listed = this.get(file);
+    applyEdit(file, edit, { ...listed, hide: (this.verdicts.serverOf(listed) ?? this.parts).secrets.hide });
+    this.edited(file);
+  }
+
+  /** Gives each saved call of the file's server the new names. */
+  rename(file: string): void {
+    const listed = this.get(file);
+    const { renames = [] } = this.verdicts.of(listed);
+    const isConcerned = ({ server, folder }: Listed) => server === listed.server && folder === listed.folder;
+    // An argument is found by the old name of its tool.
+    const ordered = renames.toSorted((a, b) => a.outdated.of.localeCompare(b.outdated.of));
+    for (const other of [...this.known.values()].filter(isConcerned))
+      for (const rename of ordered) applyRename(other.file, rename);
+    this.scan();
+    const server = this.verdicts.serverOf(listed);
+    if (server?.dev.isWatching) void this.verdicts.rerun(server).catch(() => {});
   }
 
   /** Takes the result that the user has just seen, and does not call the tool again. */
-  async accept(file: string, step: number): Promise<void> {
-    const { folder, outcome } = this.get(file);
-    const { runs, servers, secrets } = this.parts;
-    const { run, response } = await runs.history.answered(outcome?.steps[step]?.runId ?? 0);
-    const result = snapshotOf(
-      subjectOf(asObject(parseJson(response))),
-      folder,
-      this.read(file).steps[step]?.expect?.ignore,
-      outcome?.tempFolder,
-    );
-    writeSnapshots(file, new Map([[step, result]]), servers.find(run.serverId)?.secrets ?? secrets, run.isMasked);
-    this.dropMismatches(file, step, () => true);
+  async accept(file: string, index: number): Promise<void> {
+    this.scan();
+    const [listed, call, outcome] = [this.get(file), callIn(file), this.outcomeOf(file)];
+    const { run, message } = await this.answered(outcome.steps[index]?.runId ?? 0);
+    const steps = new Map<string, JsonObject>();
+    for (const { step, section, index: at } of allSteps(call)) {
+      const earlier = await this.answered(outcome[section]?.[at]?.runId ?? 0).catch(() => undefined);
+      if (step.id && earlier) steps.set(step.id, subjectOf(earlier.message));
+    }
+    const scope = { ...listed, tempFolder: outcome.tempFolder, steps };
+    const result = comparedWith(call.steps[index]?.expect ?? {}, subjectOf(message), scope);
+    const { secrets } = this.verdicts.serverOf(listed) ?? this.parts;
+    writeSnapshots(file, new Map([[index, result]]), secrets, run.isMasked);
+    this.dropMismatches(file, outcome, index, () => true);
   }
 
   ignore(file: string, step: number, pointer: string, isIgnored: boolean): void {
-    setIgnored(this.get(file).file, step, pointer, isIgnored);
-    this.dropMismatches(file, step, (other) => isIgnored && `${other}/`.startsWith(`${pointer}/`));
+    const outcome = this.outcomeOf(file);
+    setIgnored(file, step, pointer, isIgnored);
+    if (isIgnored) this.dropMismatches(file, outcome, step, (other) => `${other}/`.startsWith(`${pointer}/`));
+    else this.scan();
   }
 
   renameServer({ name: before, owner }: ServerEntry, name: string): void {
@@ -177,23 +175,54 @@ export class SavedCalls {
 
   delete(file: string): void {
     fs.rmSync(this.get(file).file);
+    this.verdicts.forget(file);
     this.scan();
   }
 
-  private async runOne(runner: SavedCallRunner, file: string, signal: AbortSignal): Promise<SavedOutcome> {
-    const [call, { folder }] = [this.read(file), this.get(file)];
-    const server = this.parts.servers.named(call.server);
-    await confirmProject(this.parts, server.entry, folder, signal);
-    return runner.run({ file, call, server, folder });
+  private edited(file: string): void {
+    this.scan();
+    this.verdicts.follow(this.get(file));
   }
 
-  private dropMismatches(file: string, index: number, isDropped: (pointer: string) => boolean): void {
-    const { outcome } = this.get(file);
-    const step = outcome?.steps[index];
-    if (!outcome || !step || step.mismatches.length + (step.untested?.length ?? 0) === 0) {
-      this.publish();
-      return;
-    }
+  private async answered(runId: number): Promise<Answered> {
+    const { run, response } = await this.parts.runs.history.answered(runId);
+    return { run, message: asObject(parseJson(response)) };
+  }
+
+  private async savingOf({ runIds, into, name, declined }: Wanted): Promise<Saving> {
+    const { servers, configuration } = this.parts;
+    const runs = await Promise.all(runIds.map((id) => this.answered(id)));
+    runs.sort((a, b) => a.run.startedAt - b.run.startedAt || a.run.id - b.run.id);
+    const [first] = runs;
+    const names = [...new Set(runs.map(({ run }) => servers.find(run.serverId)?.entry.name ?? run.serverName))];
+    if (!first || names.length > 1)
+      throw new Fault('configuration', `A saved call is for one server, and these runs are of ${names.join(' and ')}.`);
+    const server = servers.find(first.run.serverId) ?? servers.named(first.run.serverName);
+    const folder = into ? this.get(into).folder : configuration.projectOf(server.entry);
+    if (!folder)
+      throw new Fault('configuration', 'A call is saved in a project, and no folder is open.', {
+        hint: 'Open one, and save again.',
+      });
+    const file =
+      into ?? (name === undefined ? unusedFile(folder, server.secrets.hide(first.run.key)) : fileNamed(folder, name));
+    if (!into && fs.existsSync(file))
+      throw new Fault('configuration', `There is a saved call named ${name} already. Choose another name.`);
+    // A step may use what the last run of the file made.
+    const { setup = [], steps = [] } = into ? this.outcomeOf(into) : {};
+    const earlier = await Promise.all(
+      [...setup, ...steps].map(({ runId = 0 }) => this.answered(runId).catch(() => [])),
+    );
+    return { file, folder, server, runs, declined, earlier: earlier.flat() };
+  }
+
+  private outcomeOf(file: string): SavedOutcome {
+    return this.verdicts.of(this.get(file)).outcome ?? { status: 'cancelled', steps: [] };
+  }
+
+  private dropMismatches(file: string, outcome: SavedOutcome, index: number, isDropped: (pointer: string) => boolean) {
+    const step = outcome.steps[index];
+    this.scan();
+    if (!step || step.mismatches.length + (step.untested?.length ?? 0) === 0) return;
     const mismatches = step.mismatches.filter(({ pointer }) => !isDropped(pointer));
     const steps = outcome.steps.with(index, {
       ...step,
@@ -201,32 +230,21 @@ export class SavedCalls {
       mismatches,
       status: mismatches.length + step.failures.length > 0 ? 'failed' : 'updated',
     });
-    this.setOutcome(file, {
-      ...outcome,
-      steps,
-      status: steps.some(({ status }) => status === 'failed') ? 'failed' : 'updated',
-    });
+    const hasFailed = allSteps({ ...outcome, steps }).some((other) => other.step.status === 'failed');
+    this.verdicts.amend(this.get(file), { ...outcome, steps, status: hasFailed ? 'failed' : 'updated' });
   }
 
-  private get(file: string) {
+  private get(file: string): Listed {
     const saved = this.known.get(file);
     if (!saved) throw new Fault('configuration', `${file} is not a saved call of this folder.`);
     return saved;
   }
 
-  private read(file: string): SavedCall {
-    const { call, problem } = readSavedCall(this.get(file).file);
-    if (!call) throw new Fault('configuration', `${file}:${problem.line}: ${problem.message}`);
-    return call;
-  }
-
-  private setOutcome(file: string, outcome: SavedOutcome | undefined): void {
-    const saved = this.known.get(file);
-    if (saved) this.known.set(file, { ...saved, outcome });
-    this.publish();
-  }
-
   private publish(): void {
-    this.parts.services.publish({ savedCalls: [...this.known.values()] });
+    const savedCalls = [...this.known.values()].map((listed) => {
+      const { file, name, server, problem } = listed;
+      return { file, name, server, problem, ...this.verdicts.of(listed) };
+    });
+    this.parts.services.publish({ savedCalls });
   }
 }

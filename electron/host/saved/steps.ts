@@ -22,7 +22,7 @@ import { targetOf } from './files.ts';
 import { withFolderVariable } from './folder-variable.ts';
 import { Hearing } from './hearing.ts';
 import { describeOutdated, outdatedArguments, outdatedItem } from './outdated.ts';
-import { snapshotOf, subjectOf } from './results.ts';
+import { comparedWith, subjectOf } from './results.ts';
 import type { RunnerParts, TestServer } from './test-server.ts';
 import { expand, type Scope } from './variables.ts';
 
@@ -49,7 +49,7 @@ async function judge(
   expect: Expectations,
   { run, reply }: AnsweredRun,
   failures: string[],
-  { server, folder, tempFolder, services, update, keepsResults }: StepContext,
+  { server, folder, tempFolder, steps, services, update, keepsResults }: StepContext,
 ): Promise<StepOutcome> {
   const { snapshot, ignore = [] } = step.expect ?? {};
   const { hide } = server.secrets;
@@ -58,7 +58,8 @@ async function judge(
   const recorded = step.answers?.length ?? 0;
   failures.push(...(await unmet(expect, subject, run, services.checkSchema, hide)));
   if (asked < recorded) failures.push(`It has ${plural(recorded, 'answer')}, and the server asked for ${asked}.`);
-  const actual = snapshot === undefined ? undefined : snapshotOf(subject, folder, ignore, tempFolder);
+  const actual =
+    snapshot === undefined ? undefined : comparedWith({ snapshot, ignore }, subject, { folder, tempFolder, steps });
   const written = mapJsonStrings(snapshot, (text) => withFolderVariable(text, folder));
   const { filled, untested } = withMasksFilled(without(written, ignore.map(pointerPath)), actual);
   const differences = mismatches(filled, actual, hide);

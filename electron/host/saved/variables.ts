@@ -1,11 +1,11 @@
 import { mayHoldSecret } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import { asString, type Json, type JsonObject, mapJsonStrings, stringifyJson } from '#shared/json.ts';
-import { pick } from '#shared/saved/snapshot.ts';
 import type { Launcher } from '../launch/launcher.ts';
 import type { InputAnswers } from '../secrets/answers.ts';
 import type { Server } from '../servers/server.ts';
 import { TEMP_VARIABLE, withNativePaths } from './folder-variable.ts';
+import { linkedValue } from './links.ts';
 
 /** `$${` is a literal `${`. */
 const VARIABLE = /\$\$\{|\$\{([^{}]*)\}/g;
@@ -26,13 +26,13 @@ export class MissingValue extends Fault {}
 
 async function valueFor(reference: string, scope: Scope): Promise<Json> {
   const { answers, launcher, server, folder, tempFolder, steps, signal } = scope;
-  const [, kind, name = '', pointer = ''] = /^(env:|input:|steps\.)([^/]+)(\/.*)?$/s.exec(reference) ?? [];
+  const [, kind, name = ''] = /^(env:|input:|steps\.)([^/]+)(\/.*)?$/s.exec(reference) ?? [];
   const refuse = (why: string) =>
     new (kind === 'steps.' ? MissingValue : Fault)('configuration', `\${${reference}} ${why}.`);
   if (reference === 'workspaceFolder') return folder;
   if (reference === 'tempFolder' && tempFolder) return tempFolder;
   if (kind === 'steps.') {
-    const value = pick(steps.get(name), pointer);
+    const value = linkedValue(reference, steps);
     if (value === undefined) throw refuse(steps.has(name) ? "is not in that step's result" : 'names no earlier step');
     return value;
   }

@@ -22,7 +22,7 @@ interface Restartable {
 const SCAN_PATIENCE_MS = 500;
 
 /** The folder that the globs are relative to. Those that nobody wrote follow the command, and never cover the home. */
-function watchedFolder({ owner }: ServerEntry, definition: Definition): string | undefined {
+export function watchedFolder({ owner }: ServerEntry, definition: Definition): string | undefined {
   const cwd = definition.transport === 'stdio' ? definition.cwd : undefined;
   if (definition.dev?.watch) return owner?.path ?? cwd ?? homedir();
   return owner && isInside(owner.path, cwd ?? owner.path) ? owner.path : cwd;

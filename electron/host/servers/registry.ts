@@ -21,6 +21,8 @@ const essence = ({ definition, values, version, runOn, isMoved }: ServerEntry) =
 
 /** The servers that the workbench knows of, kept in step with the files that define them. */
 export class ServerRegistry {
+  /** Told each time that the list was brought up to date. */
+  readonly listeners = new Set<() => void>();
   private servers = new Map<string, Server>();
   /** Those that no file defines: the demo, tapped ones and targets from the command line. */
   private readonly unsaved = new Map<string, ServerEntry>();
@@ -221,6 +223,7 @@ export class ServerRegistry {
       services.publish({ servers: { [id]: null } });
     }
     services.publish({ serverOrder: [...this.servers.keys()] });
+    for (const listener of this.listeners) listener();
     return interrupted;
   }
 }

@@ -126,8 +126,13 @@ export function runHandlers({ host, store, drafts, saved, desktop }: WindowConte
       servers.reload();
     },
 
-    'saved.create': ({ runId, into }) => saved.save(runId, into),
-    'saved.steps': ({ file }) => saved.steps(file),
+    'saved.plan': (wanted) => saved.plan(wanted),
+    'saved.create': (wanted) => saved.save(wanted),
+    'saved.scan': () => saved.search(),
+    'saved.summary': ({ file }) => saved.summary(file),
+    'saved.said': ({ file, step }) => saved.said(file, step, remote.trafficPage),
+    'saved.edit': ({ file, edit }) => saved.edit(file, edit),
+    'saved.rename': ({ file }) => saved.rename(file),
     'saved.run': ({ files }) => saved.run(files),
     'saved.cancel': () => saved.cancel(),
     'saved.accept': ({ file, step }) => saved.accept(file, step),

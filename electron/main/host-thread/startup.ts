@@ -32,7 +32,7 @@ export function switchProfile(context: WindowContext, name: string): void {
 export function openWorkspace(context: WindowContext, location: string | null): void {
   const { host, store, state } = context;
   host.servers.openWorkspace(location);
-  context.saved.scan();
+  void context.saved.search();
   const opened = host.configuration.workspace?.path;
   const recentWorkspaces = [...new Set([opened ?? [], state.current.recentWorkspaces].flat())].slice(0, RECENT_KEPT);
   state.publish({ recentWorkspaces });

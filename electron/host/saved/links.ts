@@ -1,0 +1,114 @@
+// What stands in a saved call for a value that is another on each run.
+
+import { asObject, isObject, type Json, type JsonObject, own, parseNumber, stringifyJson } from '#shared/json.ts';
+import { mismatches, pick } from '#shared/saved/snapshot.ts';
+
+/** The results of the earlier steps, by id. */
+type Results = ReadonlyMap<string, JsonObject>;
+
+/** As the last item or line of a list: those that the steps did not make. The links to those that they did follow it. */
+export const OTHERS = '${others}';
+export const PLACEHOLDER = /(\$\{(?:steps\.[^{}]*|any(?::[^{}]*)?)\})/;
+
+const REFERENCE = /^steps\.([^/ ]+)(.*?)(?: after '([^']*)')?(?: as (text|number))?$/s;
+const WORD = /\w[\w:.+-]*\w|\w/g;
+
+export const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : stringifyJson(value ?? null));
+
+export const isIdName = (name: string) => /(^|[_-])(id|uuid|guid)s?$/i.test(name) || /[a-z](I[dD]|Uuid)s?$/.test(name);
+
+export function idOf(item: Json | undefined): string | undefined {
+  const fields = asObject(item);
+  const id = fields.id ?? fields[Object.keys(fields).find(isIdName) ?? ''];
+  return id == null ? undefined : textOf(id);
+}
+
+export const endsWithOthers = (list: Json[]) => textOf(list.at(-1)).startsWith(OTHERS);
+
+export function wordAfter(text: Json | undefined, before: string): string | undefined {
+  if (typeof text !== 'string' || !text.includes(before)) return undefined;
+  return /[\w-]+/.exec(text.slice(text.indexOf(before) + before.length).replace(/^\s*-\s/, ''))?.[0];
+}
+
+/** For `steps.ID/POINTER`, which may go on with ` after 'TEXT'`, and with ` as text` or ` as number`. */
+export function linkedValue(reference: string, results: Results): Json | undefined {
+  const [, id = '', pointer = '', before, type] = REFERENCE.exec(reference) ?? [];
+  const whole = pick(results.get(id), pointer);
+  const value = before === undefined ? whole : wordAfter(whole, before);
+  if (value === undefined || type === undefined) return value;
+  if (type === 'text') return textOf(value);
+  return /^\d+$/.test(textOf(value)) ? parseNumber(textOf(value)) : undefined;
+}
+
+const isAny = (placeholder: string) => placeholder.startsWith('${any');
+
+/** `parts` has a placeholder at each odd place. It never goes back, so that no file can make it slow. */
+function fits(parts: string[], text: string, valueOfLink: (link: string) => string): boolean {
+  let rest = text;
+  for (const [index, part] of parts.entries()) {
+    let wanted = index % 2 === 0 ? part : valueOfLink(part);
+    if (index % 2 === 1 && isAny(part)) {
+      const [run = ''] = /^[\w:.+-]*/.exec(rest) ?? [];
+      const next = parts[index + 1] ?? '';
+      wanted = rest.slice(0, Math.max(0, rest.lastIndexOf(next, run.length)));
+      if (/^(undefined|null|NaN|None|nil|)$/.test(wanted)) return false;
+    }
+    if (!rest.startsWith(wanted)) return false;
+    rest = rest.slice(wanted.length);
+  }
+  return rest === '';
+}
+
+/** A text that has changed keeps the placeholders that still have a place in it, for when it becomes the snapshot. */
+function withPlaceholders(placeholders: string[], text: string, valueOfLink: (link: string) => string): string {
+  const left = [...placeholders];
+  const standsFor = (placeholder: string, word: string) => {
+    if (!isAny(placeholder)) return valueOfLink(placeholder) === word;
+    const example = placeholder.slice('${any:'.length, -1);
+    return /\d/.test(word) && (word.length === example.length || /^[\d.]+$/.test(word + example));
+  };
+  const replace = (word: string) => {
+    const index = left.findIndex((placeholder) => standsFor(placeholder, word));
+    return index < 0 ? word : String(left.splice(index, 1));
+  };
+  return text.replace(WORD, replace);
+}
+
+/** The last line says in quotes what each line that counts has in it, such as "#${steps.add/id} ". */
+function withOwnLines(expected: string, actual: string, results: Results): string {
+  const at = expected.lastIndexOf('\n') + 1;
+  const marks = [...expected.slice(at).matchAll(/"(.*?)(\$\{steps\.[^{}]*\})(.?)"(?:, |$)/g)];
+  const lines = actual.split('\n').filter((line) =>
+    marks.some(([, before, link = '', after]) => {
+      const id = textOf(linkedValue(link.slice(2, -1), results));
+      return line.includes(before + id + after) && line.split(/[^\w-]/).includes(id);
+    }),
+  );
+  const text = lines.map((line) => `${line}\n`).join('');
+  return textOf(withPlaceholdersOf(expected.slice(0, at), text, results)) + expected.slice(at);
+}
+
+/** A result with its snapshot's placeholders wherever they hold, so that the two can be compared as they are. */
+export function withPlaceholdersOf(expected: Json | undefined, actual: Json, results: Results): Json {
+  const valueOfLink = (link: string) => textOf(linkedValue(link.slice(2, -1), results));
+  const inner = (wanted: Json | undefined, value: Json | undefined) =>
+    withPlaceholdersOf(wanted, value ?? null, results);
+  if (Array.isArray(expected) && Array.isArray(actual)) {
+    if (!endsWithOthers(expected)) return actual.map((item, index) => inner(expected[index], item));
+    const marker = textOf(expected.at(-1));
+    const made = marker.split(PLACEHOLDER).flatMap((part, index) => (index % 2 === 1 ? valueOfLink(part) : []));
+    const items = actual.filter((item) => made.includes(idOf(item) ?? ''));
+    return [...items.map((item, index) => inner(expected[index], item)), marker];
+  }
+  if (isObject(expected) && isObject(actual))
+    return Object.fromEntries(Object.entries(actual).map(([key, value]) => [key, inner(own(expected, key), value)]));
+  if (typeof expected !== 'string' || expected === actual || !PLACEHOLDER.test(expected)) return actual;
+  if (typeof actual === 'string' && endsWithOthers(expected.split('\n')))
+    return withOwnLines(expected, actual, results);
+  const parts = expected.split(PLACEHOLDER);
+  if (parts[1] === expected && !isAny(expected))
+    return mismatches(linkedValue(expected.slice(2, -1), results), actual).length === 0 ? expected : actual;
+  if (typeof actual !== 'string') return actual;
+  const placeholders = parts.filter((_, index) => index % 2 === 1);
+  return fits(parts, actual, valueOfLink) ? expected : withPlaceholders(placeholders, actual, valueOfLink);
+}

@@ -1,0 +1,108 @@
+// Runs become the steps of a saved call here, for the window and for a command alike.
+
+import fs from 'node:fs';
+import { MASK } from '#shared/config/secrets.ts';
+import { Fault } from '#shared/failure.ts';
+import { expandTemplate } from '#shared/items.ts';
+import { asObject, type Json, type JsonObject, parseJson, pointerPath } from '#shared/json.ts';
+import type { Run } from '#shared/run.ts';
+import type { FlowPlan } from '#shared/saved/flow.ts';
+import type { SavedCall } from '#shared/saved/format.ts';
+import type { Server } from '../servers/server.ts';
+import { nameOfFile, targetOf } from './files.ts';
+import { type Draft, Flow } from './flow.ts';
+import { snapshotOf, subjectOf } from './results.ts';
+import { callIn, createSavedCall, editSavedCall, stepOf, withSteps } from './writing.ts';
+
+/** A run with its answer, both exact where that is still known. */
+export interface Answered {
+  run: Run;
+  message: JsonObject;
+}
+
+export interface Saving {
+  file: string;
+  /** The file's project. */
+  folder: string;
+  server: Server;
+  runs: Answered[];
+  /** Runs of the steps that the file has already, in their order. They tell more than a snapshot does. */
+  earlier?: Answered[];
+  /** The keys of the offers that are not taken. */
+  declined?: string[];
+  /** More places to leave out. */
+  ignore?: string[];
+}
+
+async function keyOf({ kind, key, arguments: given }: Run, { catalog, secrets }: Server): Promise<string> {
+  if (kind !== 'templates') return key;
+  const template = { uriTemplate: key, ...(await catalog.templates.find(key)) };
+  return expandTemplate(template, asObject(parseJson(secrets.hide(given)))).replaceAll(encodeURIComponent(MASK), MASK);
+}
+
+const answerOf = ({ message }: Answered, folder: string): Json => snapshotOf(subjectOf(message), folder);
+
+async function draftOf(answered: Answered, { server, folder, ignore = [] }: Saving): Promise<Draft> {
+  const { run, message } = answered;
+  const key = await keyOf(run, server);
+  const sent = { read: key, arguments: parseJson(run.arguments), answers: parseJson(run.answers ?? '[]') };
+  return {
+    step: stepOf(run, sent, subjectOf(message), folder, server.secrets, ignore),
+    exact: { sent, at: run.startedAt },
+    answers: [answerOf(answered, folder)],
+  };
+}
+
+/** The steps that a new one can use. Each earlier run goes to the last step that it can be of. */
+export function draftsIn(call: SavedCall | undefined, earlier: Answered[], folder: string): Draft[] {
+  const left = [...earlier];
+  const drafts = [...(call?.setup ?? []), ...(call?.steps ?? [])].toReversed().map((step) => {
+    const last = left.at(-1);
+    const isRead = /resources|templates/.test(last?.run.kind ?? '');
+    const isOfIt = last && (isRead ? step.read !== undefined : last.run.key === targetOf(step).key);
+    return { step, answers: isOfIt ? left.splice(-1).map((answered) => answerOf(answered, folder)) : [] };
+  });
+  return drafts.reverse();
+}
+
+function flowOf(saving: Saving, call: SavedCall | undefined, added: Draft[]) {
+  const { file, folder, server, earlier = [], declined } = saving;
+  if (call && call.server !== server.entry.name)
+    throw new Fault('configuration', `${file} is a saved call of ${call.server}, and not of ${server.entry.name}.`, {
+      hint: 'Choose another name.',
+    });
+  const before = draftsIn(call, earlier, folder);
+  const { steps, plan } = new Flow([...before, ...added], server.secrets.hide, declined, call?.cleanup);
+  const keys = steps.map((step) => targetOf(step).key);
+  for (const [index, { expect }] of steps.entries()) {
+    if (index < before.length) continue;
+    if (expect?.error) plan.warnings.push(`Step ${index + 1} ended in an error, so the test expects that error.`);
+    if (expect?.snapshot === undefined)
+      plan.warnings.push(`The answer of step ${index + 1} is too large for a snapshot, so it is not compared.`);
+  }
+  return { steps, plan: { ...plan, name: nameOfFile(file), keys, firstNew: before.length } };
+}
+
+const draftsOf = (saving: Saving) => Promise.all(saving.runs.map((answered) => draftOf(answered, saving)));
+
+/** Writes nothing. */
+export async function planSaving(saving: Saving): Promise<FlowPlan> {
+  const call = fs.existsSync(saving.file) ? callIn(saving.file) : undefined;
+  return flowOf(saving, call, await draftsOf(saving)).plan;
+}
+
+/** Makes the file, or adds to its steps. */
+export async function saveRuns(saving: Saving): Promise<FlowPlan> {
+  const { file, server, ignore = [] } = saving;
+  const stray = ignore.find((pointer) => !pointer.startsWith('/') || pointerPath(pointer).length === 0);
+  if (stray !== undefined)
+    throw new Fault('configuration', `"${stray}" is not a JSON Pointer, such as /structuredContent/id.`);
+  const added = await draftsOf(saving);
+  let flow = flowOf(saving, undefined, added);
+  if (createSavedCall(file, server.entry.name, flow.steps)) return flow.plan;
+  editSavedCall(file, (text, call) => {
+    flow = flowOf(saving, call, added);
+    return withSteps(text, call, flow.steps);
+  });
+  return flow.plan;
+}
