@@ -1,30 +1,18 @@
 // The manual's examples, run from its own text.
 
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import { COMMANDS } from '../shared/commands.ts';
-import { addFirstApp, captioned, examplesOf, PAGES, textOf, writeFirstServer } from './support/manual.ts';
+import { addFirstApp, captioned, examplesOf, PAGES, shellIn, textOf, writeFirstServer } from './support/manual.ts';
 import { fixture, freePort, ROOT } from './support/processes.ts';
 import { SIGNS_IN, signInAs } from './support/protected-server.ts';
-import { CLI, expect, target, test } from './support/test.ts';
+import { expect, target, test } from './support/test.ts';
 
 const inLanguage = (pattern: RegExp) => (page: string) =>
   examplesOf(page).flatMap(({ language, text }) => (pattern.test(language) ? text : []));
 const [scriptsOf, documentsOf] = [inLanguage(/^sh$/), inLanguage(/^json/)];
-
-/** A shell in the project, with `mcp-workbench` on its PATH. */
-function shellIn(sandbox) {
-  const command = sandbox.write('bin/mcp-workbench', `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`);
-  fs.chmodSync(command, 0o755);
-  const options = {
-    cwd: sandbox.project,
-    env: { ...sandbox.env, PATH: `${path.dirname(command)}:${process.env.PATH}` },
-  };
-  return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
-}
 
 test('"Your first server" goes as written', SIGNS_IN, async ({ launch, sandbox, serve, request }) => {
   const [installing, installingMore, inCi] = scriptsOf('docs/first-server.md');
@@ -82,8 +70,8 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
   const { run, options } = shellIn(sandbox);
   await run('mcp-workbench test --trust --update');
 
-  // The other tests open the window and install, and the tutorial has its own.
-  const lines = PAGES.filter((page) => page !== 'docs/first-server.md')
+  // The other tests open the window and install, and two pages have their own.
+  const lines = PAGES.filter((page) => !['docs/first-server.md', 'docs/agents.md'].includes(page))
     .flatMap(scriptsOf)
     .flatMap((script) => script.trim().split('\n'))
     .filter((line) => !/^(npm |mcp-workbench \. )/.test(line))
@@ -112,7 +100,7 @@ test('each file that the manual shows is read as it says', async ({ sandbox, cli
     '"tap"',
     '"hosts"',
   ].map(take);
-  expect(configurations.length + tapped.length + 4).toBe(documents.length);
+  expect(configurations.length + tapped.length + take('"mcp"').length + 4).toBe(documents.length);
 
   for (const text of configurations) {
     sandbox.write('project/.vscode/mcp.json', text);

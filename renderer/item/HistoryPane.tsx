@@ -3,10 +3,10 @@ import { FlaskConical, Square, SquareCheck, Trash2, X } from 'lucide-react';
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import { formatDuration, plural } from '#shared/format.ts';
-import { type Run, warningsOf } from '#shared/run.ts';
+import type { Run } from '#shared/run.ts';
 import { useHost, useRequest } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { RunStatus } from '../ui/icons.tsx';
+import { RunVerdict } from '../ui/icons.tsx';
 import { Empty } from '../ui/page.tsx';
 import { Cell, Table, TimeCell, usePaging } from '../ui/Table.tsx';
 import { runCommand } from '../window/commands.tsx';
@@ -84,7 +84,7 @@ export function HistoryPane() {
                 <TimeCell time={run.startedAt} />
                 <Cell className="soft cell-server">{run.serverName}</Cell>
                 <Cell className="cell-place">
-                  <RunStatus status={run.status} warnings={warningsOf(run)} />
+                  <RunVerdict run={run} />
                 </Cell>
                 <Cell className="cell-method">{run.key}</Cell>
                 <Cell className="soft grow">{run.arguments}</Cell>

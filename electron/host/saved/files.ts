@@ -50,7 +50,7 @@ export function* savedCallsBelow(folder: string): Generator<string[]> {
   }
 }
 
-export const findSavedCalls = (folder: string) => ({ files: [...savedCallsBelow(folder)].flat().sort() });
+export const findSavedCalls = (folder: string) => [...savedCallsBelow(folder)].flat().sort();
 
 function firstFlaw(value: unknown): { path: JsonPath; message: string } | undefined {
   if (Number(asObject(value).version) > SAVED_VERSION)

@@ -35,7 +35,7 @@ export class Finder {
     for (const root of roots) {
       const [usual, holders] = [path.join(root, SAVED_FOLDER), [...(this.holders.get(root) ?? [])]];
       const elsewhere = holders.flatMap((holder) => savedCallsBelow(holder).next().value ?? []);
-      for (const file of [...findSavedCalls(usual).files, ...elsewhere].sort()) found.set(file, root);
+      for (const file of [...findSavedCalls(usual), ...elsewhere].sort()) found.set(file, root);
       watched.push(usual, ...holders);
     }
     this.watcher.watch([...watched, ...[...found.keys()].flatMap((file) => [file, path.dirname(file)])]);

@@ -11,18 +11,26 @@ import type { Server } from '../servers/server.ts';
 export const outdatedArguments = (kind: ListKind, item: JsonObject, values: JsonObject): Outdated[] =>
   unknownArguments(argumentSchema(kind, item), values).map((unknown) => ({ of: 'argument', ...unknown }));
 
-/** The new name is a like one, or else that of the only item which has all of the step's arguments. */
+/**
+ * The new name is a like one, or else that of the only item which has all of the step's arguments.
+ * If the restart that took the old name away is known, it is one that came with that restart.
+ */
 export async function outdatedItem(
-  server: Server,
+  server: Server & { original?: Server },
   kind: ListKind,
   name: string,
   values: JsonObject,
 ): Promise<Outdated> {
-  const items = (await server.listed(kind)).map(asObject);
+  const listed = (await server.listed(kind)).map(asObject);
+  const changes = await (server.original ?? server).catalog[kind].summariesWithChanges();
+  const has = (key: unknown, change: string) => changes.some((item) => item.key === key && item.change === change);
+  const isKnown = has(name, 'removed');
+  const items = isKnown ? listed.filter((item) => has(item.name, 'added')) : listed;
   const namesOf = (some: JsonObject[]) => some.flatMap((item) => asString(item.name) ?? []);
   const given = Object.keys(values);
   const hasAll = (item: JsonObject) =>
-    given.length > 0 && given.every((key) => key in asObject(asObject(argumentSchema(kind, item)).properties));
+    (given.length > 0 || isKnown) &&
+    given.every((key) => key in asObject(asObject(argumentSchema(kind, item)).properties));
   const fitting = namesOf(items.filter(hasAll));
   const meant =
     nearestName(name, fitting) ?? nearestName(name, namesOf(items)) ?? (fitting.length === 1 ? fitting[0] : undefined);

@@ -1,4 +1,4 @@
-import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
+import { Fault } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
 import { isReadOnly } from '#shared/items.ts';
 import {
@@ -14,8 +14,9 @@ import {
 import { warningsOf } from '#shared/run.ts';
 import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
-import { mismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
+import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
 import type { AnsweredRun, Caller } from '../runs/runs.ts';
+import { withStderr } from '../runs/stderr.ts';
 import { unlessAborted } from '../waiting.ts';
 import { unmet } from './expectations.ts';
 import { targetOf } from './files.ts';
@@ -30,6 +31,8 @@ export interface StepContext extends Scope, Pick<RunnerParts, 'runs' | 'services
   server: TestServer;
   by: Caller;
   keepsResults?: boolean;
+  /** Only then is a server that has died started again. */
+  isCleanup?: boolean;
   /** Ends the subscriptions. */
   fileEnded: AbortSignal;
   /** With it, a snapshot that differs is handed over, and is no failure. */
@@ -62,7 +65,7 @@ async function judge(
     snapshot === undefined ? undefined : comparedWith({ snapshot, ignore }, subject, { folder, tempFolder, steps });
   const written = mapJsonStrings(snapshot, (text) => withFolderVariable(text, folder));
   const { filled, untested } = withMasksFilled(without(written, ignore.map(pointerPath)), actual);
-  const differences = mismatches(filled, actual, hide);
+  const differences = resultMismatches(filled, actual, hide);
   const isUpdated = update && failures.length === 0 && differences.length + untested.length > 0;
   if (isUpdated) update(actual ?? null);
   return {
@@ -88,6 +91,7 @@ async function use(
   const key = kind === 'resources' ? String(await expand(written, context)) : written;
   const values: JsonObject = await expand(step.arguments ?? {}, context);
   const answers = await expand(step.answers ?? [], context);
+  if (server.status.state === 'error' && !context.isCleanup) throw Fault.from(server.status.failure);
   const connection = await unlessAborted(server.start(), signal);
   const inWords = (found: Outdated[]) => server.secrets.hide(found.map((each) => describeOutdated(each, kind, key)));
 
@@ -132,10 +136,8 @@ export async function runStep(step: SavedStep, context: StepContext): Promise<St
     const outcome = await use(step, expect, hearing, context);
     return outcome.status === 'failed' ? { ...outcome, stderr: await hearing.stderr() } : outcome;
   } catch (error) {
-    const [failure, stderr] = [failureOf(error), await hearing.stderr()];
-    throw error instanceof Cancelled || failure.stderr || stderr.length === 0
-      ? error
-      : Fault.from({ ...failure, stderr });
+    if (!(error instanceof Fault)) throw error;
+    throw Fault.from(withStderr(error.failure, await hearing.stderr()) ?? error.failure);
   } finally {
     hearing.end();
   }
