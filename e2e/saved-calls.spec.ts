@@ -191,6 +191,83 @@ test('a call saved in the window passes under test, and fails once the server ch
   expect(sandbox.read(`project/mcp-calls/${file}`)).toContain('welcome Ada');
 });
 
+test('a flow is made from History, given all that it needs, and kept up with its server, with no look at JSON', async ({
+  launch,
+  sandbox,
+  cli,
+}) => {
+  const write = (options) =>
+    sandbox.write(
+      'project/src/server.mjs',
+      `import { serveNotes } from ${JSON.stringify(fixture('notes-server.mjs'))}; serveNotes(${JSON.stringify(options)});`,
+    );
+  project(sandbox, { dev: { watch: 'src/**' }, env: { NOTES: 'notes.json' } });
+  write({});
+  sandbox.write('project/notes.json', { count: 6, notes: [{ id: 2, title: 'old' }] });
+  const workbench = await launch([sandbox.project]);
+  const { page, main, dialog, result } = workbench;
+  await workbench.trustAndStart('mine');
+  await workbench.open('all');
+  await page.getByLabel('Subscribe').click();
+  await workbench.call('add_note', { title: 'milk' });
+  await dialog.getByLabel('How long to allow').selectOption('always');
+  await dialog.getByRole('button', { name: 'Allow' }).click();
+  await expect(result).toContainText('milk');
+  await workbench.call('get_note', { id: '7' });
+  await expect(result).toContainText('milk');
+  await workbench.call('list_notes');
+  await expect(result).toContainText('old');
+  await workbench.call('delete_note', { id: '7' });
+  await dialog.getByLabel('How long to allow').selectOption('always');
+  await dialog.getByRole('button', { name: 'Allow' }).click();
+  await workbench.field('reason').fill('done');
+  await workbench.button('Accept').click();
+  await expect(result).toContainText('deleted');
+
+  await workbench.command('Show History');
+  const history = page.getByRole('grid', { name: 'All runs' });
+  await history.getByRole('row', { name: /add_note/ }).getByLabel('Select').click();
+  for (const key of ['Shift+ArrowDown', 'Shift+ArrowDown', 'ArrowDown', 'Space']) await page.keyboard.press(key);
+  await expect(history.getByRole('row', { selected: true })).toHaveCount(4);
+  await workbench.button('Save as a Flow…').click();
+  await expect(dialog).toContainText(/time in createdAt.*2\. get_note.*id, from step 1/);
+  await page.keyboard.type('../life');
+  await page.keyboard.press('Enter');
+  await expect(dialog.getByRole('alert')).toContainText('cannot be the name');
+  await dialog.getByLabel('Name').fill('life');
+  await page.keyboard.press('Enter');
+
+  async function change(step, item) {
+    await workbench.button(`Change step ${step}`).click();
+    await page.getByRole('menuitem', { name: item }).click();
+  }
+  await change(1, 'Expect a Notification');
+  await dialog.getByLabel('An update of notes://all').check();
+  await dialog.getByLabel('A log line with stored a note in').check();
+  await workbench.button('Save', dialog).click();
+  await expect(page.getByRole('region', { name: 'Step 1' })).toContainText('Subscribe to notes://all');
+  await change(5, 'Mark as Clean-up');
+  await expect(main).toContainText(/Clean-up.*delete_note/);
+  await workbench.button('Environment…').click();
+  await workbench.button('Add a path in the temporary folder').click();
+  await page.keyboard.type('NOTES');
+  await page.keyboard.press('Enter');
+  await expect(main).toContainText('NOTES=${tempFolder}/data');
+  await workbench.button('Run All').click();
+  await workbench.button('Trust and start').click();
+  await expect(main).toContainText('1 passed, 0 failed');
+
+  write({ get: 'fetch_note' });
+  await expect(main.getByRole('alert')).toContainText('Did you mean fetch_note?');
+  await expect(main.getByRole('row', { name: /life/ })).toContainText('passed, stale');
+  await workbench.button('Use the New Name in All Saved Calls').click();
+  await expect(page.getByRole('region', { name: 'Step 3' })).toContainText('fetch_note');
+  expect(await cli(['test', '--trust'])).toMatchObject({ status: 0 });
+  write({ get: 'fetch_note', bug: 'title' });
+  await workbench.button('Run All').click();
+  await expect(main).toContainText('- "milk"+ "lost"');
+});
+
 test('steps share values, expectations fail by name, and a malformed file stops nothing', async ({
   sandbox,
   cli,

@@ -67,8 +67,11 @@ function withPlaceholders(placeholders: string[], text: string, valueOfLink: (li
     const example = placeholder.slice('${any:'.length, -1);
     return /\d/.test(word) && (word.length === example.length || /^[\d.]+$/.test(word + example));
   };
-  const replace = (word: string) => {
-    const index = left.findIndex((placeholder) => standsFor(placeholder, word));
+  const replace = (word: string, at: number) => {
+    const fitting = left.filter((placeholder) => standsFor(placeholder, word));
+    // A link has no other word to stand for.
+    const link = fitting.find((placeholder) => !isAny(placeholder) && !text.includes(word, at + word.length));
+    const index = left.indexOf(link ?? fitting[0] ?? '');
     return index < 0 ? word : String(left.splice(index, 1));
   };
   return text.replace(WORD, replace);
