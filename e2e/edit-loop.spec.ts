@@ -5,17 +5,17 @@ import { expect, test } from './support/test.ts';
 
 const source = (argument = 'title') => `import { send, serve, text } from ${JSON.stringify(fixture('raw-server.mjs'))};
 const tool = (name, properties) => ({ name, inputSchema: { type: 'object', properties }, annotations: { readOnlyHint: true } });
-const [subscribed, titles] = [new Set(), []];
+const [subscribed, titles, on] = [new Set(), [], { anyOf: ['card', 'shelf'].map((name) => ({ type: 'object', required: [name] })), default: {} }];
 const calls = {
   add(given) {
     titles.push(given.${argument});
     for (const uri of subscribed) send({ method: 'notifications/resources/updated', params: { uri } });
     return text('{"a/b":[{"id":12345678901234567890}],"key":"' + process.env.API_KEY + '"}');
   },
-  fail: () => ({ ...text(new Error('No room.').stack), isError: true }),
+  fail: () => ({ ...text(JSON.stringify({ stack: new Error('No room.').stack })), isError: true }),
 };
 serve({
-  'tools/list': () => ({ tools: [tool('add', { ${argument}: { type: 'string' } }), tool('fail')] }),
+  'tools/list': () => ({ tools: [tool('add', { ${argument}: { type: 'string' } }), tool('fail'), tool('put', { on })] }),
   'tools/call': ({ name, arguments: given }) => calls[name](given),
   'resources/list': () => ({ resources: [] }),
   'resources/templates/list': () => ({ resourceTemplates: [{ name: 'Tasks', uriTemplate: 'tasks://{list}' }] }),
@@ -62,7 +62,10 @@ test('Subscribe stays on through a closed tab, a reload and a restart', async ({
   await expect(row).toBeHidden();
 });
 
-test('a value is copied with its path, and a renamed argument is moved', async ({ launch, sandbox }) => {
+test('a value is copied with its path, a renamed argument is moved, and no other variant is blamed', async ({
+  launch,
+  sandbox,
+}) => {
   const workbench = await started({ launch, sandbox });
   const { page, result, main } = workbench;
   await workbench.call('add', { title: 'milk' });
@@ -84,6 +87,10 @@ test('a value is copied with its path, and a renamed argument is moved', async (
   await workbench.button('Move the Value').click();
   await expect(workbench.field('name')).toHaveValue('milk');
   await expect(main.getByRole('button', { name: 'Drop It' })).toBeHidden();
+
+  await workbench.call('put');
+  await expect(main.getByRole('listitem')).toHaveText(['/on lacks a field that its variant requires']);
+  await expect(main.getByText('card is required', { exact: true })).toBeVisible();
 });
 
 test('a stack opens the editor, and nothing is green once the source has changed', async ({ launch, sandbox }) => {

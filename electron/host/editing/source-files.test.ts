@@ -48,3 +48,15 @@ test('what cannot be opened says why, and what to set', async () => {
   vi.stubEnv('PATH', '');
   expect(await open('')).toMatchObject({ message: 'No editor was found.', hint });
 });
+
+test('an imported profile brings no editor', () => {
+  const { place, configuration } = hostWith();
+  const { profiles } = configuration;
+  const file = path.join(place.root, 'profile.json');
+  fs.writeFileSync(
+    file,
+    JSON.stringify({ ...JSON.parse(profiles.export()), settings: { editor: 'a', theme: 'dark' } }),
+  );
+  const settings = path.join(profiles.folderOf(profiles.import(file).name), 'settings.json');
+  expect(JSON.parse(fs.readFileSync(settings, 'utf8'))).toEqual({ version: 1, theme: 'dark' });
+});
