@@ -113,7 +113,10 @@ test('two projects may use one name', async ({ board, sandbox, cli }) => {
   ]);
   there('stop', 'notes');
   expect(JSON.parse((await cli(['servers', '--json'])).stdout).servers).toMatchObject([{ name: 'notes', kept: true }]);
-  expect(await cli(['start', 'notes', ...other.target])).toMatchObject({ status: 2, stderr: /kept already/ });
+  expect(await cli(['start', 'notes', ...other.target])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/kept already/),
+  });
 });
 
 const ENDINGS = {

@@ -18,16 +18,7 @@ import { EXIT, printFailure, printLastFailure, printResult } from './report.ts';
 import type { ScreenshotOptions } from './screenshot.ts';
 import { acceptOption } from './sign-in-options.ts';
 import type { TapOptions } from './tap-command.ts';
-import {
-  pairs,
-  readTarget,
-  repeated,
-  seconds,
-  type Target,
-  type TargetOptions,
-  wholeNumber,
-  withTargetOptions,
-} from './target.ts';
+import { pairs, readTarget, repeated, seconds, type TargetOptions, wholeNumber, withTargetOptions } from './target.ts';
 import type { TestOptions } from './test-command.ts';
 import { linkAmong, type OpenRequest } from './window-arguments.ts';
 
@@ -168,8 +159,12 @@ export function createProgram(
     .optionsGroup('Picture:')
     .option('--out <file>', 'the PNG to write')
     .option('--state <name>', 'a saved preview state, whose result stands in for the call')
-    .addOption(new Option('--theme <theme>', 'the theme that the App is told of (default: light)').choices(['light', 'dark']))
-    .addOption(new Option('--mode <mode>', 'its display mode (default: inline)').choices(['inline', 'fullscreen', 'pip']))
+    .addOption(
+      new Option('--theme <theme>', 'the theme that the App is told of (default: light)').choices(['light', 'dark']),
+    )
+    .addOption(
+      new Option('--mode <mode>', 'its display mode (default: inline)').choices(['inline', 'fullscreen', 'pip']),
+    )
     .option('--locale <tag>', 'its locale (default: en-US)')
     .option('--width <pixels>', "the width of the frame (default: 800, or the host's)", pixels)
     .option('--height <pixels>', 'its height (default: what the App asks for)', pixels)
@@ -314,7 +309,11 @@ interface Reading {
   own?(options: string[], program: Command): string[];
 }
 
-async function run(given: string[], openWindow: OpenWindow, { restored, own }: Reading = {}): Promise<number | undefined> {
+async function run(
+  given: string[],
+  openWindow: OpenWindow,
+  { restored, own }: Reading = {},
+): Promise<number | undefined> {
   let status: number | undefined;
   const program = createProgram(
     () => args,

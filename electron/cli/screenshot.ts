@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { ConsoleLine } from '#shared/apps/console.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { HOST_LABELS } from '#shared/hosts.ts';
+import { isReadOnly } from '#shared/items.ts';
 import { stringifyJson } from '#shared/json.ts';
 import { type AppFields, frameOf, isLocale } from '#shared/saved/app-actions.ts';
-import { isReadOnly } from '#shared/items.ts';
 import type { AppScript } from '../host/apps/requests.ts';
 import { HOSTS } from '../host/hosts/hosts.ts';
 import { Player } from '../host/player/player.ts';
@@ -38,7 +38,9 @@ export async function screenshot(key: string, target: Target, given: ScreenshotO
   const { theme = state?.theme, locale = state?.locale, mode = state?.mode } = options;
   const saved = frameOf(state?.size);
   const isResized = options.width !== undefined || options.height !== undefined;
-  const size = isResized ? { width: options.width ?? saved.width, height: options.height ?? saved.height } : state?.size;
+  const size = isResized
+    ? { width: options.width ?? saved.width, height: options.height ?? saved.height }
+    : state?.size;
 
   return withServer(target, options, async (server, host) => {
     const tool = await server.catalog.tools.findCurrent(key);
@@ -61,11 +63,13 @@ export async function screenshot(key: string, target: Target, given: ScreenshotO
       const picture = await player.picture();
       const report = host.secrets.hide(await player.ask('report'));
       const file = out === undefined ? undefined : path.resolve(out);
-      if (file) await writeWhole(file, picture).catch((error) => Promise.reject(new Fault('configuration', messageOf(error))));
+      if (file)
+        await writeWhole(file, picture).catch((error) => Promise.reject(new Fault('configuration', messageOf(error))));
       if (isModel) terminal.attach?.({ data: picture.toString('base64'), mimeType: 'image/png' });
 
       const [fault, ...others] = faultsIn(report);
-      const failure = fault === undefined ? undefined : ({ side: 'tool', message: [fault, ...others].join('\n') } as const);
+      const failure =
+        fault === undefined ? undefined : ({ side: 'tool', message: [fault, ...others].join('\n') } as const);
       const status = printVerdict(failure ? { failure } : (answered?.run ?? {}));
       const texts = (holds: (line: ConsoleLine) => boolean) => report.lines.filter(holds).map(({ text }) => text);
       const violations = texts(({ kind }) => kind === 'violation');
@@ -89,6 +93,9 @@ export async function screenshot(key: string, target: Target, given: ScreenshotO
 function allowing(names: string[] = []): AppScript['around'] {
   return async (tool, _, perform) => {
     if (isReadOnly(tool) || names.includes(String(tool.name))) return perform();
-    throw new Fault('configuration', `${tool.name} is not marked read-only. Pass --allow ${tool.name} to let the App call it.`);
+    throw new Fault(
+      'configuration',
+      `${tool.name} is not marked read-only. Pass --allow ${tool.name} to let the App call it.`,
+    );
   };
 }

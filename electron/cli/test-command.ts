@@ -38,7 +38,7 @@ function filesIn(given: string[]): string[] {
   const found = (given.length > 0 ? given : ['.']).flatMap((place) => {
     const stats = fs.statSync(place, { throwIfNoEntry: false });
     if (!stats) throw new Fault('configuration', `${place} does not exist.`, { hint: COMMAND_GOES_LAST });
-    return stats.isDirectory() ? findSavedCalls(path.resolve(place)).files : path.resolve(place);
+    return stats.isDirectory() ? findSavedCalls(path.resolve(place)) : path.resolve(place);
   });
   return [...new Set(found)];
 }

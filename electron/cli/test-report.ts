@@ -37,7 +37,11 @@ function describePictures({ status, pictures = [] }: StepOutcome): string[] {
   return pictures.flatMap(({ file, reason, actual, difference }) =>
     status === 'updated'
       ? [`Took ${shown(file)}.`]
-      : [`${shown(file)} ${reason}.`, `  New: ${shown(actual)}`, ...(difference ? [`  Difference: ${shown(difference)}`] : [])],
+      : [
+          `${shown(file)} ${reason}.`,
+          `  New: ${shown(actual)}`,
+          ...(difference ? [`  Difference: ${shown(difference)}`] : []),
+        ],
   );
 }
 
@@ -58,14 +62,17 @@ export function explain(outcome: SavedOutcome, call: SavedCall | undefined, limi
         ...(failure.hint ? [`  ${failure.hint}`] : []),
       ]
     : [];
-  const unanswered = steps.find(
-    (step) => step.status === 'failed' && step.failures.length === 0 && !onlyDiffers(step),
-  );
+  const unanswered = steps.find((step) => step.status === 'failed' && step.failures.length === 0 && !onlyDiffers(step));
   // What stopped the file comes before the snapshots that only differed.
   const causes = steps
     .toSorted((a, b) => Number(onlyDiffers(a)) - Number(onlyDiffers(b)))
     .flatMap((step) => {
-      const lines = [...step.failures, ...describeDifferences(step.mismatches, limits), ...describePictures(step), ...stderrOf(step.stderr)];
+      const lines = [
+        ...step.failures,
+        ...describeDifferences(step.mismatches, limits),
+        ...describePictures(step),
+        ...stderrOf(step.stderr),
+      ];
       return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
     });
   const warnings = steps.flatMap((step) =>

@@ -12,6 +12,7 @@ import {
   useSyncExternalStore,
 } from 'react';
 import type { AppSource, OpenedApp } from '#shared/apps/app.ts';
+import type { ConsoleLine } from '#shared/apps/console.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
 import { request } from '../host/request.ts';
 import { hasResourceChanged, useHost } from '../host/state.ts';
@@ -21,7 +22,6 @@ import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
 import type { Feed } from './feed.ts';
 import { allowedBy, type DisplayMode, FIRST_HEIGHT, type Surroundings } from './host-context.ts';
-import type { ConsoleLine } from '#shared/apps/console.ts';
 import type { AppSession, AppStatus } from './session.ts';
 
 const PATIENCE_MS = 5000;

@@ -1,6 +1,8 @@
 import { Camera, RotateCw, SquareDashedMousePointer } from 'lucide-react';
 import { type ReactNode, useMemo, useRef, useState } from 'react';
 import type { OpenedApp } from '#shared/apps/app.ts';
+import type { ConsoleLine } from '#shared/apps/console.ts';
+import { VIEWPORTS } from '#shared/apps/viewports.ts';
 import { formatCount } from '#shared/format.ts';
 import { type AppRules, describeBasis, HOST_LABELS } from '#shared/hosts.ts';
 import type { Run } from '#shared/run.ts';
@@ -15,8 +17,6 @@ import { ConsoleDrawer, HostDrawer, ReplayDrawer } from './drawers.tsx';
 import { type Feed, feedOf } from './feed.ts';
 import { allowedBy, type DisplayMode } from './host-context.ts';
 import { DRAWERS, usePreview } from './preview-store.ts';
-import type { ConsoleLine } from '#shared/apps/console.ts';
-import { VIEWPORTS } from '#shared/apps/viewports.ts';
 
 const LINES_KEPT = 500;
 const THEMES = [

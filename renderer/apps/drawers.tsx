@@ -1,4 +1,5 @@
 import { useEffect, useId, useState } from 'react';
+import type { ConsoleLine } from '#shared/apps/console.ts';
 import { compactJson, isObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { ConnectAs } from '../hosts/ConnectAs.tsx';
 import { Button, CopyButton } from '../ui/Button.tsx';
@@ -6,10 +7,16 @@ import { useStable } from '../ui/hooks.ts';
 import { Labelled } from '../ui/inputs.tsx';
 import { errorResult, type Feed } from './feed.ts';
 import { usePreview } from './preview-store.ts';
-import type { ConsoleLine } from '#shared/apps/console.ts';
 
 const TONES = { debug: 'soft', info: '', warning: 'warning', error: 'error' };
-const KINDS = { console: 'console', log: 'log', violation: 'CSP', host: 'host' };
+const KINDS = {
+  exception: 'Error',
+  'failed-load': 'Load',
+  console: 'console',
+  log: 'log',
+  violation: 'CSP',
+  host: 'host',
+};
 
 export function ConsoleDrawer({ lines }: { lines: ConsoleLine[] }) {
   return (

@@ -164,7 +164,11 @@ export class AppSession {
         event.level === 'error' && event.line > 0 ? `${event.text} (line ${event.line})` : event.text,
       );
     else if (event.type === 'violation')
-      this.log(event.blocked === 'eval' ? 'host' : 'violation', 'warning', describeViolation(event.directive, event.blocked));
+      this.log(
+        event.blocked === 'eval' ? 'host' : 'violation',
+        'warning',
+        describeViolation(event.directive, event.blocked),
+      );
     else if (event.type === 'kept')
       this.log('host', 'warning', `The App was kept from navigating to ${truncate(event.url, 300)}.`);
     else if (event.type === 'hung')

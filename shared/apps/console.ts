@@ -7,4 +7,5 @@ export interface ConsoleLine {
 }
 
 /** What fails a test or a screenshot: an uncaught error, a failed load or a blocked request. */
-export const isFault = ({ kind }: ConsoleLine) => kind === 'exception' || kind === 'failed-load' || kind === 'violation';
+export const isFault = ({ kind }: ConsoleLine) =>
+  kind === 'exception' || kind === 'failed-load' || kind === 'violation';

@@ -44,7 +44,10 @@ export const appAction = z.strictObject({
     z.string().check(z.regex(/^[\p{L}\p{N}_][\p{L}\p{N}_ .-]*$/u, 'must be a plain name for a file')),
     'Compares with NAME.png beside this file.',
   ),
-  tolerance: about(z.number().check(z.minimum(0), z.maximum(1)), 'The share of pixels that may differ. The default is 0.'),
+  tolerance: about(
+    z.number().check(z.minimum(0), z.maximum(1)),
+    'The share of pixels that may differ. The default is 0.',
+  ),
 });
 export type AppAction = z.infer<typeof appAction>;
 

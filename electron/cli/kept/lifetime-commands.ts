@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
 import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
-import { keeperNamed, keepersHere, removeTraces, reach } from '../../host/kept/keepers.ts';
+import { keeperNamed, keepersHere, reach, removeTraces } from '../../host/kept/keepers.ts';
 import type { Server } from '../../host/servers/server.ts';
 import { withOwnDescriptors } from '../../host/transports/descriptors.ts';
 import { settlesWithin } from '../../host/waiting.ts';

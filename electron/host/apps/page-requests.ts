@@ -1,8 +1,8 @@
 import { type Handlers, type Outcome, REQUESTS, type RequestName } from '#shared/contract.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
 import { own } from '#shared/json.ts';
-import type { Apps } from './apps.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import type { Apps } from './apps.ts';
 
 /** Checks a page's request against the contract, and answers it. */
 export async function answerRequest(

@@ -3,10 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer, type Server } from 'node:net';
-import { newSocketPath } from '../transports/local-link.ts';
 import path from 'node:path';
 import { version } from '../../../package.json';
 import { withLock, writeWholeSync } from '../storage/writing.ts';
+import { newSocketPath } from '../transports/local-link.ts';
 import { KEEPER_FORMAT, type Keeper, keeperNamed, keptFolder, removeTraces, thisFolder, tracesOf } from './keepers.ts';
 
 /** The system closes this shell's input however we end, so it cleans up after SIGKILL too. */

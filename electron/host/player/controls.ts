@@ -19,7 +19,7 @@ const ROLES = {
   select: ['combobox', 'listbox'] as Role[],
 };
 export type ControlVerb = keyof typeof ROLES;
-export const usesControl = (verb: string): verb is ControlVerb => verb in ROLES;
+export const needsControl = (verb: string): verb is ControlVerb => verb in ROLES;
 
 const NAMES_SHOWN = 12;
 const TEXT_SHOWN = 300;
@@ -31,8 +31,7 @@ const spaced = (text: string) =>
     .replace(/\s+/g, '\\s+');
 
 /** Letter case, and an icon or colon at either end, do not count. */
-export const wholeName = (name: string) =>
-  new RegExp(`^[^\\p{L}\\p{N}]*${spaced(name)}[^\\p{L}\\p{N}]*$`, 'iu');
+export const wholeName = (name: string) => new RegExp(`^[^\\p{L}\\p{N}]*${spaced(name)}[^\\p{L}\\p{N}]*$`, 'iu');
 
 /** "3 orders" is not found in "13 orders". */
 export const partOfText = (text: string) =>
@@ -51,7 +50,13 @@ async function describeControls(app: FrameLocator, name: string, roles: string[]
   const names = [...new Set(named.flatMap(([, role = '', text = '']) => (roles.includes(role) ? text : [])))];
   const meant = didYouMean(nearestName(name, names));
   if (names.length === 0) return ` ${await describeShown(app)}`;
-  return meant || ` There are: ${names.slice(0, NAMES_SHOWN).map((each) => `"${truncate(each, 40)}"`).join(', ')}.`;
+  return (
+    meant ||
+    ` There are: ${names
+      .slice(0, NAMES_SHOWN)
+      .map((each) => `"${truncate(each, 40)}"`)
+      .join(', ')}.`
+  );
 }
 
 /** By its accessible name. Only where no control has it, by a label or by its text. */
@@ -62,9 +67,16 @@ async function findControl(app: FrameLocator, verb: ControlVerb, action: AppActi
     roles.map((role) => app.getByRole(role, options)).reduce((all, one) => all.or(one));
   const isPointed = verb === 'click' || verb === 'hover';
   const others = action.role ? [] : [app.getByLabel(name), ...(isPointed ? [app.getByText(name)] : [])];
-  const ways = [withRole({ name: given, exact: true }), withRole({ name }), ...others.map((way) => way.filter({ visible: true }))];
+  const ways = [
+    withRole({ name: given, exact: true }),
+    withRole({ name }),
+    ...others.map((way) => way.filter({ visible: true })),
+  ];
   const any = ways.reduce((all, one) => all.or(one));
-  await any.first().waitFor({ state: 'attached', timeout }).catch(() => {});
+  await any
+    .first()
+    .waitFor({ state: 'attached', timeout })
+    .catch(() => {});
   for (const way of ways) {
     const count = await way.count();
     if (count > 1 && !action.nth) throw new Error(`${count} things have that name. Say which with "nth" or "role".`);
@@ -74,7 +86,7 @@ async function findControl(app: FrameLocator, verb: ControlVerb, action: AppActi
 }
 
 /** Waits until the control is there, visible, enabled and not covered. */
-export async function useControl(app: FrameLocator, verb: ControlVerb, action: AppAction, timeout: number): Promise<void> {
+export async function operate(app: FrameLocator, verb: ControlVerb, action: AppAction, timeout: number): Promise<void> {
   const control = await findControl(app, verb, action, timeout);
   if (verb === 'fill') await control.fill(action.with ?? '', { timeout });
   else if (verb === 'select') await control.selectOption(action.option ?? '', { timeout });

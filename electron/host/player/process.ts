@@ -61,7 +61,10 @@ export async function startPlayerProcess({ program, args, explain }: ElectronCom
     await reaper.reap();
   };
   const died = once(child, 'close').then(([, signal]) => {
-    throw explain?.(signal) ?? new Fault('workbench', 'Electron ended before it could show the App.', { stderr: filledLines(said) });
+    throw (
+      explain?.(signal) ??
+      new Fault('workbench', 'Electron ended before it could show the App.', { stderr: filledLines(said) })
+    );
   });
   try {
     const [socket] = (await Promise.race([once(listener, 'connection'), died])) as [Socket];

@@ -50,7 +50,7 @@ export async function appOf(server: Server, tool: JsonObject, mode: AppFields['m
 
 function feedOf({ arguments: input, result, streaming, answered }: Scene): PlayerJob['feed'] {
   if (streaming) return { partial: input };
-  const { result: answer, error } = answered?.reply.message ?? { result: { content: [], ...result } };
+  const { result: answer, error }: JsonObject = answered?.reply.message ?? { result: { content: [], ...result } };
   const failed = { isError: true, content: [{ type: 'text', text: String(asObject(error).message) }] };
   return { input, result: stringifyJson(isObject(answer) ? answer : failed) };
 }

@@ -6,21 +6,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { FrameLocator } from 'playwright-core';
 import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
+import { HOST_LABELS } from '#shared/hosts.ts';
 import { isReadOnly } from '#shared/items.ts';
 import { type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { type AppAction, describeAction, verbsOf } from '#shared/saved/app-actions.ts';
+import type { SavedStep } from '#shared/saved/format.ts';
 import type { PictureMismatch } from '#shared/saved/outcome.ts';
-import { describeShown, partOfText, reasonIn, shownText, useControl, usesControl } from '../player/controls.ts';
+import { HOSTS } from '../hosts/hosts.ts';
+import { describeShown, needsControl, operate, partOfText, reasonIn, shownText } from '../player/controls.ts';
 import { comparePicture } from '../player/pictures.ts';
 import type { Player } from '../player/player.ts';
-import { HOST_LABELS } from '#shared/hosts.ts';
-import type { SavedStep } from '#shared/saved/format.ts';
-import { HOSTS } from '../hosts/hosts.ts';
-import { expand } from './variables.ts';
 import { appOf, faultsIn, QUIET, type Scene, showScene } from '../player/showing.ts';
 import { deferred, unlessAborted } from '../waiting.ts';
 import { hasPart } from './hearing.ts';
 import type { StepContext } from './steps.ts';
+import { expand } from './variables.ts';
 
 const WAIT_MS = 5000;
 const POLL_MS = 20;
@@ -56,11 +56,11 @@ class Playing {
     const { player, waitMs: timeout } = this;
     const [verb = 'see'] = verbsOf(action);
     const given = action[verb] ?? '';
-    if (usesControl(verb) || verb === 'press') {
+    if (needsControl(verb) || verb === 'press') {
       await player.ask('settle', QUIET_BEFORE_INPUT_MS, QUIET.ms * 4);
       this.messagesBefore = (await player.fit()).messages.length;
       this.calls = [];
-      return verb === 'press' ? player.press(given) : useControl(app, verb, action, timeout);
+      return verb === 'press' ? player.press(given) : operate(app, verb, action, timeout);
     }
     if (verb === 'picture') return this.compare(given, action.tolerance);
     if (verb === 'called') return this.called(given, action.arguments);
@@ -68,9 +68,14 @@ class Playing {
     // What is not drawn yet is not gone.
     if (verb === 'gone') await player.ask('settle', QUIET.ms, timeout);
     const state = verb === 'see' ? 'attached' : 'detached';
-    await shownText(app, given).first().waitFor({ state, timeout }).catch(async () => {
-      throw new Error(`It is ${verb === 'see' ? 'not' : 'still'} there after ${formatDuration(timeout)}. ${await describeShown(app)}`);
-    });
+    await shownText(app, given)
+      .first()
+      .waitFor({ state, timeout })
+      .catch(async () => {
+        throw new Error(
+          `It is ${verb === 'see' ? 'not' : 'still'} there after ${formatDuration(timeout)}. ${await describeShown(app)}`,
+        );
+      });
   }
 
   private async until(holds: () => Promise<boolean> | boolean): Promise<boolean> {
@@ -85,7 +90,9 @@ class Playing {
     const call = find();
     if (!call) {
       const made = this.calls.map((other) => `${other.name} ${truncate(stringifyJson(other.arguments), 200)}`);
-      throw new Error(`It was not called within ${formatDuration(this.waitMs)}. The App called ${made.join(', ') || 'nothing'}.`);
+      throw new Error(
+        `It was not called within ${formatDuration(this.waitMs)}. The App called ${made.join(', ') || 'nothing'}.`,
+      );
     }
     this.calls.splice(this.calls.indexOf(call), 1);
     // The request has a time limit of its own.
@@ -95,7 +102,9 @@ class Playing {
   private async said(text: string): Promise<void> {
     const sent = async () => (await this.player.ask('report')).messages.slice(this.messagesBefore);
     if (await this.until(async () => (await sent()).some((message) => partOfText(text).test(message)))) return;
-    throw new Error(`The App said ${truncate((await sent()).map((message) => `"${message}"`).join(', '), 300) || 'nothing'}.`);
+    throw new Error(
+      `The App said ${truncate((await sent()).map((message) => `"${message}"`).join(', '), 300) || 'nothing'}.`,
+    );
   }
 
   private async compare(name: string, tolerance: number | undefined): Promise<void> {
@@ -103,7 +112,9 @@ class Playing {
     const { as } = server.client;
     const picture = path.join(path.dirname(file), `${name.replace(/\.png$/i, '')}${as ? `.${as}` : ''}.png`);
     if (as && !update && !fs.existsSync(picture))
-      return void this.outcome.warnings.push(`There is no ${path.basename(picture)} to compare with. --update takes it.`);
+      return void this.outcome.warnings.push(
+        `There is no ${path.basename(picture)} to compare with. --update takes it.`,
+      );
     await this.player.ask('settle', QUIET.ms, QUIET.longestMs);
     const mismatch = comparePicture(picture, await this.player.picture(), tolerance);
     if (mismatch) this.outcome.pictures.push(mismatch);
@@ -152,7 +163,9 @@ async function playApp(player: Player, uri: string, scene: Scene, context: StepC
     if (outcome.failures.length === 0) outcome.warnings.push(...new Set(noted.map(({ text }) => text)));
     return server.secrets.hide(outcome);
   } catch (error) {
-    throw error instanceof Fault || error instanceof Cancelled ? error : new Fault('workbench', `The App could not be played: ${messageOf(error)}`);
+    throw error instanceof Fault || error instanceof Cancelled
+      ? error
+      : new Fault('workbench', `The App could not be played: ${messageOf(error)}`);
   } finally {
     isOver = true;
     await player.clear().catch(() => player.stop());

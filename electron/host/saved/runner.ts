@@ -2,9 +2,9 @@ import path from 'node:path';
 import { processOf } from '#shared/config/definition.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
 import type { Json } from '#shared/json.ts';
+import { appFieldsOf } from '#shared/saved/app-actions.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
 import { allSteps, type SavedOutcome, type StepOutcome } from '#shared/saved/outcome.ts';
-import { appFieldsOf } from '#shared/saved/app-actions.ts';
 import type { Player } from '../player/player.ts';
 import type { Caller } from '../runs/runs.ts';
 import { runStep, type StepContext, stepWith } from './steps.ts';
@@ -93,13 +93,19 @@ export class SavedCallRunner {
   async run(toRun: FileToRun, update?: Update): Promise<SavedOutcome> {
     const { parts, options } = this;
     await confirmEnvironment(parts, toRun, options);
-    const player = () => (this.player ??= import('../player/player.ts').then(({ Player }) => new Player(parts.services)));
+    const player = () =>
+      (this.player ??= import('../player/player.ts').then(({ Player }) => new Player(parts.services)));
     if (allSteps(toRun.call).some(({ step }) => appFieldsOf(step).length > 0)) (await player()).warmUp();
     const server = await this.processes.for(toRun);
     const { tempFolder } = server.entry.forTest ?? {};
     const [snapshots, ending] = [update && new Map<number, Json>(), new AbortController()];
     const scope = { server, folder: toRun.folder, tempFolder, steps: new Map(), fileEnded: ending.signal };
-    const ran = await runSteps(toRun.call, { ...parts, ...options, ...scope, player, file: toRun.file }, this.cleanupSignal, snapshots);
+    const ran = await runSteps(
+      toRun.call,
+      { ...parts, ...options, ...scope, player, file: toRun.file },
+      this.cleanupSignal,
+      snapshots,
+    );
     ending.abort();
 
     const faults = [...server.faults].filter((fault) => fault !== ran.failure?.message);

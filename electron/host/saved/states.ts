@@ -25,12 +25,15 @@ export function statesOf(files: string[], tool: string): SavedState[] {
 }
 
 export function findState(folder: string, tool: string, name: string): SavedStep {
-  const states = statesOf(findSavedCalls(folder).files, tool);
+  const states = statesOf(findSavedCalls(folder), tool);
   const [state, another] = states.filter((each) => each.name === name);
-  if (another) throw new Fault('configuration', `${state?.file} and ${another.file} both have a state named "${name}".`);
+  if (another)
+    throw new Fault('configuration', `${state?.file} and ${another.file} both have a state named "${name}".`);
   if (state) return state.step;
   const names = states.map((each) => each.name).join(', ');
   throw new Fault('configuration', `${tool} has no saved state named "${name}".`, {
-    hint: names ? `It has: ${names}.` : 'A state is a step of a saved call, with an "id" and a "result", "theme" or "size".',
+    hint: names
+      ? `It has: ${names}.`
+      : 'A state is a step of a saved call, with an "id" and a "result", "theme" or "size".',
   });
 }

@@ -13,11 +13,11 @@ import {
 } from '#shared/json.ts';
 import { warningsOf } from '#shared/run.ts';
 import { appFieldsOf } from '#shared/saved/app-actions.ts';
-import type { Player } from '../player/player.ts';
-import type { Scene } from '../player/showing.ts';
 import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
 import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
+import type { Player } from '../player/player.ts';
+import type { Scene } from '../player/showing.ts';
 import type { AnsweredRun, Caller } from '../runs/runs.ts';
 import { withStderr } from '../runs/stderr.ts';
 import { unlessAborted } from '../waiting.ts';
@@ -26,7 +26,7 @@ import { targetOf } from './files.ts';
 import { withFolderVariable } from './folder-variable.ts';
 import { Hearing } from './hearing.ts';
 import { describeOutdated, outdatedArguments, outdatedItem } from './outdated.ts';
-import { snapshotOf, subjectOf } from './results.ts';
+import { comparedWith, subjectOf } from './results.ts';
 import type { RunnerParts, TestServer } from './test-server.ts';
 import { expand, type Scope } from './variables.ts';
 
@@ -57,7 +57,7 @@ async function judge(
   expect: Expectations,
   { run, reply }: AnsweredRun,
   failures: string[],
-  { server, folder, tempFolder, services, update, keepsResults }: StepContext,
+  { server, folder, tempFolder, steps, services, update, keepsResults }: StepContext,
 ): Promise<StepOutcome> {
   const { snapshot, ignore = [] } = step.expect ?? {};
   const { hide } = server.secrets;
@@ -66,7 +66,8 @@ async function judge(
   const recorded = step.answers?.length ?? 0;
   failures.push(...(await unmet(expect, subject, run, services.checkSchema, hide)));
   if (asked < recorded) failures.push(`It has ${plural(recorded, 'answer')}, and the server asked for ${asked}.`);
-  const actual = snapshot === undefined ? undefined : snapshotOf(subject, folder, ignore, tempFolder);
+  const actual =
+    snapshot === undefined ? undefined : comparedWith({ snapshot, ignore }, subject, { folder, tempFolder, steps });
   const written = mapJsonStrings(snapshot, (text) => withFolderVariable(text, folder));
   const { filled, untested } = withMasksFilled(without(written, ignore.map(pointerPath)), actual);
   const differences = resultMismatches(filled, actual, hide);
@@ -157,8 +158,8 @@ export async function runStep(step: SavedStep, context: StepContext): Promise<St
     const outcome = await use(step, expect, hearing, context);
     return outcome.status === 'failed' ? { ...outcome, stderr: await hearing.stderr() } : outcome;
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    throw Fault.from(withStderr(error.failure, await hearing.stderr()) ?? error.failure);
+    if (error instanceof Fault) Object.assign(error.failure, withStderr(error.failure, await hearing.stderr()));
+    throw error;
   } finally {
     hearing.end();
   }

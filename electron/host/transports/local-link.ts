@@ -36,4 +36,3 @@ export function link<Theirs extends object>(socket: Socket, token: string, ours:
   socket.on('error', () => {}).on('close', () => theirs.$close());
   return theirs;
 }
-
