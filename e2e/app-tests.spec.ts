@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { PNG } from 'pngjs';
+import { examplesOf } from './support/manual.ts';
 import { processesWith } from './support/processes.ts';
 import { expect, target, test } from './support/test.ts';
 
@@ -60,6 +61,14 @@ test('a step that cannot be played says why', async ({ sandbox, cli }) => {
   const failures = failuresIn(await cli(['test', '--json', ...orders]));
   for (const [name, [, reason]] of Object.entries(STEPS)) expect(failures[name]).toMatch(reason);
   expect(failures.plain).toContain('list_orders has no App');
+});
+
+test("the manual's App test passes", async ({ sandbox, cli }) => {
+  sandbox.write('project/mcp-calls/example.call.json', examplesOf('docs/app-tests.md')[0].text);
+  expect(await cli(['test', '--update', ...orders])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('open-orders.png'),
+  });
 });
 
 const FLAWS = {

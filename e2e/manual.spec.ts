@@ -90,7 +90,7 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
 });
 
 test('each file that the manual shows is read as it says', async ({ sandbox, cli }) => {
-  const documents = PAGES.flatMap(documentsOf);
+  const documents = PAGES.filter((page) => page !== 'docs/app-tests.md').flatMap(documentsOf);
   const take = (sign: string) => documents.filter((text) => text.includes(sign));
   const [configurations, [policy], [project], [call], tapped, [hosts]] = [
     '"servers"',

@@ -14,11 +14,12 @@ export async function runPlayer(address: string): Promise<void> {
   await app.whenReady();
   const url = pageUrl('player');
   const window = new BrowserWindow({
-    show: false,
+    // On Linux it is on no screen. A hidden window draws seldom, which makes each click slow.
+    show: process.platform === 'linux',
     frame: false,
     useContentSize: true,
     enableLargerThanScreen: true,
-    webPreferences: { ...WEB_PREFERENCES, offscreen: true, backgroundThrottling: false },
+    webPreferences: { ...WEB_PREFERENCES, backgroundThrottling: false },
   });
   const { webContents } = window;
   const functions: PlayerFunctions = {

@@ -70,7 +70,12 @@ export class Player {
 
   /** Waits until two pictures in a row are the same, as when an animation has ended. */
   async picture(): Promise<Buffer> {
-    const { main } = await this.started();
+    const { main, page } = await this.started();
+    // The caret blinks.
+    await page
+      .frames()[1]
+      ?.addStyleTag({ content: '* { caret-color: transparent !important }' })
+      .catch(() => {});
     let earlier: string | undefined;
     for (let tries = 0; ; tries++) {
       await this.fit();
@@ -83,8 +88,9 @@ export class Player {
 
   /** Takes the App away, with all that it has stored. */
   async clear(): Promise<void> {
-    const { main } = await this.started();
+    const { main, page } = await this.started();
     await this.ask('close');
+    await page.mouse.move(-1, -1);
     this.current?.apps.close();
     this.current = undefined;
     await main.clearStorage();

@@ -8,7 +8,7 @@ import path from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { ConnectOverCDPTransport } from 'playwright-core';
 import { PLAYER_VARIABLE } from '#shared/apps/player.ts';
-import { Fault } from '#shared/failure.ts';
+import { Fault, messageOf } from '#shared/failure.ts';
 import { filledLines } from '#shared/format.ts';
 import type { ElectronCommand } from '../services.ts';
 import { withOwnDescriptors } from '../transports/descriptors.ts';
@@ -51,7 +51,7 @@ export async function startPlayerProcess({ program, args, explain }: ElectronCom
     env: { ...env, [PLAYER_VARIABLE]: JSON.stringify({ socket: socketPath, token }) },
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
   });
-  reaper.watch(child);
+  if (child.pid) reaper.watch(child);
   let said = '';
   child.stderr?.on('data', (chunk) => {
     said = (said + chunk).slice(-SAID_KEPT);
@@ -71,7 +71,7 @@ export async function startPlayerProcess({ program, args, explain }: ElectronCom
     return { socket, token, stop, transport: overPipes(child.stdio[3] as Duplex, child.stdio[4] as Duplex) };
   } catch (error) {
     await stop();
-    throw error;
+    throw error instanceof Fault ? error : new Fault('workbench', `Electron cannot be started: ${messageOf(error)}.`);
   } finally {
     listener.close();
   }
