@@ -226,11 +226,14 @@ test('a flow is made from History, given all that it needs, and kept up with its
 
   await workbench.command('Show History');
   const history = page.getByRole('grid', { name: 'All runs' });
-  await history.getByRole('row', { name: /add_note/ }).getByLabel('Select').click();
+  await history
+    .getByRole('row', { name: /add_note/ })
+    .getByLabel('Select')
+    .click();
   for (const key of ['Shift+ArrowDown', 'Shift+ArrowDown', 'ArrowDown', 'Space']) await page.keyboard.press(key);
   await expect(history.getByRole('row', { selected: true })).toHaveCount(4);
   await workbench.button('Save as a Flow…').click();
-  await expect(dialog).toContainText(/time in createdAt.*2\. get_note.*id, from step 1/);
+  await expect(dialog).toContainText(/createdAt \(time\).*2\. get_note.*id comes from step 1/);
   await page.keyboard.type('../life');
   await page.keyboard.press('Enter');
   await expect(dialog.getByRole('alert')).toContainText('cannot be the name');
@@ -243,7 +246,7 @@ test('a flow is made from History, given all that it needs, and kept up with its
   }
   await change(1, 'Expect a Notification');
   await dialog.getByLabel('An update of notes://all').check();
-  await dialog.getByLabel('A log line with stored a note in').check();
+  await dialog.getByLabel('A log line with "stored a note in"').check();
   await workbench.button('Save', dialog).click();
   await expect(page.getByRole('region', { name: 'Step 1' })).toContainText('Subscribe to notes://all');
   await change(5, 'Mark as Clean-up');
@@ -260,12 +263,13 @@ test('a flow is made from History, given all that it needs, and kept up with its
   write({ get: 'fetch_note' });
   await expect(main.getByRole('alert')).toContainText('Did you mean fetch_note?');
   await expect(main.getByRole('row', { name: /life/ })).toContainText('passed, stale');
-  await workbench.button('Use the New Name in All Saved Calls').click();
+  await workbench.button('Update All Files').click();
   await expect(page.getByRole('region', { name: 'Step 3' })).toContainText('fetch_note');
   expect(await cli(['test', '--trust'])).toMatchObject({ status: 0 });
   write({ get: 'fetch_note', bug: 'title' });
   await workbench.button('Run All').click();
   await expect(main).toContainText('- "milk"+ "lost"');
+  await expect(main).toContainText('0 passed, 1 failed');
 });
 
 test('steps share values, expectations fail by name, and a malformed file stops nothing', async ({

@@ -8,6 +8,9 @@ import { Labelled } from '../ui/inputs.tsx';
 import type { Closable } from '../ui/overlays.tsx';
 import { FormDialog, toggled } from './FormDialog.tsx';
 
+/** The others are on the saved call's page. */
+const OFFERS_SHOWN = 30;
+
 interface SaveDialogProps extends Closable {
   plan: FlowPlan;
   onSave(chosen: { name?: string; declined?: string[] }): Promise<void>;
@@ -50,13 +53,14 @@ export default function SaveDialog({ plan, onSave, onClose }: SaveDialogProps) {
                 <div key={field + example} className="row">
                   <Link2 className="info" />
                   <span className="cell-fixed">
-                    {field}, from step {from + 1}
+                    {field} comes from step {from + 1}
                   </span>
                   <code className="soft ellipsis">{example}</code>
                 </div>
               ))}
             {offers
               .filter(({ step }) => step === index)
+              .slice(0, OFFERS_SHOWN)
               .map(({ key, field, what, example }) => (
                 <label key={key} className="row">
                   <input
@@ -64,7 +68,7 @@ export default function SaveDialog({ plan, onSave, onClose }: SaveDialogProps) {
                     checked={!declined.includes(key)}
                     onChange={() => setDeclined(toggled(declined, key))}
                   />
-                  <span className="cell-fixed">{truncate(what === field ? field : `${what} in ${field}`, 70)}</span>
+                  <span className="cell-fixed">{truncate(what === field ? field : `${field} (${what})`, 70)}</span>
                   <code className="soft ellipsis">{example}</code>
                 </label>
               ))}

@@ -24,7 +24,7 @@ function Renames({ saved: { file, renames = [] } }: { saved: SavedFile }) {
   if (renames.length === 0) return null;
   const update = renames.some(({ outdated }) => outdated.meant !== undefined) && (
     <Button icon={Replace} movesFocus onClick={() => act('saved.rename', { file })}>
-      Use the New {renames.length > 1 ? 'Names' : 'Name'} in All Saved Calls
+      Update All Files
     </Button>
   );
   return (
@@ -67,9 +67,7 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
       >
         Environment…
       </Button>
-      <Button icon={Pencil} onClick={() => openFile(file, { line: problem?.line })}>
-        Edit
-      </Button>
+      <IconButton label="Edit" icon={Pencil} onClick={() => openFile(file, { line: problem?.line })} />
       <IconButton label="Delete" icon={Trash2} onClick={remove} />
     </>
   );
@@ -87,8 +85,9 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
           <code>mcp-workbench test -- COMMAND</code>.
         </Note>
       )}
-      {staleBy && !problem && <Note level="info">{CHANGED[staleBy]} has changed since this ran. Run it again.</Note>}
       <Renames saved={saved} />
+      {staleBy && !problem && <Note level="info">{CHANGED[staleBy]} has changed since this ran. Run it again.</Note>}
+
       {failure && !problem && <FailureCard failure={failure} />}
       {outcome?.note && <Note level="info">{outcome.note}</Note>}
       {(variables.length > 0 || shareServer) && (

@@ -65,7 +65,7 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
   const Icon = isSubscription ? Bell : KIND_ICONS[kind];
   const sends = step.sends.map(({ words, path }) => (
     <div key={path.join()} className="row">
-      <span className="ellipsis">{words}</span>
+      <span className="plain-text">{words}</span>
       <IconButton
         label={`Do not expect ${words}`}
         icon={X}
@@ -84,7 +84,7 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
     );
   const leftOut = ignored.map((pointer) => (
     <div key={pointer} className="row">
-      <code className="ellipsis">{pointer}</code>
+      <code className="plain-text">{pointer}</code>{' '}
       <IconButton label={`Compare ${pointer} again`} icon={X} movesFocus onClick={ignore(pointer, false)} />
     </div>
   ));
@@ -142,9 +142,16 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
             Answers: step.answers.length > 0 && <code>{truncate(step.answers.join(', '), 1000)}</code>,
             Expects: [...expects, ...(fields ? ['it matches its snapshot'] : [])].join('; '),
             'Must send': sends.length > 0 && sends,
-            'Left out': leftOut.length > 0 && leftOut,
           }}
         </Facts>
+      )}
+      {ignored.length > 0 && (
+        <details>
+          <summary className="soft ellipsis">
+            Left out: {[...new Set(ignored.map((pointer) => pointer.split('/').at(-1)))].join(', ')}
+          </summary>
+          {leftOut}
+        </details>
       )}
       {fields && (
         <details>

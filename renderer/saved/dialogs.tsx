@@ -43,12 +43,17 @@ export function ExpectDialog({ file, at, step, onClose }: ExpectDialogProps) {
       {seen.map((one) => (
         <Checkbox
           key={one.kind + one.text}
-          label={one.kind === 'progress' ? 'Progress' : `${kindOf(one)?.label} ${one.text}`}
+          label={
+            one.kind === 'progress'
+              ? 'Progress'
+              : `${kindOf(one)?.label} ${one.kind === 'log' ? `"${one.text}"` : one.text}`
+          }
           checked={ticked.includes(one)}
           onChange={() => setTicked(toggled(ticked, one))}
         />
       ))}
       <div className="row">
+        <span className="soft cell-fixed">{seen.length > 0 ? 'Also' : 'Expect'}</span>
         <Select
           aria-label="Something else"
           options={KINDS.map(({ value, label }) => ({ value, label }))}

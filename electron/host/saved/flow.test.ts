@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { hostWith, until } from '../../../e2e/support/direct-host.ts';
+import { hostWith, mirror, until } from '../../../e2e/support/direct-host.ts';
 import { notesHost } from '../../../e2e/support/notes.ts';
 import { fixture } from '../../../e2e/support/processes.ts';
 import { Flow } from './flow.ts';
@@ -41,6 +41,13 @@ test.each([
   ],
   ['Created note 7.', { id: 7 }, { id: "${steps.add_note/content/0/text after 'Created note' as number}" }],
   [`Saved as "${UUID}"`, { id: UUID }, { id: "${steps.add_note/content/0/text after 'Saved as'}" }],
+  ['Added 5: milk', { id: 5 }, { id: "${steps.add_note/content/0/text after 'Added' as number}" }],
+  [
+    { number: 14 },
+    { note_number: 14, page_number: 14 },
+    { note_number: ID.replace('/id', '/number'), page_number: 14 },
+  ],
+  ['Added 3 items', { id: 3 }, { id: 3 }],
   ['There are 7 notes: 7', { id: 7 }, { id: 7 }],
 ])('after the answer %j, %j is linked where it came from there', (answer, given, linked) => {
   expect(flowOf(['add_note', { title: 'plan-2027b' }, answer], ['use', given])[1].arguments).toEqual(linked);
@@ -218,4 +225,41 @@ test('a save runs again what needs no question, and a rename is named and mended
     expect(fs.readFileSync(file, 'utf8')).toMatch(/^\/\/ kept.*"read_note",\s*"arguments":\s*{\s*"noteId"/s);
   await until(() => verdicts().startsWith('passed'));
   expect(host.asked.length).toBe(asked);
+});
+
+test('a run that follows a save at once is not stale', async () => {
+  const { host, edit, verdicts, saved } = editable({ dev: { watch: 'src/**' } });
+  writeCall(host.place.project, 'mcp-calls/a', [{ tool: 'add_note' }]);
+  await host.server.start();
+  await saved.run();
+  edit({ bug: 'title' });
+  await saved.run();
+  await host.call('list_notes');
+  await saved.run([]);
+  expect(verdicts()).toBe('passed');
+});
+
+test('a secret that an answer gave is linked, and is neither shown nor written', async () => {
+  const token = 'q8Zr3LmN0pXv7TbK2wYd5HcJ9fGs4AeU6iOt1RnB';
+  const host = hostWith(mirror({ env: { SAY: JSON.stringify({ access_token: token }) } }));
+  const saved = new SavedCalls(host);
+  const runIds = [(await host.call('say')).run.id, (await host.call('sign_in', { access_token: token })).run.id];
+  const plan = await saved.plan({ runIds });
+  const call = read(await saved.save({ runIds }));
+  expect(call.steps[1].arguments).toEqual({ access_token: '${steps.say/content/0/text/access_token}' });
+  expect(JSON.stringify([plan, call])).not.toContain(token.slice(0, 8));
+});
+
+test('Add as a Step links to the file, and Accept keeps the links', async () => {
+  const { host, saved, status, record } = notesHost('data');
+  const [made, got] = await record();
+  const file = await saved.save({ runIds: [made] });
+  await saved.save({ runIds: [got], into: file });
+  expect(await status({ BUG: 'title' })).toBe('failed');
+  for (const step of [0, 1]) await saved.accept(file, step);
+  expect(read(file).steps[1]).toMatchObject({
+    arguments: { id: ID },
+    expect: { snapshot: { structuredContent: { id: ID, title: 'lost' } } },
+  });
+  expect(await status()).toBe('passed');
 });

@@ -8,7 +8,17 @@ import type { FlowPlan } from '#shared/saved/flow.ts';
 import type { SavedStep } from '#shared/saved/format.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { idOf, isIdName, OTHERS, PLACEHOLDER, textOf } from './links.ts';
-import { fieldNouns, innerPath, isInList, mapLeaves, mayBeSame, type Origin, Origins, pointerOf } from './origins.ts';
+import {
+  fieldNouns,
+  innerPath,
+  isInList,
+  isSerialNumber,
+  mapLeaves,
+  mayBeSame,
+  type Origin,
+  Origins,
+  pointerOf,
+} from './origins.ts';
 import {
   changingField,
   changingWord,
@@ -50,6 +60,7 @@ export class Flow {
   private readonly origins = new Origins();
   /** Those that a later step sends. */
   private readonly used = new Set<Origin>();
+  private readonly offered = new Set<string>();
   private readonly typed = new Set<string>();
   private readonly typedIds: { value: string; nouns: string[] }[] = [];
 
@@ -80,8 +91,8 @@ export class Flow {
   /** Says whether it is taken. */
   private offer(step: number, field: string, what: string, example: string): boolean {
     const key = `${step} ${field} ${what}`;
-    if (!this.plan.offers.some((other) => other.key === key))
-      this.plan.offers.push({ key, step, field, what, example: truncate(example, 60) });
+    if (!this.offered.has(key)) this.plan.offers.push({ key, step, field, what, example: truncate(example, 60) });
+    this.offered.add(key);
     return !this.declined.includes(key);
   }
 
@@ -102,7 +113,7 @@ export class Flow {
     const snapshot = step.expect?.snapshot;
     if (exact && snapshot !== undefined) {
       const linked = mapLeaves(this.withoutOthers(snapshot, index, about), (leaf, path) => {
-        const origin = known(textOf(leaf), fieldNouns(path, about), path);
+        const origin = known(textOf(leaf), isSerialNumber(path) ? about : fieldNouns(path, about), path);
         if (origin) return this.linkTo(origin, leaf);
         if (typeof leaf !== 'string' || leaf.startsWith(OTHERS)) return leaf;
         return replaceWords(leaf, (found) => {
@@ -123,7 +134,7 @@ export class Flow {
       origins.learn(
         index,
         answer,
-        { about, isRead: step.tool === undefined || isReading(step.tool) },
+        { about, makes, isRead: step.tool === undefined || isReading(step.tool) },
         (origin, path) => {
           const earlier = known(origin.value, origin.nouns, path) ?? origins.find(origin.value, undefined);
           return !isTyped(origin) && (earlier === undefined || earlier.step === index);
@@ -158,8 +169,16 @@ export class Flow {
     const linked = mapLeaves(sentBy(step), (leaf, path) => {
       const value = valueAt(exact, path) ?? leaf;
       const [text, name, nouns] = [textOf(value), namesOf(path).at(-1) ?? '', fieldNouns(path, about)];
-      const isNamedAfterIt = origins.of(text).some((origin) => origin.nouns?.includes(nounsOf(name).join()));
-      const origin = exact && origins.find(text, isNamedAfterIt ? nounsOf(name) : nouns, nounsOf(name).length === 0);
+      const isNamedAfterIt = origins
+        .of(text)
+        .some((origin) => origin.nouns?.includes((isSerialNumber(path) ? about : nounsOf(name)).join()));
+      const origin =
+        exact &&
+        origins.find(
+          textOf(leaf).includes('${workspaceFolder}') ? textOf(leaf) : text,
+          isNamedAfterIt ? nounsOf(name) : nouns,
+          nounsOf(name).length === 0,
+        );
       if (origin) return use(origin, path, value);
       if (nouns) this.typedIds.push({ value: text, nouns });
       this.typed.add(text);
@@ -187,11 +206,12 @@ export class Flow {
 
   /** A list of the kind of thing that the flow makes holds more on a used database than on a fresh one. */
   private withoutOthers(snapshot: Json, index: number, about: string[]): Json {
+    const allMade = this.origins.made;
     const isTaken = (path: JsonPath, count: number) =>
-      this.offer(index, fieldOf(path), 'items from outside the flow', `${count} now`);
+      this.offer(index, fieldOf(path), 'items that the flow did not make', `${count} now`);
     const filterLines = (leaf: Json, path: JsonPath) => {
       if (typeof leaf !== 'string' || path.at(-1) !== 'text' || !isListing(keyOf(this.steps[index] ?? {}))) return leaf;
-      const made = this.origins.made.filter((origin) => mayBeSame(origin.nouns ?? [], about));
+      const made = allMade.filter((origin) => mayBeSame(origin.nouns ?? [], about));
       const items = leaf.split('\n').flatMap((line) => {
         const ids: Word[] = [];
         replaceWords(
@@ -204,11 +224,14 @@ export class Flow {
       if (!items[0] || made.length === 0 || !isTaken(path, items.length - own.length)) return leaf;
       const [before, after] = [/(\bid)?\W{0,3}$/i.exec(items[0].before)?.[0], items[0].after.charAt(0)];
       const marks = made.map((origin) => `"${before}${this.linkTo(origin)}${after}"`);
-      return [...own.map(({ line }) => line), `${OTHERS} besides ${marks.join(', ')}`].join('\n');
+      return [
+        ...own.map(({ line }) => line.replace(/^\d+(?=[.)] .*\d)/, (place) => `\${any:${place}}`)),
+        `${OTHERS} besides ${marks.join(', ')}`,
+      ].join('\n');
     };
     const filter = (list: Json[], path: JsonPath) => {
       const nouns = fieldNouns([...path, 'id'], about) ?? [];
-      const made = this.origins.made.filter((origin) => mayBeSame(origin.nouns ?? [], nouns));
+      const made = allMade.filter((origin) => mayBeSame(origin.nouns ?? [], nouns));
       const own = list.filter((item) => made.some(({ value }) => value === idOf(item)));
       const isOfThem = own.length > 0 || made.some((origin) => origin.nouns?.some((noun) => nouns.includes(noun)));
       if (path.length < 2 || !isOfThem || list.some((item) => idOf(item) === undefined)) return list;
@@ -216,16 +239,16 @@ export class Flow {
       const counts = Object.entries(asObject(valueAt(snapshot, path.slice(0, -1))));
       for (const [name, value] of counts)
         if (value === list.length && /count|total|length|size/i.test(name))
-          this.ignore(index, pointerOf([...path.slice(0, -1), name]));
+          this.ignore(index, [pointerOf([...path.slice(0, -1), name])]);
       return [...own, `${OTHERS} besides ${made.map((origin) => this.linkTo(origin)).join(', ')}`];
     };
     return mapLeaves(snapshot, filterLines, filter);
   }
 
-  private ignore(index: number, pointer: string): void {
+  private ignore(index: number, pointers: string[]): void {
     const step = this.steps[index] as SavedStep;
     const { ignore = [], snapshot, ...rest } = step.expect ?? {};
-    step.expect = { ...rest, ignore: [...new Set([...ignore, pointer])], snapshot };
+    step.expect = { ...rest, ignore: [...new Set([...ignore, ...pointers])], snapshot };
   }
 
   /** What is left out stays in the snapshot as an example, by which a step that is added later finds its origin. */
@@ -247,7 +270,8 @@ export class Flow {
         return leaf;
       const origin = ownOrigin(text);
       const isWord = !/[\s/]/.test(text);
-      const isId = origin && (isIdName(name) || isDistinctive(text) || (isWord && !origin.nouns));
+      const isId =
+        origin && (isIdName(name) || isSerialNumber(path) || isDistinctive(text) || (isWord && !origin.nouns));
       const isOwn = exact && !this.typed.has(text) && !PLACEHOLDER.test(text);
       const what = isId ? 'id' : isOwn ? changingField(name, leaf, exact.at) : undefined;
       if (what && this.offer(index, fieldOf(path), what, text)) changing.push(path);
@@ -256,16 +280,17 @@ export class Flow {
       return replaceWords(leaf, (found) => {
         const { word } = found;
         const isIdHere =
-          ownOrigin(word) &&
-          (isDistinctive(word) ||
-            idNouns(found, this.origins.nouns) ||
-            (name === 'text' && this.isOnly(word, found, leaf)));
+          (origin && isDistinctive(word)) ||
+          (ownOrigin(word) &&
+            (isDistinctive(word) ||
+              idNouns(found, this.origins.nouns) ||
+              (name === 'text' && this.isOnly(word, found, leaf))));
         const kind = isIdHere ? 'id' : exact && !this.typed.has(word) ? changingWord(found, exact.at) : undefined;
         return kind && this.offer(index, fieldOf(path), kind, word) ? `\${any:${word}}` : undefined;
       });
     });
     step.expect = { ...step.expect, snapshot: loosened };
     const pointers = changing.map((path) => pointerOf(compared.has(pointerOf(anyItem(path))) ? path : anyItem(path)));
-    for (const pointer of new Set(pointers)) this.ignore(index, pointer);
+    if (pointers.length > 0) this.ignore(index, pointers);
   }
 }

@@ -1,7 +1,10 @@
 import { MASK } from '#shared/config/secrets.ts';
 import { isObject, type Json, type JsonPath, pointerSegment } from '#shared/json.ts';
-import { endsWithOthers, isIdName, textOf, wordAfter } from './links.ts';
+import { endsWithOthers, isIdName, PLACEHOLDER, textOf, wordAfter } from './links.ts';
 import { idNouns, isDistinctive, isHandleName, isUuid, namesOf, nounsOf, replaceWords } from './value-kinds.ts';
+
+/** In a longer text, the words before a value are no sure way to find it. */
+const LONGEST_ANCHORED = 20_000;
 
 /** The place where a server first gave a value. */
 export interface Origin {
@@ -44,6 +47,9 @@ export function fieldNouns(path: JsonPath, about: string[]): string[] | undefine
   return isIdName(name) ? ([nounsOf(name), nounsOf(parent)].find(({ length }) => length > 0) ?? about) : undefined;
 }
 
+/** Such as an issue's. Anywhere but in what was made, a field of that name is as likely a sum. */
+export const isSerialNumber = (path: JsonPath) => path.at(-1) === 'number';
+
 const haveInCommon = (some: string[], others: string[]) => some.some((noun) => others.includes(noun));
 
 export const mayBeSame = (some: string[], others: string[]) =>
@@ -83,7 +89,7 @@ export class Origins {
   learn(
     step: number,
     answer: Json,
-    { about, isRead }: { about: string[]; isRead: boolean },
+    { about, isRead, makes }: { about: string[]; isRead: boolean; makes: boolean },
     isNew: (origin: Origin, path: JsonPath) => boolean,
   ): void {
     const add = (origin: Origin, path: JsonPath) => {
@@ -95,10 +101,17 @@ export class Origins {
     const texts: [string, JsonPath][] = [];
     const visit = (leaf: Json, path: JsonPath) => {
       const [value, isText] = [textOf(leaf), typeof leaf === 'string'];
-      const nouns = fieldNouns(path, about) ?? (isUuid(value) ? about : undefined);
+      const nouns =
+        fieldNouns(path, about) ??
+        (isUuid(value) || (makes && about.length > 0 && isSerialNumber(path)) ? about : undefined);
       const isHandle = isText && value.length > 5 && isHandleName(namesOf(path).at(-1) ?? '');
       const place = /[{}]/.test(pointerOf(path)) ? undefined : pointerOf(path);
-      if ((nouns || isHandle || isDistinctive(value)) && value !== '' && !value.includes('${') && !value.includes(MASK))
+      if (
+        (nouns || isHandle || isDistinctive(value)) &&
+        value !== '' &&
+        !PLACEHOLDER.test(value) &&
+        !value.includes(MASK)
+      )
         add({ step, value, isText, place, nouns, isListed: isRead || isInList(path) }, path);
       if (isText && !nouns) texts.push([value, path]);
       return leaf;
@@ -107,12 +120,16 @@ export class Origins {
     const { structuredContent = null, ...rest } = isObject(answer) ? answer : {};
     mapLeaves({ structuredContent, ...rest }, visit, (list) => (endsWithOthers(list) ? [] : list));
     for (const [text, path] of texts) {
+      const filledIn = text.replace(/\$\{[^{}]*\}/g, '/a/b');
       replaceWords(text, (found) => {
         const { word: value, before } = found;
         const said = idNouns(found, this.nouns) ?? (isUuid(value) ? [] : undefined);
         if (!said && !isDistinctive(value)) return undefined;
         const anchor = /[\p{L} #:=/_([-]{0,30}$/u.exec(before.replace(/["'`*]+$/, ''))?.[0].trim() ?? '';
-        const isFindable = (anchor !== '' || before.length < 3) && wordAfter(text, anchor) === value;
+        const isFindable =
+          (anchor !== '' || before.length < 3) &&
+          text.length < LONGEST_ANCHORED &&
+          wordAfter(filledIn, anchor) === value;
         const place = isFindable ? `${pointerOf(path)} after '${anchor}'` : undefined;
         const nouns = said?.length === 0 ? about : said;
         add({ step, value, isText: true, place, nouns, isListed: isRead || isInList(path) }, path);

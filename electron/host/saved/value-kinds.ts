@@ -13,7 +13,8 @@ const WORD = new RegExp(
   'g',
 );
 const DAY_MS = 86_400_000;
-const WRAPPER = /^(structured|content|text|result|item|data|value|row|record|entry|match|hit|created|updated|found)$/;
+const WRAPPER =
+  /^(structured|content|text|result|item|data|value|row|record|entry|match|hit|created|updated|found|argument|elicitation|number)$/;
 const MAKING = /^(create|add|new|insert|make|save|post|open|start|begin|register|upload|submit|place|book|send)$/;
 const VERB = /^(get|list|read|fetch|find|search|show|update|edit|set|delete|remove|count|sum|total|all|by|to|mcp)$/;
 const RELATION = /^(parent|child|source|target|from|other)$/;
@@ -43,7 +44,7 @@ export const isUuid = (text: string) => UUID.test(text);
 
 /** Its value is made to be handed back. */
 export const isHandleName = (name: string) =>
-  /^(slug|key|handle|cursor|token|uri|url|path|ref|code|number)$/.test(wordsOf(name).at(-1) ?? '');
+  /^(slug|key|handle|cursor|token|uri|url|path|ref|code)$/.test(wordsOf(name).at(-1) ?? '');
 
 const isNear = (text: string, now: number) =>
   (TIME.test(text) ? [Date.parse(text)] : [Number(text), Number(text) * 1000]).some(
@@ -86,6 +87,7 @@ export function idNouns({ word, before, after }: Word, known: ReadonlySet<string
   const nouns = nounsOf(name).filter((noun) => known.has(noun));
   if (isIdName(name) || /[#[]$/.test(gap)) return nouns;
   if (/^[ *-]*$/.test(before.split('\n').at(-1) ?? '') && after.startsWith(': ')) return [];
+  if (/^(created|added|saved|inserted)( as)? $/i.test(before) && !/^ \w/.test(after)) return [];
   // "notes: 3" is a count.
   const isNamed = gap.endsWith('/') || (singular(name) === name && gap.includes(' ') && !/[.,;]/.test(gap));
   return nouns.length > 0 && isNamed ? nouns : undefined;

@@ -26,7 +26,8 @@ export interface Listed extends Pick<SavedFile, 'file' | 'name' | 'server' | 'pr
 
 interface Verdict {
   outcome?: SavedOutcome;
-  renames?: Rename[];
+  /** With the hash of the file that they were found in. */
+  renames?: { file: string; found: Rename[] };
   /** What it is true of. */
   basis: { file: string; definition: string; source: number };
 }
@@ -53,12 +54,13 @@ export class Verdicts {
   }
 
   of({ file, ...listed }: Listed): Pick<SavedFile, 'outcome' | 'staleBy' | 'renames'> {
-    const { outcome, renames, basis } = this.verdicts.get(file) ?? {};
+    const { outcome, renames: known, basis } = this.verdicts.get(file) ?? {};
+    const renames = known?.file === listed.hash ? known.found : undefined;
     if (!basis || outcome?.status === 'running') return { outcome };
     const now = this.basisOf({ file, ...listed });
     // Its steps may no longer be those that ran.
     if (now.file !== basis.file)
-      return { outcome: outcome && { status: outcome.status, steps: [] }, staleBy: outcome && 'file' };
+      return { outcome: outcome && { status: outcome.status, steps: [] }, renames, staleBy: outcome && 'file' };
     const staleBy = (['definition', 'source'] as const).find((part) => now[part] !== basis[part]);
     return { outcome, renames, staleBy: outcome && staleBy };
   }
@@ -122,10 +124,9 @@ export class Verdicts {
       const call = callIn(listed.file);
       const isAllowed = isOfProject(server.entry) || approvals.isProjectAllowed(server.entry.id, listed.folder);
       if (isAllowed && (await mayRunUnasked(call, server, runs))) files.push(listed.file);
-      const renames = await renamesOn(call, server);
+      const found = await renamesOn(call, server);
       if (latest.signal.aborted) return;
-      if (verdict.basis.file !== listed.hash) verdict.outcome &&= { status: verdict.outcome.status, steps: [] };
-      Object.assign(verdict, { renames, basis: { ...verdict.basis, file: listed.hash, source: -1 } });
+      verdict.renames = { file: listed.hash, found };
     }
     this.changed();
     await this.run(files, latest.signal);
@@ -158,7 +159,7 @@ export class Verdicts {
       const server = await this.readied(listed, call, signal);
       verdict.basis = { ...this.basisOf(listed), file: hash(stringifyJson(call)) };
       verdict.outcome = await runner.run({ ...listed, call, server });
-      verdict.renames = renamesBy(call, verdict.outcome);
+      verdict.renames = { file: verdict.basis.file, found: renamesBy(call, verdict.outcome) };
       this.sources.catchUp(server.entry.id);
     } catch (error) {
       const isCancelled = error instanceof Cancelled;
