@@ -251,7 +251,7 @@ test('a secret that an answer gave is linked, and is neither shown nor written',
 });
 
 test('Add as a Step links to the file, and Accept keeps the links', async () => {
-  const { host, saved, status, record } = notesHost('data');
+  const { saved, status, record } = notesHost('data');
   const [made, got] = await record();
   const file = await saved.save({ runIds: [made] });
   await saved.save({ runIds: [got], into: file });

@@ -107,7 +107,8 @@ export class Flow {
       const isOwn = makes && !isInList(path) && nouns && !isDistinctive(value) && mayBeSame(nouns, about);
       const found = origins.find(value, nouns);
       if (isOwn && !sent.some((origin) => origin === found)) return undefined;
-      const origin = found ?? (nouns === about ? sent.find((other) => other.value === value) : undefined);
+      const origin =
+        found ?? (nouns && mayBeSame(nouns, about) ? sent.find((other) => other.value === value) : undefined);
       return origin && (origin.nouns || this.used.has(origin)) && !(isOwn && !found) ? origin : undefined;
     };
     const snapshot = step.expect?.snapshot;

@@ -15,7 +15,7 @@ import { nameOfFile, parseSavedCall, readSavedCall, targetOf } from './files.ts'
 import { Finder } from './finder.ts';
 import { folderOf, isOfProject } from './projects.ts';
 import { comparedWith, subjectOf } from './results.ts';
-import { type Answered, planSaving, type Saving, saveRuns } from './saving.ts';
+import { type Answered, planSaving, type Saving, saveRuns, withRoundsJoined } from './saving.ts';
 import { saidDuring, summarize } from './summary.ts';
 import { type Listed, type Parts, Verdicts } from './verdicts.ts';
 import { callIn, fileNamed, setIgnored, setServer, unusedFile, writeSnapshots } from './writing.ts';
@@ -191,11 +191,12 @@ export class SavedCalls {
 
   private async savingOf({ runIds, into, name, declined }: Wanted): Promise<Saving> {
     const { servers, configuration } = this.parts;
-    const runs = await Promise.all(runIds.map((id) => this.answered(id)));
-    runs.sort((a, b) => a.run.startedAt - b.run.startedAt || a.run.id - b.run.id);
+    const chosen = await Promise.all(runIds.map((id) => this.answered(id)));
+    const runs = withRoundsJoined(chosen.sort((a, b) => a.run.startedAt - b.run.startedAt || a.run.id - b.run.id));
     const [first] = runs;
+    if (!first) throw new Fault('configuration', 'Choose a run that has its final answer.');
     const names = [...new Set(runs.map(({ run }) => servers.find(run.serverId)?.entry.name ?? run.serverName))];
-    if (!first || names.length > 1)
+    if (names.length > 1)
       throw new Fault('configuration', `A saved call is for one server, and these runs are of ${names.join(' and ')}.`);
     const server = servers.find(first.run.serverId) ?? servers.named(first.run.serverName);
     const folder = into ? this.get(into).folder : configuration.projectOf(server.entry);

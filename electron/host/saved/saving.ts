@@ -4,7 +4,16 @@ import fs from 'node:fs';
 import { MASK } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
-import { asObject, type Json, type JsonObject, parseJson, pointerPath } from '#shared/json.ts';
+import {
+  asArray,
+  asObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  pointerPath,
+  stringifyJson,
+  tryParseJson,
+} from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
 import type { FlowPlan } from '#shared/saved/flow.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
@@ -32,6 +41,17 @@ export interface Saving {
   declined?: string[];
   /** More places to leave out. */
   ignore?: string[];
+}
+
+/** A tap records each round of a call that asks for input as a run. The last one is the call, with all the answers. */
+export function withRoundsJoined(all: Answered[]): Answered[] {
+  let earlier: Json[] = [];
+  return all.flatMap(({ run, message }) => {
+    const answers = [...earlier, ...asArray(tryParseJson(run.answers ?? ''))];
+    const isRound = asObject(message.result).resultType === 'input_required';
+    earlier = isRound ? answers : [];
+    return isRound ? [] : { run: { ...run, answers: stringifyJson(answers) }, message };
+  });
 }
 
 async function keyOf({ kind, key, arguments: given }: Run, { catalog, secrets }: Server): Promise<string> {

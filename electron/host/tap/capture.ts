@@ -1,5 +1,5 @@
 import { messageOf } from '#shared/failure.ts';
-import { asObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { asArray, asObject, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import { isResponse, readInbound } from '../protocol/inbound.ts';
@@ -40,6 +40,7 @@ export class Capture {
         if (message) this.transcript.message(direction, message, body, runId);
         else this.transcript.line({ kind: 'junk', direction, body, failed: true });
         if (message && direction === 'in' && isResponse(message)) this.finish(idKey(message.id), message, body);
+        if (message) this.noteAnswers(direction, message, runId);
         if (direction === 'out' && message?.method === 'notifications/cancelled')
           this.finish(idKey(asObject(message.params).requestId));
       }
@@ -82,6 +83,24 @@ export class Capture {
     this.underWay.set(idKey(message.id), { run, started: performance.now() });
     this.transcript.runStarted(run.id);
     return run.id;
+  }
+
+  /** What the host answered to the server's questions, so that the run can be saved with it. */
+  private noteAnswers(direction: 'in' | 'out', message: JsonObject, runId: number | undefined): void {
+    const { secrets } = this.parts;
+    const [params, result] = [asObject(message.params), asObject(message.result)];
+    if (direction === 'in') {
+      secrets.addSchema(params.requestedSchema ?? result.inputRequests);
+      return;
+    }
+    const runs = [...this.underWay.values()].map(({ run }) => run);
+    const run = runs.length === 1 ? runs[0] : runs.find(({ id }) => id === runId);
+    for (const given of [result, ...Object.values(asObject(params.inputResponses))].map(asObject)) {
+      const kind = given.action ? 'elicitation' : given.model ? 'sampling' : undefined;
+      if (!run || !kind) continue;
+      secrets.addArguments(stringifyJson(given));
+      run.answers = stringifyJson([...asArray(tryParseJson(run.answers ?? '')), { [kind]: given }]);
+    }
   }
 
   private finish(key: string, reply?: JsonObject, text?: string): void {
