@@ -19,7 +19,7 @@ function scriptsOf(definition: Definition, folder: string): string[] {
 
 /** Notices the first change to a server's sources after its saved calls ran, whether or not the server is running. */
 export class SourceChanges {
-  private readonly watches = new Map<string, SourceWatch>();
+  private readonly watches = new Map<string, SourceWatch & { key: string }>();
   private readonly counts = new Map<string, number>();
 
   constructor(private readonly onChange: () => void) {}
@@ -32,25 +32,32 @@ export class SourceChanges {
   /** Counts a save that has not been noticed yet, and watches for the next. */
   async watch({ entry }: Server, definition: Definition): Promise<void> {
     const { watchSources } = await import('../servers/source-watcher.ts');
-    this.watches.get(entry.id)?.catchUp();
     const folder = watchedFolder(entry, definition);
-    if (!folder || this.watches.has(entry.id)) return;
+if (!folder) return;
     const named = watchedBy(definition);
     const globs = named.length > 0 ? named : scriptsOf(definition, folder);
     const changed = () => {
-      this.counts.set(entry.id, this.count(entry.id) + 1);
-      this.stop(entry.id);
+      this.changed(entry.id);
       this.onChange();
     };
-    if (globs.length > 0)
-      this.watches.set(entry.id, watchSources({ globs, folder, isCompiled: isCompiled(definition) }, changed, changed));
+    const sources = { globs, folder, isCompiled: isCompiled(definition) };
+const key = JSON.stringify(sources);
+if (this.watches.has(entry.id) && this.watches.get(entry.id)?.key !== key) changed();
+this.catchUp(entry.id);
+if (globs.length > 0 && !this.watches.has(entry.id)) this.watches.set(entry.id, { ...watchSources(sources, changed, changed), key });
   }
 
   catchUp(serverId: string): void {
     this.watches.get(serverId)?.catchUp();
   }
 
-  stop(serverId: string): void {
+  keepOnly(isListed: (serverId: string) => boolean): void {
+for (const id of this.watches.keys()) if (!isListed(id)) this.changed(id);
+}
+
+/** What is no longer watched counts as changed. */
+private changed(serverId: string): void {
+this.counts.set(serverId, this.count(serverId) + 1);
     this.watches.get(serverId)?.stop();
     this.watches.delete(serverId);
   }

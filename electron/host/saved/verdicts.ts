@@ -50,7 +50,10 @@ export class Verdicts {
     private readonly changed: () => void,
   ) {
     this.sources = new SourceChanges(changed);
-    parts.servers.listeners.add(() => this.verdicts.size > 0 && changed());
+    parts.servers.listeners.add(() => {
+this.sources.keepOnly((id) => parts.servers.find(id) !== undefined);
+if (this.verdicts.size > 0) changed();
+});
   }
 
   of({ file, ...listed }: Listed): Pick<SavedFile, 'outcome' | 'staleBy' | 'renames'> {
@@ -124,7 +127,7 @@ export class Verdicts {
       const call = callIn(listed.file);
       const isAllowed = isOfProject(server.entry) || approvals.isProjectAllowed(server.entry.id, listed.folder);
       if (isAllowed && (await mayRunUnasked(call, server, runs))) files.push(listed.file);
-      const found = await renamesOn(call, server);
+      const found = await renamesOn(call, server).catch(() => []);
       if (latest.signal.aborted) return;
       verdict.renames = { file: listed.hash, found };
     }
