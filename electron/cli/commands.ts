@@ -122,6 +122,7 @@ export function printVerdict({ warning, failure, issues }: Pick<Run, 'warning' |
 
 export async function use(kind: ListKind, key: string, target: Target, given: UseOptions): Promise<number> {
   const options = await withArgumentsRead(given);
+  if (options.save !== undefined) (await import('./save-option.ts')).checkSaving(options.save, options.ignore);
   return withServer(target, options, async (server, host) => {
     const { kept, isScreen, isModel, terminal } = command();
     const answered = await runAsked(host, { server, kind, key }, options);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { notesHost } from '../../e2e/support/notes.ts';
-import { saveCall } from './save-option.ts';
+import { checkSaving, saveCall } from './save-option.ts';
 
 const read = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 
@@ -15,6 +15,7 @@ test.each(['data', 'text uuid'])('commands build the same flow of %s from the fi
   for (const name of ['../out', 'a/b', 'a\\b', '', '..'])
     await expect(save(name, failed)).rejects.toThrow('cannot be the name');
   expect(await save('wrong', failed)).toContain('so the test expects that error');
+  expect(() => checkSaving('fine', ['id'])).toThrow('is not a JSON Pointer');
   cwd.mockRestore();
   expect(told[1]).toMatch(/step 2 of .*typed.call.json.\nLinked id to the answer of step 1/);
   const file = await saved.save({ runIds, name: 'whole' });

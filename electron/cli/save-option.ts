@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { Fault } from '#shared/failure.ts';
 import type { FlowPlan } from '#shared/saved/flow.ts';
 import type { Host } from '../host/host.ts';
 import type { AnsweredRun } from '../host/runs/runs.ts';
@@ -12,7 +13,8 @@ const withMessage = ({ run, reply }: AnsweredRun) => ({ run, message: reply.mess
 
 function describe({ links, offers, warnings, firstNew }: FlowPlan): string[] {
   const left = offers.map(
-    ({ step, field, what }) => `${field} (${what}${step < firstNew ? `, step ${step + 1}` : ''})`,
+    ({ step, field, what }) =>
+      `${field}${what === field ? '' : ` (${what})`}${step < firstNew ? ` of step ${step + 1}` : ''}`,
   );
   const more = left.length > OFFERS_NAMED ? ` and ${left.length - OFFERS_NAMED} more` : '';
   return [
@@ -20,6 +22,14 @@ function describe({ links, offers, warnings, firstNew }: FlowPlan): string[] {
     ...(left.length > 0 ? [`Not compared, since it changes: ${left.slice(0, OFFERS_NAMED).join(', ')}${more}.`] : []),
     ...warnings,
   ];
+}
+
+/** Before the call, which cannot be taken back. */
+export function checkSaving(name: string, ignore: string[] = []): void {
+  fileNamed(process.cwd(), name);
+  const stray = ignore.find((pointer) => !pointer.startsWith('/'));
+  if (stray !== undefined)
+    throw new Fault('configuration', `"${stray}" is not a JSON Pointer, such as /structuredContent/id.`);
 }
 
 /** For `--save NAME`: a new saved call in the current folder, or the next step of one. Returns what to tell the user. */

@@ -4,16 +4,7 @@ import fs from 'node:fs';
 import { MASK } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
-import {
-  asArray,
-  asObject,
-  type Json,
-  type JsonObject,
-  parseJson,
-  pointerPath,
-  stringifyJson,
-  tryParseJson,
-} from '#shared/json.ts';
+import { asArray, asObject, type Json, type JsonObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
 import type { FlowPlan } from '#shared/saved/flow.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
@@ -113,10 +104,7 @@ export async function planSaving(saving: Saving): Promise<FlowPlan> {
 
 /** Makes the file, or adds to its steps. */
 export async function saveRuns(saving: Saving): Promise<FlowPlan> {
-  const { file, server, ignore = [] } = saving;
-  const stray = ignore.find((pointer) => !pointer.startsWith('/') || pointerPath(pointer).length === 0);
-  if (stray !== undefined)
-    throw new Fault('configuration', `"${stray}" is not a JSON Pointer, such as /structuredContent/id.`);
+  const { file, server } = saving;
   const added = await draftsOf(saving);
   let flow = flowOf(saving, undefined, added);
   if (createSavedCall(file, server.entry.name, flow.steps)) return flow.plan;

@@ -33,7 +33,7 @@ export class SourceChanges {
   async watch({ entry }: Server, definition: Definition): Promise<void> {
     const { watchSources } = await import('../servers/source-watcher.ts');
     const folder = watchedFolder(entry, definition);
-if (!folder) return;
+    if (!folder) return;
     const named = watchedBy(definition);
     const globs = named.length > 0 ? named : scriptsOf(definition, folder);
     const changed = () => {
@@ -41,10 +41,11 @@ if (!folder) return;
       this.onChange();
     };
     const sources = { globs, folder, isCompiled: isCompiled(definition) };
-const key = JSON.stringify(sources);
-if (this.watches.has(entry.id) && this.watches.get(entry.id)?.key !== key) changed();
-this.catchUp(entry.id);
-if (globs.length > 0 && !this.watches.has(entry.id)) this.watches.set(entry.id, { ...watchSources(sources, changed, changed), key });
+    const key = JSON.stringify(sources);
+    if (this.watches.has(entry.id) && this.watches.get(entry.id)?.key !== key) changed();
+    this.catchUp(entry.id);
+    if (globs.length > 0 && !this.watches.has(entry.id))
+      this.watches.set(entry.id, { ...watchSources(sources, changed, changed), key });
   }
 
   catchUp(serverId: string): void {
@@ -52,12 +53,12 @@ if (globs.length > 0 && !this.watches.has(entry.id)) this.watches.set(entry.id, 
   }
 
   keepOnly(isListed: (serverId: string) => boolean): void {
-for (const id of this.watches.keys()) if (!isListed(id)) this.changed(id);
-}
+    for (const id of this.watches.keys()) if (!isListed(id)) this.changed(id);
+  }
 
-/** What is no longer watched counts as changed. */
-private changed(serverId: string): void {
-this.counts.set(serverId, this.count(serverId) + 1);
+  /** What is no longer watched counts as changed. */
+  private changed(serverId: string): void {
+    this.counts.set(serverId, this.count(serverId) + 1);
     this.watches.get(serverId)?.stop();
     this.watches.delete(serverId);
   }

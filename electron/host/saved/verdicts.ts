@@ -51,9 +51,9 @@ export class Verdicts {
   ) {
     this.sources = new SourceChanges(changed);
     parts.servers.listeners.add(() => {
-this.sources.keepOnly((id) => parts.servers.find(id) !== undefined);
-if (this.verdicts.size > 0) changed();
-});
+      this.sources.keepOnly((id) => parts.servers.find(id) !== undefined);
+      if (this.verdicts.size > 0) changed();
+    });
   }
 
   of({ file, ...listed }: Listed): Pick<SavedFile, 'outcome' | 'staleBy' | 'renames'> {
