@@ -13,10 +13,11 @@ import { FailureCard } from '../ui/Callout.tsx';
 import { useStable } from '../ui/hooks.ts';
 import { Checkbox, Select } from '../ui/inputs.tsx';
 import { AppFrame, type AppProps } from './AppFrame.tsx';
-import { ConsoleDrawer, HostDrawer, ReplayDrawer } from './drawers.tsx';
+import type { DrawerProps } from './drawer-props.ts';
+import { BUTTONS, DRAWERS } from './drawers.ts';
 import { type Feed, feedOf } from './feed.ts';
 import { allowedBy, type DisplayMode } from './host-context.ts';
-import { DRAWERS, usePreview } from './preview-store.ts';
+import { usePreview } from './preview-store.ts';
 
 const LINES_KEPT = 500;
 const THEMES = [
@@ -122,7 +123,23 @@ export default function AppPreview({ run, uri, onMessage, children: textResult }
     setStaged(feed);
     setRevision(revision + 1);
   };
-  const troubles = lines.filter(({ level }) => level === 'error' || level === 'warning').length;
+  const source = { serverId: run.serverId, uri, runId: run.id };
+  const app: DrawerProps = {
+    run,
+    source,
+    real,
+    feed: staged ?? real,
+    frameId: id,
+    isReady,
+    mode,
+    setMode,
+    lines,
+    setLines,
+    reload: () => setRevision(revision + 1),
+    stage: restage,
+    continueWith: setStaged,
+  };
+  const Drawer = DRAWERS.find(({ name }) => name === drawer)?.Content;
   const onFrame = (action: 'inspect' | 'capture') => () =>
     id && scroller.current && act('apps.frame', { id, action, rect: visibleRect(scroller.current) });
 
@@ -131,7 +148,10 @@ export default function AppPreview({ run, uri, onMessage, children: textResult }
       <div className="bar">
         <Choices mode={mode} modes={allowedBy(rules).displayModes} onMode={setMode} />
         <span className="grow" />
-        <IconButton label="Reload the App" icon={RotateCw} onClick={() => setRevision(revision + 1)} />
+        {BUTTONS.map(({ name, Content }) => (
+          <Content key={name} {...app} />
+        ))}
+        <IconButton label="Reload the App" icon={RotateCw} onClick={app.reload} />
         <IconButton
           label="Inspect in DevTools"
           icon={SquareDashedMousePointer}
@@ -154,7 +174,7 @@ export default function AppPreview({ run, uri, onMessage, children: textResult }
             </div>
           )}
           <AppFrame
-            source={{ serverId: run.serverId, uri, runId: run.id }}
+            source={source}
             toolKey={isCall ? run.key : undefined}
             feed={staged ?? real}
             chosen={chosen}
@@ -170,7 +190,7 @@ export default function AppPreview({ run, uri, onMessage, children: textResult }
         </div>
       )}
       <div className="bar app-drawers">
-        {DRAWERS.map((name) => (
+        {DRAWERS.map(({ name, Badge }) => (
           <Button
             key={name}
             look="quiet"
@@ -178,27 +198,13 @@ export default function AppPreview({ run, uri, onMessage, children: textResult }
             onClick={() => usePreview.setState({ drawer: drawer === name ? undefined : name })}
           >
             {name}
-            {name === 'Console' && troubles > 0 && (
-              <span className={`badge ${lines.some(({ level }) => level === 'error') ? 'error' : 'warning'}`}>
-                {troubles}
-              </span>
-            )}
+            {Badge && <Badge {...app} />}
           </Button>
         ))}
         <span className="grow" />
         <Checkbox label="Apps off" checked={isOff ?? false} onChange={(next) => usePreview.setState({ isOff: next })} />
       </div>
-      {drawer === 'Console' && <ConsoleDrawer lines={lines} />}
-      {drawer === 'Host' && <HostDrawer serverId={run.serverId} />}
-      {drawer === 'Replay' && (
-        <ReplayDrawer
-          key={String(real.result !== undefined)}
-          real={real}
-          isReady={isReady}
-          onStage={restage}
-          onContinue={setStaged}
-        />
-      )}
+      {Drawer && <Drawer key={String(real.result !== undefined)} {...app} />}
     </div>
   );
 }

@@ -1,11 +1,9 @@
 import { create } from 'zustand';
 import type { Surroundings } from './host-context.ts';
 
-export const DRAWERS = ['Console', 'Replay', 'Host'] as const;
-
 interface Preview extends Partial<Omit<Surroundings, 'displayMode'>> {
   isOff?: boolean;
-  drawer?: (typeof DRAWERS)[number];
+  drawer?: string;
 }
 
 /** The preview tools' settings. They hold from one run, and one App, to the next. */

@@ -1,0 +1,22 @@
+import type { ComponentType } from 'react';
+import { ConsoleBadge, ConsoleDrawer } from './ConsoleDrawer.tsx';
+import type { DrawerProps } from './drawer-props.ts';
+import { HostDrawer } from './HostDrawer.tsx';
+import { ReplayDrawer } from './ReplayDrawer.tsx';
+
+interface Drawer {
+  name: string;
+  Content: ComponentType<DrawerProps>;
+  /** Follows the name, whether or not the drawer is open. */
+  Badge?: ComponentType<DrawerProps>;
+}
+
+/** The drawers under the stage, in order. */
+export const DRAWERS: Drawer[] = [
+  { name: 'Console', Content: ConsoleDrawer, Badge: ConsoleBadge },
+  { name: 'Replay', Content: ReplayDrawer },
+  { name: 'Host', Content: HostDrawer },
+];
+
+/** Further buttons of the toolbar. Room is short, so each is an icon. */
+export const BUTTONS: { name: string; Content: ComponentType<DrawerProps> }[] = [];
