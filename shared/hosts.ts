@@ -41,6 +41,8 @@ export interface AppRules {
   inlineWidth?: number;
   tallestInline?: number;
   lacks: ('downloadFile' | 'sampling' | 'viewState' | 'message' | 'updateModelContext' | 'toolInfo')[];
+  /** What its policy refuses, though the workbench's own allows it. */
+  blocks?: ('eval' | 'wasm' | 'blob-worker' | 'blob-image')[];
   basis: Basis;
 }
 

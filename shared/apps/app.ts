@@ -31,6 +31,8 @@ export interface AppSource {
   uri: string;
   /** The run that it shows. Its messages are in that run's timeline, and its view state is kept under it. */
   runId?: number;
+  /** The host whose rules this frame is held to, whichever one the server is connected as. */
+  as?: HostName;
 }
 
 /** An App's HTML, ready to be framed. JSON is text. */
@@ -42,7 +44,7 @@ export interface OpenedApp {
   /** What was wrong with the rest. */
   problems: string[];
   viewState?: string;
-  /** The host that its server is connected as, whose rules it is held to. */
+  /** The host whose rules it is held to: the one asked for, or else the one that its server is connected as. */
   as?: AppRules & { host: HostName };
 }
 

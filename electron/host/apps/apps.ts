@@ -29,9 +29,12 @@ export interface ServedApp {
   proxy?: string;
 }
 
-async function appRulesOf(host: HostName): Promise<OpenedApp['as']> {
+async function appRulesOf(asked: HostName | undefined, connected: HostName | undefined): Promise<OpenedApp['as']> {
+  const host = asked ?? connected;
+  if (!host) return undefined;
   const { apps } = (await import('../hosts/hosts.ts')).HOSTS[host];
   if (apps) return { ...apps, host };
+  if (asked) throw new Fault('configuration', `${HOST_LABELS[host]} shows no Apps.`, { hint: 'Choose another host.' });
   throw new Fault('configuration', `The server is connected as ${HOST_LABELS[host]}, which shows no Apps.`, {
     hint: 'Connect as the workbench, or as a host that has Apps.',
   });
@@ -49,7 +52,7 @@ export class Apps {
       throw new Fault('configuration', 'Apps are switched off.', { hint: 'Switch MCP Apps on in Settings.' });
     const { serverId, uri, runId } = source;
     const server = servers.get(serverId);
-    const as = server.client.as && (await appRulesOf(server.client.as));
+    const as = await appRulesOf(source.as, server.client.as);
     const [document, viewState] = await Promise.all([
       readAppDocument(server, uri, runId),
       drafts?.get(viewStateKey(source)),
