@@ -44,6 +44,7 @@ const commands = {
   showProblems: { title: 'Show Problems', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+M'] },
   showHistory: { title: 'Show History', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+H'] },
   togglePanel: { title: 'Toggle Bottom Panel', menu: ['View', 2], keys: ['CmdOrCtrl+J'] },
+  toggleMaximised: { title: 'Maximise or Restore the Result', menu: ['View', 2], keys: ['CmdOrCtrl+Shift+J'] },
   nextTab: { title: 'Next Tab', menu: ['View', 3], keys: ['Ctrl+Tab', 'Ctrl+PageDown'] },
   previousTab: { title: 'Previous Tab', menu: ['View', 3], keys: ['Ctrl+Shift+Tab', 'Ctrl+PageUp'] },
   focusNextPart: { title: 'Focus Next Part', menu: ['View', 3], keys: ['F6'] },

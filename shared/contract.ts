@@ -288,7 +288,9 @@ export const REQUESTS = {
     lines: z.array(appLine),
   }),
   'apps.hasChanged': returning<boolean>()({ id: text }),
-  'apps.frame': action({ id: text, action: z.enum(['end', 'inspect', 'capture']), rect: z.optional(rect) }),
+  'apps.frame': action({ id: text, action: z.enum(['end', 'inspect']), rect: z.optional(rect) }),
+  /** A part of the window as a PNG in base64, once that App has drawn itself. */
+  'apps.picture': returning<string>()({ id: text, rect }),
 
   'signIn.begin': action({ ...server, isStepwise: z.boolean(), isClientWanted: z.optional(z.boolean()) }),
   'signIn.advance': action({ ...server, isStepwise: z.boolean() }),

@@ -48,6 +48,9 @@ export interface ItemSummary {
   description?: string;
   effect?: 'read-only' | 'destructive';
   hasIcon?: boolean;
+  hasApp?: boolean;
+  /** Only an App may call it. */
+  isAppOnly?: boolean;
   /** Since the connection before this one. */
   change?: 'added' | 'changed' | 'removed';
 }

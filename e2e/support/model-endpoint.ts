@@ -92,6 +92,7 @@ export async function startModelEndpoint() {
 
 /** Adds an endpoint as a person would. */
 export async function addEndpoint(workbench, provider: string, address: string, key: string) {
+  await workbench.openChat();
   await workbench.command('Manage Models');
   await workbench.main.getByLabel('Provider').selectOption(provider);
   await workbench.field('Address').fill(address);

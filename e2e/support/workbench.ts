@@ -101,7 +101,12 @@ export class Workbench {
     await this.run(fields);
   }
 
+  async openChat() {
+    if (!(await this.chat.isVisible())) await this.button('Toggle chat').click();
+  }
+
   async say(text: string) {
+    await this.openChat();
     await this.message.fill(text);
     await this.button('Send', this.chat).click();
   }

@@ -1,8 +1,8 @@
 import { app, BrowserWindow, dialog, nativeTheme, session, shell } from 'electron';
 import { EVENT_CHANNEL } from '#shared/channels.ts';
 import type { HostEvent, Input } from '#shared/contract.ts';
-import { writeWhole } from '../host/storage/writing.ts';
 import type { AppFrames } from './app-frames.ts';
+import { takePicture } from './app-picture.ts';
 
 const windows = new Map<string, BrowserWindow>();
 
@@ -64,13 +64,12 @@ export function desktopOf(window: () => BrowserWindow | undefined, frames: () =>
       const [x = 0, y = 0, width = 0, height = 0] = [rect.x, rect.y, rect.width, rect.height].map((length) =>
         Math.round(length * contents.getZoomFactor()),
       );
-      if (action === 'inspect') {
-        contents.openDevTools({ mode: 'detach' });
-        return contents.inspectElement(x + (width >> 1), y + (height >> 1));
-      }
-      const picture = await contents.capturePage({ x, y, width, height });
-      const file = await desktop.pickSavePath('app.png');
-      if (file) await writeWhole(file, picture.toPNG());
+      contents.openDevTools({ mode: 'detach' });
+      return contents.inspectElement(x + (width >> 1), y + (height >> 1));
+    },
+    async takePicture(input: Input<'apps.picture'>) {
+      const contents = window()?.webContents;
+      return contents ? takePicture(contents, input) : '';
     },
   };
   return desktop;

@@ -21,6 +21,7 @@ import { FailureCard } from '../ui/Callout.tsx';
 import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
 import type { Feed } from './feed.ts';
+import type { fitFrame, Size } from './fit.ts';
 import { allowedBy, type DisplayMode, FIRST_HEIGHT, type Surroundings } from './host-context.ts';
 import type { AppSession, AppStatus } from './session.ts';
 
@@ -33,11 +34,14 @@ export interface AppProps {
   /** The App wants to say this in the chat. */
   onMessage(text: string): void;
   onConsole?(line: ConsoleLine): void;
+  /** It begins to load, for the first time or anew. */
+  onOpen?(): void;
 }
 
 interface Wiring extends AppProps {
   container: RefObject<HTMLElement | null>;
-  surroundings: Surroundings;
+  /** As they are when the App loads. */
+  surroundings(): Surroundings;
   /** Any change loads the App anew. Undefined shows none. */
   generation: string | undefined;
   onDisplayMode(wanted: DisplayMode): DisplayMode;
@@ -46,11 +50,12 @@ interface Wiring extends AppProps {
 
 /** Keeps one App in a container, and in step with its call, its surroundings and its server. */
 function useAppSession(wiring: Wiring) {
-  const { container, generation, feed, surroundings } = wiring;
+  const { container, generation, feed } = wiring;
   const [session, setSession] = useState<{ running: AppSession; id: string }>();
   const [status, setStatus] = useState<AppStatus>({ state: 'loading' });
   const [height, setHeight] = useState<number>();
   const [rules, setRules] = useState<OpenedApp['as']>();
+  const [declared, setDeclared] = useState<DisplayMode[]>();
   const latest = useStable(() => wiring);
 
   // A layout effect ends before its elements are removed, which leaves the App time for its teardown.
@@ -69,15 +74,21 @@ function useAppSession(wiring: Wiring) {
       ]);
       if (!isWanted || !container.current) return request('apps.close', { id: app.id });
       setRules(app.as);
+      latest().onOpen?.();
       const tool: Tool | undefined = item?.definition && JSON.parse(item.definition);
       running = new AppSession(container.current, {
-        source: () => latest().source,
+        // A call in the chat gets its run later. On a stage, the next run has an App of its own.
+        source: () => ({ ...source, runId: source.runId ?? latest().source.runId }),
         app,
         tool,
-        surroundings: latest().surroundings,
+        surroundings: latest().surroundings(),
         patienceMs: PATIENCE_MS,
         listener: {
-          status: (next) => isWanted && setStatus(next),
+          status(next) {
+            if (!isWanted) return;
+            setStatus(next);
+            if (next.state === 'ready') setDeclared(running?.declaredModes);
+          },
           height: (next) => isWanted && setHeight(next),
           console: (line) => isWanted && latest().onConsole?.(line),
           displayMode: (wanted) => latest().onDisplayMode(wanted),
@@ -97,7 +108,6 @@ function useAppSession(wiring: Wiring) {
   }, [generation, container, latest]);
 
   useEffect(() => session?.running.tell(feed), [session, feed]);
-  useEffect(() => session?.running.surround(surroundings), [session, surroundings]);
   useEffect(
     () =>
       useHost.subscribe((state, before) => {
@@ -114,87 +124,116 @@ function useAppSession(wiring: Wiring) {
       }),
     [session, latest],
   );
-  return { status, height, rules, id: session?.id, meta: session?.running.meta };
+  return { status, height, rules, declared, ...session };
+}
+
+/** What has become of an App. */
+export interface Loaded {
+  /** Once it is framed. */
+  id?: string;
+  isReady: boolean;
+  /** Of the other host that it is held to. */
+  rules?: OpenedApp['as'];
+  /** The one that it is shown in, and those that it can be. */
+  mode: DisplayMode;
+  modes: DisplayMode[];
+  size?: Size;
 }
 
 export interface AppFrameProps extends AppProps {
   /** What the preview tools have set. */
   chosen?: Partial<Omit<Surroundings, 'displayMode'>>;
+  /** Its size and zoom on a stage. Without one, it is inline in the page, or else over the window. */
+  fitted?(mode: DisplayMode): ReturnType<typeof fitFrame>;
+  /** The mode that is wanted. An App that cannot have it gets the first that it can. */
   mode: DisplayMode;
   onMode(mode: DisplayMode): void;
   /** A new value loads the App anew. */
-  revision?: number;
-  /** Its id, once it is framed, whether it has initialized, and the other host's rules that it is held to. */
-  onLoad?(id: string | undefined, isReady: boolean, rules: OpenedApp['as']): void;
-  onResize?(size: { width: number; height: number }): void;
+  revision?: string;
+  onLoad?(loaded: Loaded): void;
+  onResize?(size: Size): void;
   /** Shown under a failure, in the App's place. */
   fallback?: ReactNode;
 }
 
 /** An App, or the reason that there is none. It loads again when its server restarts or its resource changes. */
-export function AppFrame({ chosen = {}, mode, onMode, revision, onLoad, onResize, fallback, ...app }: AppFrameProps) {
+export function AppFrame(props: AppFrameProps) {
+  const { chosen = {}, fitted, mode: wantedMode, onMode, revision, onLoad, onResize, fallback, ...app } = props;
   const { serverId } = app.source;
   const server = useHost((state) => state.servers[serverId]);
   const isWindowDark = useSyncExternalStore(followDarkness, isDark);
   const [stage, container] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [reloads, setReloads] = useState(0);
   const reload = () => setReloads((count) => count + 1);
-  const wasDismissed = useRef(false);
   const isRunning = server?.status.state === 'running';
-  // It stays on screen while its server is down, and loads again with the next connection.
-  const loaded = useRef<string>(undefined);
-  if (isRunning) loaded.current = [server.details?.connectedAt, reloads, revision].join();
+  // It stays on screen while its server is down, and loads again with the next connection. Another run's does not.
+  const loaded = useRef<{ generation: string; runId?: number }>(undefined);
+  const { runId } = app.source;
+  if (isRunning) loaded.current = { generation: [server.details?.connectedAt, reloads, revision].join(), runId };
+  else if (fitted && loaded.current?.runId !== runId) loaded.current = undefined;
 
-  const [width, measuredHeight] = [useExtent(container, 'clientWidth'), useExtent(container, 'clientHeight')];
-  const { theme = isWindowDark ? 'dark' : 'light', locale, timeZone, isPhone } = chosen;
-  const fixedHeight = mode === 'inline' ? chosen.height : measuredHeight;
-  const isFitted = mode === 'inline' && chosen.width === undefined;
-  const surroundings = useMemo(
-    () => ({ theme, displayMode: mode, width, isFitted, height: fixedHeight, locale, timeZone, isPhone }),
-    [theme, mode, width, isFitted, fixedHeight, locale, timeZone, isPhone],
-  );
+  const history = useRef({ wanted: wantedMode, asked: wantedMode, wasDismissed: false }).current;
   const {
     status,
-    height = FIRST_HEIGHT,
+    height: askedHeight = FIRST_HEIGHT,
     id,
-    meta,
+    running,
     rules,
+    declared,
   } = useAppSession({
     ...app,
     container,
-    surroundings,
-    generation: loaded.current,
+    surroundings: (): Surroundings => surroundings,
+    generation: loaded.current?.generation,
     onChanged: reload,
-    onDisplayMode(wanted) {
+    onDisplayMode(wanted): DisplayMode {
       // Once the user has sent it back, an App takes the window again only while they are using it.
-      if (wasDismissed.current && wanted !== 'inline' && !container.current?.contains(document.activeElement))
+      if (history.wasDismissed && wanted !== 'inline' && !container.current?.contains(document.activeElement))
         return mode;
+      history.asked = wanted;
       onMode(wanted);
       return wanted;
     },
   });
+  const modes = useMemo(
+    () => allowedBy(rules).displayModes.filter((each) => declared?.includes(each) ?? true),
+    [rules, declared],
+  );
+  const mode = modes.includes(wantedMode) ? wantedMode : (modes[0] ?? 'inline');
+  if (history.wanted !== 'inline' && wantedMode === 'inline' && history.asked !== 'inline') history.wasDismissed = true;
+  history.wanted = wantedMode;
+
+  const measured = { width: useExtent(container, 'clientWidth'), height: useExtent(container, 'clientHeight') };
+  const { theme = isWindowDark ? 'dark' : 'light', locale, timeZone, isPhone } = chosen;
+  const fit = fitted?.(mode);
+  const isFitted = mode === 'inline' && chosen.width === undefined;
+  const widest = isFitted ? rules?.inlineWidth : undefined;
+  const width = Math.min(fit?.width ?? measured.width, widest ?? Infinity);
+  const fixedHeight = fit || mode === 'inline' ? fit?.height : measured.height;
+  const height = fixedHeight ?? askedHeight;
+  const surroundings = useMemo(
+    () => ({ theme, displayMode: mode, width, isFitted, height: fixedHeight, locale, timeZone, isPhone }),
+    [theme, mode, width, isFitted, fixedHeight, locale, timeZone, isPhone],
+  );
+  useEffect(() => running?.surround(surroundings), [running, surroundings]);
   const isReady = status.state === 'ready';
-  useEffect(() => onLoad?.(id, isReady, rules), [id, isReady, rules, onLoad]);
-  const isModeAllowed = allowedBy(rules).displayModes.includes(mode);
-  useEffect(() => {
-    if (!isModeAllowed) onMode('inline');
-  }, [isModeAllowed, onMode]);
+  useEffect(
+    () => onLoad?.({ id, isReady, rules, mode, modes, size: { width, height } }),
+    [id, isReady, rules, mode, modes, width, height, onLoad],
+  );
 
   const isShown = loaded.current !== undefined && status.state !== 'ended';
-  const isFloating = isShown && mode !== 'inline';
+  const isFloating = isShown && !fit && mode !== 'inline';
   // The top layer lifts it over the window without moving the frame, which would load it again.
   useLayoutEffect(() => {
     if (isFloating) stage.current?.showPopover();
   }, [isFloating, stage]);
-  const dismiss = () => {
-    wasDismissed.current = true;
-    onMode('inline');
-  };
   const reloadButton = (
     <Button icon={RotateCw} disabled={!isRunning} onClick={reload}>
       Reload
     </Button>
   );
+  const isResizable = onResize && mode === 'inline';
   const trouble = 'failure' in status && <FailureCard failure={status.failure} actions={reloadButton} />;
   return (
     <>
@@ -205,11 +244,17 @@ export function AppFrame({ chosen = {}, mode, onMode, revision, onLoad, onResize
         </div>
       )}
       {isFloating ? <p className="soft">The App is shown over the window.</p> : trouble}
-      <div ref={stage} className={`app-stage ${mode}`} hidden={!isShown} popover={isFloating ? 'manual' : undefined}>
+      <div
+        ref={stage}
+        className={`app-place ${mode}`}
+        hidden={!isShown}
+        popover={isFloating ? 'manual' : undefined}
+        style={fit && { width: width * fit.zoom, height: height * fit.zoom }}
+      >
         {isFloating && (
           <div className="bar">
             <span className="soft ellipsis grow">An App of {server?.name}</span>
-            <Button icon={Minimize2} onClick={dismiss}>
+            <Button icon={Minimize2} onClick={() => onMode('inline')}>
               Back Inline
             </Button>
           </div>
@@ -217,15 +262,14 @@ export function AppFrame({ chosen = {}, mode, onMode, revision, onLoad, onResize
         {isFloating && trouble}
         <div
           ref={container}
-          className={`app-frame ${meta?.prefersBorder === false ? 'borderless' : ''} ${onResize ? 'resizable' : ''}`}
+          className={`app-frame ${running?.meta.prefersBorder === false ? 'borderless' : ''} ${isResizable ? 'resizable' : ''}`}
           aria-busy={status.state === 'loading'}
           style={{
             colorScheme: theme,
-            ...(mode === 'inline' && { width: chosen.width, height: chosen.height ?? height }),
-            maxWidth: isFitted ? rules?.inlineWidth : undefined,
+            ...(fit ? { width, height, '--zoom': fit.zoom } : mode === 'inline' && { height, maxWidth: widest }),
           }}
           onPointerUp={({ currentTarget: { clientWidth, clientHeight } }) =>
-            mode === 'inline' && onResize?.({ width: clientWidth, height: clientHeight })
+            isResizable && onResize({ width: clientWidth, height: clientHeight })
           }
         />
       </div>

@@ -1,194 +1,68 @@
 import { Camera, RotateCw, SquareDashedMousePointer } from 'lucide-react';
-import { type ReactNode, useMemo, useRef, useState } from 'react';
-import type { OpenedApp } from '#shared/apps/app.ts';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { ConsoleLine } from '#shared/apps/console.ts';
-import { VIEWPORTS } from '#shared/apps/viewports.ts';
-import { formatCount } from '#shared/format.ts';
-import { type AppRules, describeBasis, HOST_LABELS } from '#shared/hosts.ts';
+import { HOST_LABELS, HOST_NAMES, type HostName } from '#shared/hosts.ts';
 import type { Run } from '#shared/run.ts';
 import { useExactRun, useResponse } from '../host/runs.ts';
-import { act } from '../host/state.ts';
+import { act, useRequest } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
-import { useStable } from '../ui/hooks.ts';
-import { Checkbox, Select } from '../ui/inputs.tsx';
-import { AppFrame, type AppProps } from './AppFrame.tsx';
+import { Checkbox } from '../ui/inputs.tsx';
+import { attempt } from '../window/commands.tsx';
+import { maximise } from '../window/room.ts';
+import type { AppProps, Loaded } from './AppFrame.tsx';
+import { Choices } from './Choices.tsx';
+import { photograph } from './camera.ts';
 import type { DrawerProps } from './drawer-props.ts';
 import { BUTTONS, DRAWERS } from './drawers.ts';
 import { type Feed, feedOf } from './feed.ts';
-import { allowedBy, type DisplayMode } from './host-context.ts';
-import { usePreview } from './preview-store.ts';
+import { DISPLAY_MODES, type DisplayMode } from './host-context.ts';
+import { usePreview, useSetUp } from './preview-store.ts';
+import { Stand } from './Stand.tsx';
 
 const LINES_KEPT = 500;
-const THEMES = [
-  { value: '', label: 'Auto' },
-  { value: 'light', label: 'Light' },
-  { value: 'dark', label: 'Dark' },
-] as const;
 const NO_CALL: Feed = { input: '{}' };
+const NOT_LOADED: Loaded = { isReady: false, mode: 'inline', modes: DISPLAY_MODES };
 
-const ABILITIES: Record<AppRules['lacks'][number], string> = {
-  downloadFile: 'downloads',
-  sampling: 'sampling',
-  viewState: 'view state',
-  message: 'messages',
-  updateModelContext: 'model context',
-  toolInfo: 'tool info',
-};
+/** What is known of the App in one stand. Each load begins a new console. */
+function useSide() {
+  const [loaded, setLoaded] = useState(NOT_LOADED);
+  const [lines, setLines] = useState<ConsoleLine[]>([]);
+  const onOpen = () => setLines([]);
+  const onConsole = (line: ConsoleLine) => setLines((earlier) => [...earlier.slice(1 - LINES_KEPT), line]);
+  return { lines, setLines, stand: { loaded, onLoad: setLoaded, onOpen, onConsole } };
+}
 
-function RulesNote({
-  rules: { host, displayModes, inlineWidth, lacks, basis },
-}: {
-  rules: NonNullable<OpenedApp['as']>;
-}) {
-  const limits = [
-    displayModes.length === 1 ? `${displayModes} only` : displayModes.join(' or '),
-    inlineWidth && `up to ${formatCount(inlineWidth)} pixels wide`,
-    lacks.length > 0 &&
-      `no ${new Intl.ListFormat('en', { type: 'disjunction' }).format(lacks.map((lack) => ABILITIES[lack]))}`,
-  ];
+function HostOption({ host }: { host: HostName }) {
+  const { value: showsApps } = useRequest('hosts.showsApps', { host });
   return (
-    <p className="soft app-rules">
-      As in {HOST_LABELS[host]} ({describeBasis(basis)}): {limits.filter(Boolean).join('; ')}.
-    </p>
+    <option value={host} hidden={!showsApps} disabled={showsApps === false}>
+      {HOST_LABELS[host]}
+    </option>
   );
 }
 
-function Choices({
-  mode,
-  modes,
-  onMode,
-}: {
-  mode: DisplayMode;
-  modes: DisplayMode[];
-  onMode(mode: DisplayMode): void;
-}) {
-  const { theme, width, height } = usePreview();
-  const viewport = Object.entries(VIEWPORTS).find(([, size]) => size.width === width && size.height === height)?.[0];
-  const custom = { value: '', label: `${width ?? 'fit'} × ${height ?? 'fit'}` };
-  const set = usePreview.setState;
+function HostChoice({ side }: { side: number }) {
+  const hosts = usePreview((preview) => preview.hosts);
+  return (
+    <select
+      className="input"
+      aria-label={side === 0 ? 'Host on the left' : 'Host on the right'}
+      value={hosts[side]}
+      onChange={({ target }) => usePreview.setState({ hosts: hosts.with(side, target.value as HostName) })}
+    >
+      {HOST_NAMES.map((host) => (
+        <HostOption key={host} host={host} />
+      ))}
+    </select>
+  );
+}
+
+function Drawers(app: DrawerProps) {
+  const { drawer, isOff = false } = usePreview();
+  const Drawer = DRAWERS.find(({ name }) => name === drawer)?.Content;
   return (
     <>
-      <Select
-        aria-label="App theme"
-        options={THEMES}
-        value={theme ?? ''}
-        onChange={(next) => set({ theme: next || undefined })}
-      />
-      <Select
-        aria-label="Viewport"
-        options={[...(viewport ? [] : [custom]), ...Object.keys(VIEWPORTS)]}
-        value={viewport ?? ''}
-        onChange={(name) => set(VIEWPORTS[name as keyof typeof VIEWPORTS])}
-      />
-      <Select aria-label="Display mode" disabled={modes.length === 1} options={modes} value={mode} onChange={onMode} />
-    </>
-  );
-}
-
-/** The part of the frame that is on screen. */
-function visibleRect(scroller: HTMLElement) {
-  const frame = scroller.querySelector('.app-frame')?.getBoundingClientRect() ?? scroller.getBoundingClientRect();
-  const view = scroller.querySelector(':popover-open') ? frame : scroller.getBoundingClientRect();
-  const [x, y] = [Math.max(frame.left, view.left), Math.max(frame.top, view.top)];
-  return { x, y, width: Math.min(frame.right, view.right) - x, height: Math.min(frame.bottom, view.bottom) - y };
-}
-
-interface AppPreviewProps extends Pick<AppProps, 'onMessage'> {
-  run: Run;
-  uri: string;
-  children: ReactNode;
-}
-
-/** An App with the tools to try it. For a resource there is no call, so it gets empty input. */
-export default function AppPreview({ run, uri, onMessage, children: textResult }: AppPreviewProps) {
-  const { isOff, drawer, ...chosen } = usePreview();
-  const isCall = run.kind === 'tools';
-  const exact = useExactRun(isCall ? run : undefined);
-  const response = useResponse(exact);
-  const real = useMemo(() => (exact ? feedOf(exact, response) : isCall ? {} : NO_CALL), [isCall, exact, response]);
-  const [staged, setStaged] = useState<Feed>();
-  const [revision, setRevision] = useState(0);
-  const [mode, setMode] = useState<DisplayMode>('inline');
-  const [lines, setLines] = useState<ConsoleLine[]>([]);
-  const [{ id, isReady, rules }, setLoaded] = useState<{ id?: string; isReady: boolean; rules?: OpenedApp['as'] }>({
-    isReady: false,
-  });
-  const scroller = useRef<HTMLDivElement>(null);
-  const onLoad = useStable((loadedId: string | undefined, hasInitialized: boolean, heldTo: OpenedApp['as']) => {
-    setLoaded({ id: loadedId, isReady: hasInitialized, rules: heldTo });
-    if (id !== undefined && loadedId !== id) setLines([]);
-  });
-  const restage = (feed: Feed | undefined) => {
-    setStaged(feed);
-    setRevision(revision + 1);
-  };
-  const source = { serverId: run.serverId, uri, runId: run.id };
-  const app: DrawerProps = {
-    run,
-    source,
-    real,
-    feed: staged ?? real,
-    frameId: id,
-    isReady,
-    mode,
-    setMode,
-    lines,
-    setLines,
-    reload: () => setRevision(revision + 1),
-    stage: restage,
-    continueWith: setStaged,
-  };
-  const Drawer = DRAWERS.find(({ name }) => name === drawer)?.Content;
-  const onFrame = (action: 'inspect' | 'capture') => () =>
-    id && scroller.current && act('apps.frame', { id, action, rect: visibleRect(scroller.current) });
-
-  return (
-    <div className="pane app-preview">
-      <div className="bar">
-        <Choices mode={mode} modes={allowedBy(rules).displayModes} onMode={setMode} />
-        <span className="grow" />
-        {BUTTONS.map(({ name, Content }) => (
-          <Content key={name} {...app} />
-        ))}
-        <IconButton label="Reload the App" icon={RotateCw} onClick={app.reload} />
-        <IconButton
-          label="Inspect in DevTools"
-          icon={SquareDashedMousePointer}
-          disabled={!id}
-          onClick={onFrame('inspect')}
-        />
-        <IconButton label="Save a screenshot" icon={Camera} disabled={!id} onClick={onFrame('capture')} />
-      </div>
-      {isOff ? (
-        textResult
-      ) : (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
-        <div ref={scroller} className="scroll stack app-scroll" tabIndex={0}>
-          {run.failure && <FailureCard failure={run.failure} issues={run.issues} />}
-          {id && rules && <RulesNote rules={rules} />}
-          {staged && (
-            <div className="row soft">
-              <span className="grow">This is not what the tool returned.</span>
-              <Button onClick={() => restage(undefined)}>Show the Real Call</Button>
-            </div>
-          )}
-          <AppFrame
-            source={source}
-            toolKey={isCall ? run.key : undefined}
-            feed={staged ?? real}
-            chosen={chosen}
-            mode={mode}
-            onMode={setMode}
-            revision={revision}
-            onLoad={onLoad}
-            onMessage={onMessage}
-            onResize={(size) => usePreview.setState(size)}
-            onConsole={(line) => setLines((earlier) => [...earlier.slice(1 - LINES_KEPT), line])}
-            fallback={textResult}
-          />
-        </div>
-      )}
       <div className="bar app-drawers">
         {DRAWERS.map(({ name, Badge }) => (
           <Button
@@ -202,9 +76,148 @@ export default function AppPreview({ run, uri, onMessage, children: textResult }
           </Button>
         ))}
         <span className="grow" />
-        <Checkbox label="Apps off" checked={isOff ?? false} onChange={(next) => usePreview.setState({ isOff: next })} />
+        <Checkbox label="Apps off" checked={isOff} onChange={(next) => usePreview.setState({ isOff: next })} />
       </div>
-      {Drawer && <Drawer key={String(real.result !== undefined)} {...app} />}
+      {Drawer && <Drawer {...app} />}
+    </>
+  );
+}
+
+interface AppPreviewProps extends Pick<AppProps, 'onMessage'> {
+  run: Run;
+  uri: string;
+  /** Behind another tab, only the App itself is kept. */
+  isShown: boolean;
+  children: ReactNode;
+}
+
+/** The stage: an App with the tools to try it. For a resource there is no call, so it gets empty input. */
+export default function AppPreview({ run, uri, isShown, onMessage, children: textResult }: AppPreviewProps) {
+  const { isOff, pair, hosts, ...chosen } = usePreview();
+  const isCall = run.kind === 'tools';
+  const exact = useExactRun(isCall ? run : undefined);
+  const response = useResponse(exact);
+  const real = useMemo(() => (exact ? feedOf(exact, response) : isCall ? {} : NO_CALL), [isCall, exact, response]);
+
+  const [{ mode: wanted = 'inline', staged: kept }, setUp] = useSetUp(run);
+  const isKept = kept && (run.id === kept.runId || (run.isAutomatic && run.id > kept.runId));
+  const staged = isKept ? kept.feed : undefined;
+  useEffect(() => {
+    if (kept && !isKept) setUp({ staged: undefined });
+  });
+  const continueWith = (feed: Feed | undefined) => setUp({ staged: feed && { feed, runId: run.id } });
+
+  const [revision, setRevision] = useState(0);
+  const [picked, pick] = useState(0);
+  const both = [useSide(), useSide()] as const;
+  const sides = pair ? both : [both[0]];
+  const at = pair ? picked : 0;
+  const { lines, setLines, stand } = both[at] ?? both[0];
+  const { id, isReady, mode, modes } = stand.loaded;
+  const stands = useRef<HTMLDivElement>(null);
+  const box = () => stands.current?.children[at]?.querySelector<HTMLElement>('.app-frame');
+
+  const setMode = (next: DisplayMode) => {
+    // Without a viewport, the screen that an App fills is the window.
+    if (isShown && next !== wanted && chosen.width === undefined && [next, wanted].includes('fullscreen'))
+      maximise(next === 'fullscreen');
+    setUp({ mode: next });
+  };
+  const sourceOf = (side: number) => ({
+    serverId: run.serverId,
+    uri,
+    runId: run.id,
+    as: pair === 'hosts' ? hosts[side] : undefined,
+  });
+  const app: DrawerProps = {
+    run,
+    source: sourceOf(at),
+    real,
+    feed: staged ?? real,
+    frameId: id,
+    isReady,
+    mode,
+    setMode,
+    lines,
+    setLines,
+    reload: () => setRevision(revision + 1),
+    stage(feed) {
+      continueWith(feed);
+      app.reload();
+    },
+    continueWith,
+  };
+  const inspect = () => {
+    const { x = 0, y = 0, width = 0, height = 0 } = box()?.getBoundingClientRect() ?? {};
+    if (id) act('apps.frame', { id, action: 'inspect', rect: { x, y, width, height } });
+  };
+  const takePicture = () => {
+    const frame = box();
+    if (id && frame) attempt(() => photograph(frame, id));
+  };
+
+  return (
+    <div className="pane app-preview">
+      {isShown && (
+        <div className="bar">
+          <Choices mode={mode} modes={modes} onMode={setMode} />
+          <span className="grow" />
+          {BUTTONS.map(({ name, Content }) => (
+            <Content key={name} {...app} />
+          ))}
+          <IconButton label="Reload the App" icon={RotateCw} onClick={app.reload} />
+          <IconButton label="Inspect in DevTools" icon={SquareDashedMousePointer} disabled={!id} onClick={inspect} />
+          <IconButton label="Save a screenshot" icon={Camera} disabled={!id} onClick={takePicture} />
+        </div>
+      )}
+      {!isOff && run.failure && (
+        <div className="item-held">
+          <FailureCard failure={run.failure} issues={run.issues} />
+        </div>
+      )}
+      {!isOff && staged && (
+        <div className="bar soft">
+          <span className="ellipsis grow">This is not what the tool returned.</span>
+          <Button onClick={() => app.stage(undefined)}>Show the Real Call</Button>
+        </div>
+      )}
+      {isOff ? (
+        textResult
+      ) : (
+        <div ref={stands} className="app-stands">
+          {[...sides.entries()].map(([side, { stand }]) => (
+            <Stand
+              key={side}
+              {...stand}
+              source={sourceOf(side)}
+              toolKey={isCall ? run.key : undefined}
+              feed={app.feed}
+              chosen={pair === 'themes' ? { ...chosen, theme: side === 0 ? 'light' : 'dark' } : chosen}
+              mode={wanted}
+              onMode={setMode}
+              revision={[run.id, sourceOf(side).as, revision].join()}
+              onMessage={onMessage}
+              fallback={textResult}
+              heading={pair === 'hosts' ? <HostChoice side={side} /> : pair && (side === 0 ? 'Light' : 'Dark')}
+              actions={
+                pair && (
+                  <label className="row soft" title="The drawers, DevTools and the camera act on this one">
+                    <input
+                      type="radio"
+                      name={`side of ${run.id}`}
+                      aria-label={`Tools on the ${side === 0 ? 'left' : 'right'}`}
+                      checked={side === at}
+                      onChange={() => pick(side)}
+                    />
+                    Tools
+                  </label>
+                )
+              }
+            />
+          ))}
+        </div>
+      )}
+      {isShown && <Drawers {...app} />}
     </div>
   );
 }

@@ -1,9 +1,10 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useMemo, useState } from 'react';
 import { compactJson, isObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { Button } from '../ui/Button.tsx';
 import { useStable } from '../ui/hooks.ts';
 import type { DrawerProps } from './drawer-props.ts';
 import { errorResult, type Feed } from './feed.ts';
+import { useSetUp } from './preview-store.ts';
 
 const STREAM = { steps: 24, pauseMs: 80 };
 const LONGEST_EDITED = 200_000;
@@ -13,11 +14,13 @@ const indented = (text: string) => (text.length > LONGEST_EDITED ? text : string
 const isValid = (text: string) => text.length > LONGEST_EDITED || isObject(tryParseJson(text));
 
 /** Shows the App another call, without calling the tool. */
-export function ReplayDrawer({ real, isReady, stage, continueWith }: DrawerProps) {
-  const [texts, setTexts] = useState(() => ({
-    input: indented(real.input ?? '{}'),
-    result: indented(real.result ?? EMPTY_RESULT),
-  }));
+export function ReplayDrawer({ run, real, isReady, stage, continueWith }: DrawerProps) {
+  const [{ edits }, setUp] = useSetUp(run);
+  const unedited = useMemo(
+    () => ({ input: indented(real.input ?? '{}'), result: indented(real.result ?? EMPTY_RESULT) }),
+    [real],
+  );
+  const texts = { ...unedited, ...edits };
   const [step, setStep] = useState<number>();
   const { input } = texts;
   const advance = useStable((next: number) => {
@@ -42,7 +45,7 @@ export function ReplayDrawer({ real, isReady, stage, continueWith }: DrawerProps
         aria-invalid={!isValid(texts[name])}
         disabled={step !== undefined}
         value={texts[name]}
-        onChange={({ target }) => setTexts({ ...texts, [name]: target.value })}
+        onChange={({ target }) => setUp({ edits: { ...edits, [name]: target.value } })}
       />
     );
   const canSend = isValid(input) && isValid(texts.result);
@@ -68,6 +71,11 @@ export function ReplayDrawer({ real, isReady, stage, continueWith }: DrawerProps
         {action('Stream Input', {}, 0)}
         {action('As Cancelled', { input, cancelled: 'Cancelled in the preview.' })}
         {action('As an Error', { input, result: errorResult('An error from the preview.') })}
+        {edits && (
+          <Button look="quiet" movesFocus disabled={step !== undefined} onClick={() => setUp({ edits: undefined })}>
+            Discard Edits
+          </Button>
+        )}
         {!canSend && <span className="warning">Each must be a JSON object.</span>}
       </div>
     </div>

@@ -1,10 +1,35 @@
 import { create } from 'zustand';
-import type { Surroundings } from './host-context.ts';
+import type { HostName } from '#shared/hosts.ts';
+import { type ItemRef, itemId } from '#shared/items.ts';
+import type { Feed } from './feed.ts';
+import type { DisplayMode, Surroundings } from './host-context.ts';
 
 interface Preview extends Partial<Omit<Surroundings, 'displayMode'>> {
   isOff?: boolean;
   drawer?: string;
+  /** Without it, the viewport is zoomed to fit. */
+  zoom?: number;
+  /** What stands side by side. */
+  pair?: 'themes' | 'hosts';
+  hosts: HostName[];
 }
 
 /** The preview tools' settings. They hold from one run, and one App, to the next. */
-export const usePreview = create<Preview>(() => ({}));
+export const usePreview = create<Preview>(() => ({ hosts: ['claude', 'chatgpt'] }));
+
+/** What is set up for one tool's App. It outlasts the App's loads, the tool's runs and its tab. */
+interface SetUp {
+  mode?: DisplayMode;
+  /** Shown in place of this run's call, and of the runs that a save sets off after it. */
+  staged?: { feed: Feed; runId: number };
+  /** What is typed in Replay. */
+  edits?: { input?: string; result?: string };
+}
+
+const useSetUps = create<Record<string, SetUp | undefined>>(() => ({}));
+
+export function useSetUp(item: ItemRef): [SetUp, (change: SetUp) => void] {
+  const id = itemId(item);
+  const setUp = useSetUps((all) => all[id]) ?? {};
+  return [setUp, (change) => useSetUps.setState((all) => ({ [id]: { ...all[id], ...change } }))];
+}

@@ -151,6 +151,11 @@ export class AppSession {
     if (this.sent) this.bridge.setHostContext(this.context());
   }
 
+  /** What the App says that it can be shown as. Its own word is known once it has initialized. */
+  get declaredModes(): DisplayMode[] | undefined {
+    return getViewDisplayModes(this.meta, this.bridge.getAppCapabilities());
+  }
+
   listChanged(kind: 'tools' | 'resources'): void {
     if (this.sent) void (kind === 'tools' ? this.bridge.sendToolListChanged() : this.bridge.sendResourceListChanged());
   }
@@ -255,7 +260,7 @@ export class AppSession {
         return forward('ui/message')(params);
       };
     bridge.onrequestdisplaymode = async ({ mode }) => {
-      const isDeclared = getViewDisplayModes(this.meta, bridge.getAppCapabilities())?.includes(mode) ?? true;
+      const isDeclared = this.declaredModes?.includes(mode) ?? true;
       const isAllowed = isDeclared && this.allowed.displayModes.includes(mode);
       return { mode: isAllowed ? listener.displayMode(mode) : this.surroundings.displayMode };
     };

@@ -1,12 +1,15 @@
 import './item.css';
 import { useLayoutEffect, useMemo } from 'react';
-import { argumentSchema, type ItemRef } from '#shared/items.ts';
+import { argumentSchema, type ItemRef, itemId } from '#shared/items.ts';
 import { asObject, parseJson } from '#shared/json.ts';
 import { draftFromText, seededDraft } from '../form/draft.ts';
+import { useSummary } from '../host/lists.ts';
 import { useHost, useRequest } from '../host/state.ts';
 import { useStable } from '../ui/hooks.ts';
 import { itemState, runItem, updateItem } from '../window/items.ts';
 import { Split } from '../window/layout.tsx';
+import { enterStage, leaveStage } from '../window/room.ts';
+import { useTabs } from '../window/tabs.ts';
 import { RequestPane } from './RequestPane.tsx';
 import { useRerun } from './Rerun.tsx';
 import { ResultPane } from './ResultPane.tsx';
@@ -18,7 +21,14 @@ export function ItemPage({ item }: { item: ItemRef }) {
   const text = stored?.definition;
   const definition = useMemo(() => (text === undefined ? undefined : asObject(parseJson(text))), [text]);
 
-  useRerun(item);
+  const id = itemId(item);
+  const isShown = useTabs(({ activeId }) => activeId === id);
+  const hasApp = useSummary(item)?.hasApp || (item.kind === 'resources' && item.key.startsWith('ui://'));
+  useLayoutEffect(() => {
+    if (isShown) (hasApp ? enterStage : leaveStage)(id);
+  }, [id, isShown, hasApp]);
+
+  useRerun(item, isShown);
   const begin = useStable(() => {
     const { draft, runId, seed } = itemState(item);
     const given = stored?.draft ?? seed;
@@ -39,9 +49,9 @@ export function ItemPage({ item }: { item: ItemRef }) {
   }, [isLoaded, text, begin]);
 
   return (
-    <Split name="request" share={44} minSize={260}>
-      {isLoaded && <RequestPane item={item} definition={definition} problems={stored.problems} />}
-      <ResultPane item={item} />
+    <Split {...(hasApp ? { name: 'request beside an App', share: 20 } : { name: 'request', share: 38 })} minSize={260}>
+      {isLoaded && isShown && <RequestPane item={item} definition={definition} problems={stored.problems} />}
+      <ResultPane item={item} isShown={isShown} />
     </Split>
   );
 }

@@ -6,11 +6,11 @@ import { Checkbox } from '../ui/inputs.tsx';
 import { itemState, runItem } from '../window/items.ts';
 
 /** Runs the open item again when its server comes up with changed source. The host decides whether it may. */
-export function useRerun(item: ItemRef): void {
+export function useRerun(item: ItemRef, isShown: boolean): void {
   const { serverId } = item;
   const rerun = useStable(() => {
     const { runId, held } = itemState(item);
-    return (runId !== undefined || (held && 'failure' in held)) && runItem(item, { isAutomatic: true });
+    return isShown && (runId !== undefined || (held && 'failure' in held)) && runItem(item, { isAutomatic: true });
   });
   useEffect(
     () =>

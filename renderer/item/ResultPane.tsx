@@ -1,4 +1,4 @@
-import { ChevronLeft, ChevronRight, MessageSquareShare, Play, Square, Undo2 } from 'lucide-react';
+import { ChevronLeft, ChevronRight, Maximize2, MessageSquareShare, Minimize2, Play, Square, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Failure } from '#shared/failure.ts';
 import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
@@ -20,7 +20,8 @@ import { lazyComponent } from '../ui/lazy.tsx';
 import { Empty } from '../ui/page.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { shortcutOf } from '../window/commands.tsx';
-import { editDraft, updateItem, useItems } from '../window/items.ts';
+import { editDraft, runItem, updateItem, useItems } from '../window/items.ts';
+import { maximise, useRoom } from '../window/room.ts';
 import { Answer } from './Answer.tsx';
 import { DiffView, RerunDiff } from './DiffView.tsx';
 
@@ -105,7 +106,27 @@ function UnderWay({ run, question }: { run: Run; question?: FromServer }) {
   );
 }
 
-export function ResultPane({ item }: { item: ItemRef }) {
+/** A maximised result covers the form, so it has a Run of its own. */
+function Maximiser({ item }: { item: ItemRef }) {
+  const isMaximised = useRoom((room) => room.isMaximised);
+  return (
+    <>
+      {isMaximised && (
+        <Button look="primary" icon={Play} title={item.key} onClick={() => runItem(item)}>
+          Run
+        </Button>
+      )}
+      <IconButton
+        label={isMaximised ? 'Restore' : 'Maximise'}
+        icon={isMaximised ? Minimize2 : Maximize2}
+        onClick={() => maximise(!isMaximised)}
+      />
+    </>
+  );
+}
+
+/** While its page is not shown, it holds nothing but the App. */
+export function ResultPane({ item, isShown }: { item: ItemRef; isShown: boolean }) {
   const runId = useItems((items) => items[itemId(item)]?.runId);
   const held = useItems((items) => items[itemId(item)]?.held);
   const run = useRun(runId);
@@ -141,8 +162,8 @@ export function ResultPane({ item }: { item: ItemRef }) {
     return <Answer key={run.id} run={run} isRaw={view === 'Raw'} />;
   }
 
-  return (
-    <section className="pane" aria-label="Result" data-focus-scope>
+  const head = (
+    <>
       <div className="bar wraps">
         <ViewTabs label="Views of the answer" views={views} selected={view} onSelect={setView} />
         <span className="row grow run-facts" role="status">
@@ -159,6 +180,7 @@ export function ResultPane({ item }: { item: ItemRef }) {
           />
         )}
         {run && <Pager item={item} run={run} />}
+        <Maximiser item={item} />
       </div>
       <div className="item-held">
         <BrowserWait serverId={item.serverId} />
@@ -176,12 +198,18 @@ export function ResultPane({ item }: { item: ItemRef }) {
       )}
       {run?.isAutomatic && view !== 'Diff' && <RerunDiff run={run} />}
       {isAppShown && run?.status === 'running' && run.size === undefined && <UnderWayBar run={run} />}
-      {!isAppShown && content()}
+    </>
+  );
+
+  return (
+    <section className="pane" aria-label="Result" data-focus-scope>
+      {isShown && head}
+      {isShown && !isAppShown && content()}
       {run && appUri && (
         // Kept while another view is open, so that the App keeps its state.
-        <div className={isAppShown ? 'pane' : undefined} hidden={!isAppShown}>
-          <AppPreview key={run.id} run={run} uri={appUri} onMessage={fillChatBox}>
-            <Answer run={run} isRaw={false} />
+        <div className="pane" hidden={!isAppShown}>
+          <AppPreview run={run} uri={appUri} isShown={isShown} onMessage={fillChatBox}>
+            <Answer key={run.id} run={run} isRaw={false} />
           </AppPreview>
         </div>
       )}

@@ -1,5 +1,5 @@
 import './shell.css';
-import { Folder, KeyRound, PanelBottom, PanelRight, Settings, SunMoon, UserRound, X } from 'lucide-react';
+import { Folder, KeyRound, MessageSquare, PanelBottom, Settings, SunMoon, UserRound, X } from 'lucide-react';
 import { formatCount, plural } from '#shared/format.ts';
 import { ChatPane } from '../chat/ChatPane.tsx';
 import { act, useHost } from '../host/state.ts';
@@ -14,6 +14,8 @@ import { Overlays } from '../ui/overlays.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { CommandButton, commandMenu, runCommand, shortcutOf } from '../window/commands.tsx';
 import { PANEL_VIEWS, Split, showPanel, useLayout } from '../window/layout.tsx';
+import { useRoom } from '../window/room.ts';
+import { useTabs } from '../window/tabs.ts';
 import { Palette } from './Palette.tsx';
 import { TabArea } from './TabArea.tsx';
 
@@ -49,7 +51,7 @@ function StatusBar() {
       <IconButton label="Accounts" icon={KeyRound} onClick={() => runCommand('manageAccounts')} />
       <IconButton label="Settings" icon={Settings} onClick={() => runCommand('openSettings')} />
       <IconButton label="Toggle bottom panel" icon={PanelBottom} onClick={() => runCommand('togglePanel')} />
-      <IconButton label="Toggle chat" icon={PanelRight} onClick={() => runCommand('toggleChat')} />
+      <CommandButton look="quiet" icon={MessageSquare} aria-label="Toggle chat" command="toggleChat" label="Chat" />
     </footer>
   );
 }
@@ -88,6 +90,9 @@ function BottomPanel() {
 export function App() {
   const isPanelOpen = useLayout((layout) => layout.isPanelOpen);
   const isChatOpen = useLayout((layout) => layout.isChatOpen);
+  const { isMaximised, stages } = useRoom();
+  const isOnStage = useTabs(({ activeId = '' }) => stages.includes(activeId));
+  const panel = isOnStage ? { name: 'bottom panel under an App', share: 85 } : { name: 'bottom panel', share: 68 };
   // The first screen is left calm until there is something to report.
   const hasNews = useHost(
     (state) => state.serverOrder.length + state.configProblems.length + Object.keys(state.importedServers).length > 0,
@@ -95,12 +100,12 @@ export function App() {
   return (
     <div className="pane">
       <Notices />
-      <main className="pane">
+      <main className={`pane ${isMaximised ? 'maximised' : ''}`}>
         <Split name="sidebar" share={18} minSize={200}>
           <Sidebar />
           <Split name="chat" share={72} minSize={270}>
             <div className="pane" id="work-area">
-              <Split name="bottom panel" orientation="vertical" share={68} minSize={110}>
+              <Split {...panel} orientation="vertical" minSize={110}>
                 <TabArea />
                 {isPanelOpen && hasNews && <BottomPanel />}
               </Split>

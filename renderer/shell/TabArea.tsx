@@ -38,6 +38,7 @@ import { KIND_ICONS } from '../ui/icons.tsx';
 import { SpeakerContext } from '../ui/LinkedText.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { moveAmongTabs } from '../ui/ViewTabs.tsx';
+import { useRoom } from '../window/room.ts';
 import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs } from '../window/tabs.ts';
 
 const InstallPage = lazyComponent(() => import('../gallery/InstallPage.tsx'));
@@ -137,6 +138,7 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
 
 export function TabArea() {
   const state = useTabs();
+  const stages = useRoom((room) => room.stages);
   const active = activeTab(state);
   const serverId = serverIdOf(active?.page);
   const isStale = useHost(({ servers }) => serverId !== undefined && servers[serverId]?.status.state !== 'running');
@@ -153,9 +155,16 @@ export function TabArea() {
           <TabButton key={tab.id} tab={tab} isActive={tab === active} />
         ))}
       </div>
-      <SpeakerContext value={serverId}>
-        <ErrorBoundary key={active.id}>{describePage(active.page)[2]}</ErrorBoundary>
-      </SpeakerContext>
+      {/* In the order of the tabs, since a frame that is moved loads again. */}
+      {state.tabs
+        .filter((tab) => tab === active || stages.includes(tab.id))
+        .map(({ id, page }) => (
+          <div key={id} className="pane" hidden={id !== active.id}>
+            <SpeakerContext value={serverIdOf(page)}>
+              <ErrorBoundary>{describePage(page)[2]}</ErrorBoundary>
+            </SpeakerContext>
+          </div>
+        ))}
     </div>
   );
 }

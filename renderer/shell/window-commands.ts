@@ -1,3 +1,4 @@
+import { flushSync } from 'react-dom';
 import type { CommandId } from '#shared/commands.ts';
 import { CHAT_COMMANDS } from '../chat/commands.ts';
 import { openKnownFile, saveFile } from '../config/files.ts';
@@ -13,6 +14,7 @@ import { askText, type Commands, openPalette, type WindowCommand } from '../wind
 import { focusPart } from '../window/focus.ts';
 import { activeItem, restartAndRun, runItem, shownRunId } from '../window/items.ts';
 import { showPanel, useLayout } from '../window/layout.tsx';
+import { maximise, useRoom } from '../window/room.ts';
 import { activeTab, closeTabs, cycleTabs, openPage } from '../window/tabs.ts';
 import type { SERVER_COMMANDS } from './server-commands.ts';
 
@@ -131,11 +133,17 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
   closeOtherTabs: { applies: hasTab, run: () => closeTabs((tab) => tab !== activeTab()) },
 
   showPalette: { run: () => openPalette() },
-  focusFilter: { run: () => document.querySelector<HTMLInputElement>('#tree-filter')?.select() },
+  focusFilter: {
+    run() {
+      flushSync(() => maximise(false));
+      document.querySelector<HTMLInputElement>('#tree-filter')?.select();
+    },
+  },
   showTraffic: { run: () => showPanel('Traffic') },
   showProblems: { run: () => showPanel('Problems') },
   showHistory: { run: () => showPanel('History') },
   togglePanel: { run: () => useLayout.setState(({ isPanelOpen }) => ({ isPanelOpen: !isPanelOpen })) },
+  toggleMaximised: { applies: () => activeItem() !== undefined, run: () => maximise(!useRoom.getState().isMaximised) },
   nextTab: { applies: hasTab, run: () => cycleTabs(1) },
   previousTab: { applies: hasTab, run: () => cycleTabs(-1) },
   focusNextPart: { run: () => focusPart(1) },

@@ -1,4 +1,14 @@
-import { ChevronRight, Ellipsis, LoaderCircle, LogIn, Play, RotateCw, Square, TriangleAlert } from 'lucide-react';
+import {
+  AppWindow,
+  ChevronRight,
+  Ellipsis,
+  LoaderCircle,
+  LogIn,
+  Play,
+  RotateCw,
+  Square,
+  TriangleAlert,
+} from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
 import type { CommandId } from '#shared/commands.ts';
 import { formatCount } from '#shared/format.ts';
@@ -114,6 +124,8 @@ function ItemRow({ row }: RowOf<'item'>) {
         icon
       )}
       <span className={`ellipsis mono ${item.change === 'removed' ? 'soft' : ''}`}>{item.name}</span>{' '}
+      {item.hasApp && <AppWindow className="info" />}
+      {item.isAppOnly && <span className="badge soft">App only</span>}{' '}
       {item.change && <span className={`badge ${tone}`}>{item.change}</span>}{' '}
       {subscription && <span className={`badge ${subscription === 'updated' ? 'info' : 'soft'}`}>{subscription}</span>}{' '}
       {errors && <TriangleAlert className="warning" />}
@@ -129,8 +141,11 @@ export function RowContent({ row }: { row: TreeRow }) {
 }
 
 function partsOf(row: TreeRow) {
-  if (row.type === 'item')
-    return [row.item.name, row.item.change, subscriptionOf(row), noteOf(row), row.errors && 'has problems'];
+  if (row.type === 'item') {
+    const { name, isAppOnly, change, hasApp } = row.item;
+    const shown = [name, isAppOnly && 'App only', change, subscriptionOf(row), noteOf(row)];
+    return [...shown, hasApp && 'has an App', row.errors && 'has problems'];
+  }
   if (row.type === 'folder') return [`${row.folder.label} ${formatCount(row.folder.count)}`];
   if (row.type === 'group') {
     const { revision, cached, loading, failure } = row.list;
@@ -149,5 +164,7 @@ export function rowTooltip(row: TreeRow): string | undefined {
   if (row.type === 'server') return row.server.launch.target;
   if (row.type === 'group') return row.list.failure?.message;
   if (row.type === 'folder') return row.folder.path;
-  return row.errors ?? row.item.description;
+  const { description, hasApp, isAppOnly } = row.item;
+  const lines = [description, hasApp && 'It has an App.', isAppOnly && 'Only an App may call it.'];
+  return row.errors ?? (lines.filter(Boolean).join('\n') || undefined);
 }

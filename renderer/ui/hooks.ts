@@ -12,13 +12,16 @@ export function useStable<Args extends unknown[], Result>(
   return useCallback((...args) => latest.current(...args), []);
 }
 
-/** The inner width or height of an element, known before the first paint. */
-export function useExtent(ref: RefObject<HTMLElement | null>, extent: 'clientWidth' | 'clientHeight'): number {
+/** The width or height of an element, known before the first paint. One that is hidden keeps its last. */
+export function useExtent(
+  ref: RefObject<HTMLElement | null>,
+  extent: 'clientWidth' | 'clientHeight' | 'offsetHeight',
+): number {
   const [value, setValue] = useState(0);
   useLayoutEffect(() => {
     const element = ref.current;
     if (!element) return;
-    const measure = () => setValue(element[extent]);
+    const measure = () => element.checkVisibility() && setValue(element[extent]);
     measure();
     const observer = new ResizeObserver(measure);
     observer.observe(element);

@@ -4,7 +4,7 @@ import { activeTab } from './tabs.ts';
 const PARTS = {
   '.sidebar': '#server-tree',
   '.tab-page': '.form :is(input, textarea, select)',
-  '.tab-page [aria-label="Result"]': '[role="tab"][aria-selected="true"]',
+  '.tab-page > :not([hidden]) [aria-label="Result"]': '[role="tab"][aria-selected="true"]',
   '.bottom-panel': '[role="grid"]',
   '.chat': '#chat-message',
   '.status-bar': 'button',
@@ -17,7 +17,7 @@ export function focusPart(step: 1 | -1): void {
     const part = document.querySelector(selector);
     const landing = [preferred, FOCUSABLE]
       .flatMap((wanted) => [...(part?.querySelectorAll<HTMLElement>(wanted) ?? [])])
-      .find((element) => element.checkVisibility());
+      .find((element) => element.checkVisibility({ visibilityProperty: true }));
     return part && landing ? { part, landing } : [];
   });
   // The result lies inside its page, and comes after it.

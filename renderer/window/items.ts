@@ -5,6 +5,7 @@ import type { Run } from '#shared/run.ts';
 import { type Draft, draftFromText } from '../form/draft.ts';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
+import { maximise } from './room.ts';
 import { activeTab, keepTab, openPage, useTabs } from './tabs.ts';
 
 /** What the window holds for one tool, resource or prompt. */
@@ -60,7 +61,11 @@ export async function runItem(item: ItemRef, { force = false, isAutomatic = fals
   if (item.kind !== 'resources') keepTab(itemId(item));
   try {
     const outcome = await request('runs.start', { ...item, arguments: draft.text, force, isAutomatic });
-    if ('issues' in outcome) return updateItem(item, { isStarting: false, held: outcome });
+    if ('issues' in outcome) {
+      // They are shown at the form.
+      maximise(false);
+      return updateItem(item, { isStarting: false, held: outcome });
+    }
     // The confirmation dialog may have changed them.
     if (outcome.arguments !== draft.text) editDraft(item, draftFromText(outcome.arguments));
     updateItem(item, { isStarting: false });

@@ -22,7 +22,7 @@ export const useLayout = create<WindowLayout>(() => ({
   splits: {},
   panel: 'Traffic',
   isPanelOpen: true,
-  isChatOpen: innerWidth >= 1200,
+  isChatOpen: false,
 }));
 
 export const showPanel = (panel: PanelView) => useLayout.setState({ panel, isPanelOpen: true });

@@ -1,8 +1,9 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { appUriOf } from '#shared/apps/app.ts';
 import { Cancelled, describeIssue, type Failure, failureOf, type Problem } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
-import { isReadOnly, titleOf } from '#shared/items.ts';
+import { isReadOnly, isVisibleTo, titleOf } from '#shared/items.ts';
 import type { Json } from '#shared/json.ts';
 import { asArray, asObject, asString, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
@@ -149,6 +150,8 @@ export class ItemList {
       if (isReadOnly(item)) summary.effect = 'read-only';
       else if (asObject(item.annotations).destructiveHint === true) summary.effect = 'destructive';
       if (asArray(item.icons).length > 0) summary.hasIcon = true;
+      if (this.kind === 'tools' && appUriOf(item)) summary.hasApp = true;
+      if (this.kind === 'tools' && isVisibleTo('app', item) && !isVisibleTo('model', item)) summary.isAppOnly = true;
       return summary;
     });
   }

@@ -76,6 +76,7 @@ export function windowHandlers(context: WindowContext) {
     'questions.answer': ({ id, answer }) => questions.answer(id, answer),
     'approvals.revoke': ({ id }) => host.approvals.revoke(id),
     'apps.frame': (input) => desktop.actOnFrame(input),
+    'apps.picture': (input) => desktop.takePicture(input),
     'desktop.saveFile': ({ name, content, encoding }) => saveFile(desktop, name, Buffer.from(content, encoding)),
     async 'desktop.openLink'({ url }) {
       refuseUnopenable(url, 'configuration');
