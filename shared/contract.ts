@@ -89,7 +89,7 @@ const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
 
-const appSource = { ...server, uri: text, runId: z.optional(id), as: z.optional(z.enum(HOST_NAMES)) };
+const appSource = { ...server, uri: text, runId: z.optional(id), as: z.optional(host) };
 const appLine = z.strictObject({
   direction: z.enum(['in', 'out']),
   method: z.optional(text),
