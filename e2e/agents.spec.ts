@@ -40,6 +40,17 @@ test("the skill's commands run as written", async ({ sandbox, cli }) => {
     .run(script)
     .finally(() => cli(['stop', 'notes']));
   expect(printed).toMatch(/resources\/updated[\s\S]*Deleted\.[\s\S]*1 passed[\s\S]*0 errors[\s\S]*1 passed/);
+
+  const board = sandbox.read('project/server.mjs');
+  const BUGS = [
+    ['await server.server.sendResourceUpdated', 'void', 'resources/updated'],
+    ['JSON.stringify({ id })), structuredContent: { id }', "'{}'), structuredContent: { id: null }", 'is at least 0'],
+  ];
+  for (const [right, wrong, told] of BUGS) {
+    sandbox.write('project/server.mjs', board.replace(right, wrong));
+    const tested = await cli(['test', '--', 'node', 'server.mjs']);
+    expect(tested).toMatchObject({ status: 1, stdout: expect.stringContaining(told) });
+  }
 });
 
 test("the manual's page goes as written", async ({ sandbox }) => {

@@ -225,13 +225,15 @@ test("the window shows a kept server's runs as they happen, and no secret is sto
 }) => {
   const secret = 'hunter2-hunter2-hunter2';
   const workbench = await launch([sandbox.project]);
-  await cli(['start', 'notes', ...board.target], { BOARD_TOKEN: secret });
+  await cli(['start', 'notes', '--watch', '*.mjs', ...board.target], { BOARD_TOKEN: secret });
   expect(await board.said('call', 'whoami')).toContain(secret);
   await board.on('call', 'add_note', '--arg', 'title=Seen live');
   await workbench.traffic.getByRole('searchbox').fill('Seen live');
   await workbench.traffic.getByRole('row').first().click();
   await workbench.button('Open Run').click();
   await expect(workbench.result).toContainText('id: 1');
+  board.edit("'first'", "'second'");
+  await expect(workbench.result.getByRole('status')).toContainText('was ok');
   await workbench.run();
   await workbench.button('Trust and start').click();
   await workbench.button('Allow once').click();

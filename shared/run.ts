@@ -63,7 +63,7 @@ export function isStale({ startedAt, durationMs = 0 }: Run, server: ServerView |
   const { status, details } = server;
   // One that this window has never started may be run by a command.
   if (status.state !== 'running' && (details || status.state !== 'stopped')) return true;
-  return Math.ceil(startedAt + durationMs) < (details?.connectedAt ?? openedAt);
+  return Math.ceil(startedAt + durationMs) < Math.max(details?.connectedAt ?? openedAt, server.changedElsewhereAt ?? 0);
 }
 
 export const describeProgress = ({ progress, total, message }: Progress) =>

@@ -107,6 +107,8 @@ export interface ServerView {
   isBuilding?: boolean;
   /** When it last came up again because its source changed. */
   rebuiltAt?: number;
+  /** When a command that keeps it, or a tap, last saw its source change. */
+  changedElsewhereAt?: number;
 }
 
 export interface Workspace {

@@ -1,5 +1,5 @@
 import { Fault } from '#shared/failure.ts';
-import { formatDuration } from '#shared/format.ts';
+import { formatDuration, truncate } from '#shared/format.ts';
 import { argumentSchema } from '#shared/items.ts';
 import { asArray, asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
@@ -25,6 +25,7 @@ export interface UseOptions extends TargetOptions {
   answer?: string[];
   save?: string;
   ignore?: string[];
+  testEnv?: Pair[];
 }
 
 export function list(kind: ListKind, target: Target, options: TargetOptions): Promise<number> {
@@ -66,11 +67,12 @@ export function show(name: string, target: Target, options: TargetOptions & { ki
 
 /** Reads `--args @FILE` and `--args -`, and refuses what is wrong before anything is started. */
 export async function withArgumentsRead<Options extends UseOptions>(options: Options): Promise<Options> {
-  const { args: given = '{}', answer = [], save, ignore } = options;
+  const { args: given = '{}', answer = [], save, ignore, testEnv } = options;
   const file = given.startsWith('@') ? given.slice(1) : undefined;
   const args = given === '-' ? await command().terminal.readInput() : file === undefined ? given : readTextFile(file);
   if (args === undefined) throw new Fault('arguments', `--args names the file ${file}, which does not exist.`);
-  if (ignore && save === undefined) throw new Fault('configuration', '--ignore goes with --save.');
+  if ((ignore || testEnv) && save === undefined)
+    throw new Fault('configuration', `${ignore ? '--ignore' : '--test-env'} goes with --save.`);
   parseArguments(args);
   answer.forEach(readAnswer);
   return { ...options, args };
@@ -120,6 +122,11 @@ export function printVerdict({ warning, failure, issues }: Pick<Run, 'warning' |
   return failure ? EXIT.serverError : EXIT.success;
 }
 
+function describeSuccess({ run, stderr, notifications }: AnsweredRun): string {
+  const sent = notifications.map(({ method, summary }) => `It sent ${method} ${truncate(summary, 200)}`.trim());
+  return [`ok (${formatDuration(run.durationMs ?? 0)})`, ...new Set(sent), ...stderrLines(stderr)].join('\n');
+}
+
 export async function use(kind: ListKind, key: string, target: Target, given: UseOptions): Promise<number> {
   const options = await withArgumentsRead(given);
   if (options.save !== undefined) (await import('./save-option.ts')).checkSaving(options.save, options.ignore);
@@ -128,13 +135,12 @@ export async function use(kind: ListKind, key: string, target: Target, given: Us
     const answered = await runAsked(host, { server, kind, key }, options);
     const { run, reply } = answered;
     const { result, error } = reply.message;
-    if (kept && !run.failure && !options.json)
-      printDiagnostic([`ok (${formatDuration(run.durationMs ?? 0)})`, ...stderrLines(answered.stderr)].join('\n'));
+    if (kept && !run.failure && !options.json) printDiagnostic(describeSuccess(answered));
     const status = printVerdict(run);
     if (options.save !== undefined) {
       const earlier = kept?.saved.get(options.save) ?? [];
       const { saveCall } = await import('./save-option.ts');
-      printDiagnostic(await saveCall(options.save, answered, server, host, { ignore: options.ignore, earlier }));
+      printDiagnostic(await saveCall(options.save, answered, server, { ...options, earlier }));
       kept?.saved.set(options.save, [...earlier, answered]);
     }
     if (options.json) await printResult(`${stringifyJson(error == null ? (result ?? null) : { error })}\n`);

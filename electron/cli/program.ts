@@ -82,7 +82,12 @@ export function createProgram(
       .option(...FULL)
       .optionsGroup('Saving as a test:')
       .option('--save <name>', 'add it, with its answer, as a step of mcp-calls/NAME.call.json')
-      .option('--ignore <pointer>', 'a place that the snapshot leaves out; repeatable', repeated);
+      .option('--ignore <pointer>', 'a place that the snapshot leaves out; repeatable', repeated)
+      .option(
+        '--test-env <key=value>',
+        "a variable for the test's server, which may hold ${tempFolder}; repeatable",
+        pairs('=', 'KEY=VALUE'),
+      );
   const onKept = (name: string, summary: string) =>
     program
       .command(name)

@@ -9,7 +9,7 @@ test.each(['data', 'text uuid'])('commands build the same flow of %s from the fi
   const { host, saved, status, record } = notesHost(style);
   const cwd = vi.spyOn(process, 'cwd').mockReturnValue(host.place.project);
   const told = [];
-  const save = (name, answered) => saveCall(name, answered, host.server, host, { earlier: [] });
+  const save = (name, answered) => saveCall(name, answered, host.server, { earlier: [] });
   const runIds = await record(async (answered) => void told.push(await save('typed', answered)));
   const failed = await host.call('get_note', { id: 99 });
   for (const name of ['../out', 'a/b', 'a\\b', '', '..'])

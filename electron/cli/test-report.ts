@@ -13,6 +13,8 @@ const SECTION_NAMES = { setup: 'Set-up step', steps: 'Step', cleanup: 'Clean-up 
 export const BRIEFLY = { differences: 5, length: 320, stderr: 8 };
 const WHOLLY = { differences: Infinity, length: Infinity, stderr: Infinity };
 
+const onlyDiffers = ({ failures, mismatches }: StepOutcome) => failures.length === 0 && mismatches.length > 0;
+
 function describeDifferences(mismatches: Mismatch[], { differences, length }: typeof BRIEFLY): string[] {
   const lines = mismatches
     .slice(0, differences)
@@ -48,14 +50,12 @@ export function explain(outcome: SavedOutcome, call: SavedCall | undefined, limi
   const unanswered = steps.find(
     ({ status, failures, mismatches }) => status === 'failed' && failures.length + mismatches.length === 0,
   );
-  // What stopped the file comes before the snapshots that only differed.
-  const onlyDiffers = ({ failures, mismatches }: StepOutcome) => Number(failures.length === 0 && mismatches.length > 0);
-  const causes = steps
-    .toSorted((a, b) => onlyDiffers(a) - onlyDiffers(b))
-    .flatMap((step) => {
-      const lines = [...step.failures, ...describeDifferences(step.mismatches, limits), ...stderrOf(step.stderr)];
-      return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
-    });
+  const causes = steps.flatMap((step) => {
+    // A step that failed outright differs everywhere, which says no more.
+    const mismatches = limits === BRIEFLY && step.failures.length > 0 ? [] : step.mismatches;
+    const lines = [...step.failures, ...describeDifferences(mismatches, limits), ...stderrOf(step.stderr)];
+    return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
+  });
   const warnings = steps.flatMap((step) =>
     warningsOfStep(step).flatMap((warning) => (faults.includes(warning) ? [] : `${step.where}warning: ${warning}`)),
   );
@@ -76,12 +76,14 @@ export function summarize(results: Result[], planned: number, hasUpdated = false
   const failed = results.filter(({ status }) => status === 'failed');
   const passed = results.filter(({ trouble }) => !trouble).length;
   const left = planned - passed - failed.length;
-  const steps = failed.flatMap((result) => allSteps(result).map(({ step }) => step));
-  const hasDifferences = steps.some(({ mismatches, failures }) => mismatches.length > 0 && failures.length === 0);
+  const hasDifferences = failed.some((result) => {
+    const steps = allSteps(result).flatMap(({ step }) => (step.status === 'failed' ? step : []));
+    return hasUpdated ? steps.some(onlyDiffers) : steps.length > 0 && steps.every(onlyDiffers);
+  });
   const renames = failed.flatMap(({ file, ...result }) =>
     allSteps(result)
       .flatMap(({ step }) => step.outdated ?? [])
-      .flatMap(({ name, meant }) => (meant ? { file, change: `"${name}" to "${meant}"` } : [])),
+      .flatMap(({ of, name, meant }) => (meant ? { file, change: `the ${of} "${name}" to "${meant}"` } : [])),
   );
   const [changes, files] = [new Set(renames.map(({ change }) => change)), new Set(renames.map(({ file }) => file))];
   return [

@@ -19,6 +19,9 @@ export class Unasked {
   private waiting: (() => void)[] = [];
 
   hear(entry: TrafficEntry): void {
+    // What an earlier process said, such as its crash, must not be taken for news.
+    const isNewProcess = entry.kind === 'event' && entry.body.startsWith('Starting ') && this.lines.length > 0;
+    if (isNewProcess) this.lines.push({ ...entry, body: 'It started again. The lines above are from before that.' });
     if (!isUnasked(entry)) return;
     const body = truncate(entry.body, KEPT.characters / 2);
     this.lines.push({ ...entry, body });

@@ -6,6 +6,7 @@ import { moveSecretsToInputs } from '#shared/config/secrets.ts';
 import { failureOf } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
 import type { ServerEntry } from '../config/entry.ts';
+import { RESTARTS_ON_SAVE } from '../servers/dev-mode.ts';
 import type { ValueStore } from '../services.ts';
 import type { Notify } from '../storage/state-file.ts';
 import { RECORDING_SUFFIX, type RecordingHeader, tapFolder } from '../tap/recording.ts';
@@ -29,6 +30,7 @@ interface TapHost {
   dataFolder: string;
   /** Puts a server in the tree, unless one with its id is there. */
   offerServer(entry: ServerEntry): void;
+  sourceChanged?(serverId: string, at: number): void;
   notify: Notify;
 }
 
@@ -67,6 +69,7 @@ export class Taps {
   private state: TapState = { offsets: {}, servers: {} };
   private readonly intakes = new Map<string, Intake | undefined>();
   private readonly folder: string;
+  private readonly sink: RecordingSink;
   private timer?: NodeJS.Timeout;
   private reading: Promise<void> = Promise.resolve();
 
@@ -75,6 +78,17 @@ export class Taps {
     private readonly store: TapStore,
   ) {
     this.folder = tapFolder(host.dataFolder);
+    this.sink = {
+      nextId: () => store.nextId(),
+      nextRunId: () => store.nextRunId(),
+      backlog: () => store.backlog(),
+      saveRun: (run, response) => store.saveRun(run, response),
+      write(entry) {
+        if (entry.kind === 'event' && entry.body.endsWith(RESTARTS_ON_SAVE))
+          host.sourceChanged?.(entry.serverId, entry.time);
+        store.write(entry);
+      },
+    };
   }
 
   async start(): Promise<void> {
@@ -118,7 +132,7 @@ export class Taps {
     if (!this.intakes.has(name))
       this.intakes.set(
         name,
-        new (await import('./intake.ts')).Intake(file, this.store, (_, header) => this.serverOf(header), offsets[name]),
+        new (await import('./intake.ts')).Intake(file, this.sink, (_, header) => this.serverOf(header), offsets[name]),
       );
     const intake = this.intakes.get(name);
     const isFinished = !isAlive(Number(/-(\d+)\./.exec(name)?.[1]));

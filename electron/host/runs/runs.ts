@@ -16,7 +16,7 @@ import type { HostServices } from '../services.ts';
 import { unlessAborted } from '../waiting.ts';
 import { RunHistory } from './history.ts';
 import { type Invocation, invoke, parseArguments, refuseExcludedTool } from './invoke.ts';
-import { hearStderr, withStderr } from './stderr.ts';
+import { type Overheard, overhear, withStderr } from './overheard.ts';
 import { argumentVerdict, observe, verdictOn } from './verdict.ts';
 
 export const MASK_IN_TEXT = `holds ${MASK}, which stands for a secret that was not stored. Type it again.`;
@@ -59,7 +59,7 @@ export interface RunRequest {
 }
 
 /** Exactly as it was sent and answered, with no secret hidden. */
-export type AnsweredRun = { run: Run; item: JsonObject; reply: Reply; stderr: string[] };
+export type AnsweredRun = { run: Run; item: JsonObject; reply: Reply } & Overheard;
 export type EndedRun = AnsweredRun | { run: Run; error: unknown };
 
 export type RunStart = { arguments: string; runId: number; ended: Promise<EndedRun> } | { issues: Issue[] };
@@ -198,7 +198,7 @@ export class Runs {
       level === 'error' && troubles.size < TROUBLES_KEPT && troubles.add(message);
     log.listeners.add(hear);
     requests.runStarted(run.id, answers, elicit);
-    const stderrOfRun = hearStderr(server.recorder, run.id);
+    const overheard = overhear(server.recorder, run.id);
     let signingInMs = 0;
     const started = performance.now();
     const sending = send(invocation, {
@@ -225,18 +225,21 @@ export class Runs {
     });
     if ('error' in outcome) {
       const failure = outcome.error instanceof Cancelled ? undefined : failureOf(outcome.error);
-      record.end({ failure: withStderr(failure, await stderrOfRun(false)), status: failure ? 'error' : 'cancelled' });
+      record.end({
+        failure: withStderr(failure, (await overheard(false)).stderr),
+        status: failure ? 'error' : 'cancelled',
+      });
       return { run, ...outcome };
     }
     // The answer is shown while it is being checked.
     if (record.answered(outcome.reply) === 'long') await setImmediate();
     const { warning, ...verdict } = await verdictOn(invocation, outcome.reply, this.parts.services);
     verdict.failure = (await server.signIn.answerResult(outcome.reply.message.result, signal)) ?? verdict.failure;
-    const stderr = await stderrOfRun(verdict.failure !== undefined);
-    verdict.failure = withStderr(verdict.failure, stderr);
+    const heard = await overheard(verdict.failure !== undefined);
+    verdict.failure = withStderr(verdict.failure, heard.stderr);
     const warnings = [run.warning, warning].filter(Boolean).join('\n') || undefined;
     record.end({ ...verdict, warning: warnings, status: verdict.failure ? 'error' : 'ok' });
     observe(log, run, outcome.reply);
-    return { run, item, stderr, ...outcome };
+    return { run, item, ...heard, ...outcome };
   }
 }

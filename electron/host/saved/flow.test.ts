@@ -61,6 +61,7 @@ test('equal ids of different things are told apart', () => {
   );
   const user = '${steps.create_user/structuredContent/id}';
   expect(steps[1].expect).toEqual({
+    assert: [{ path: '/structuredContent/id', atLeast: 0 }],
     ignore: ['/structuredContent/id'],
     snapshot: { structuredContent: { id: 1, user_id: user } },
   });

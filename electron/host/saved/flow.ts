@@ -209,7 +209,7 @@ export class Flow {
   private withoutOthers(snapshot: Json, index: number, about: string[]): Json {
     const allMade = this.origins.made;
     const isTaken = (path: JsonPath, count: number) =>
-      this.offer(index, fieldOf(path), 'items that the flow did not make', `${count} now`);
+      count > 0 && this.offer(index, fieldOf(path), 'items that the flow did not make', `${count} now`);
     const filterLines = (leaf: Json, path: JsonPath) => {
       if (typeof leaf !== 'string' || path.at(-1) !== 'text' || !isListing(keyOf(this.steps[index] ?? {}))) return leaf;
       const made = allMade.filter((origin) => mayBeSame(origin.nouns ?? [], about));
@@ -293,5 +293,10 @@ export class Flow {
     step.expect = { ...step.expect, snapshot: loosened };
     const pointers = changing.map((path) => pointerOf(compared.has(pointerOf(anyItem(path))) ? path : anyItem(path)));
     if (pointers.length > 0) this.ignore(index, pointers);
+    // A field that is left out must still be there. Where text repeats structured content, the later one will do.
+    const fields = new Map(changing.filter((path) => !isInList(path)).map((path) => [fieldOf(path), path]));
+    const { assert = [], ...others } = step.expect;
+    const present = [...fields.values()].map((path) => ({ path: pointerOf(path), atLeast: 0 }));
+    if (present.length > 0) step.expect = { assert: [...assert, ...present], ...others };
   }
 }

@@ -108,7 +108,8 @@ export class Hearing {
     await unlessAborted(settlesWithin(Promise.race(ends), waitMs), signal);
     await pipesRead();
     const more = others.count > LINES_NAMED ? [`and ${formatCount(others.count - LINES_NAMED)} more`] : [];
-    const instead = others.count > 0 ? `Instead came: ${[...others.first, ...more].join('; ')}` : 'Nothing else did.';
+    const instead =
+      others.count > 0 ? `Instead came: ${[...others.first, ...more].join('; ')}` : 'Nothing else came either.';
     const limit = server.running ? `within ${formatDuration(waitMs)} of the answer` : 'before the server ended';
     return missing.map(({ words }) => `Expected ${words}, and none came ${limit}. ${instead}`);
   }

@@ -159,7 +159,7 @@ test("what did not come is named with what did, and an earlier step's or file's 
     { shareServer: true, steps: [waiting('add', { notifications: [once] })] },
   ]);
   expect(twice.steps[1].failures).toEqual([expect.stringMatching(/none came within 20 ms.*progress 2 of 2.*now at 1/)]);
-  expect(earlier.steps[2].failures).toEqual(Array(2).fill(expect.stringContaining('Nothing else did')));
+  expect(earlier.steps[2].failures).toEqual(Array(2).fill(expect.stringContaining('Nothing else came')));
   expect(unsubscribed.status).toBe('failed');
 });
 

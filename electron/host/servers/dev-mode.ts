@@ -21,6 +21,8 @@ interface Restartable {
 }
 
 const SCAN_PATIENCE_MS = 500;
+/** Follows the file's name in the traffic. */
+export const RESTARTS_ON_SAVE = ' changed, so the server restarts.';
 
 /** The folder that the globs are relative to. Those that nobody wrote follow the command, and never cover the home. */
 export function watchedFolder({ owner }: Pick<ServerEntry, 'owner'>, definition: Definition): string | undefined {
@@ -35,6 +37,8 @@ export class DevMode {
   debugging?: Debugging;
   /** When it last came up again because its source changed. */
   rebuiltAt?: number;
+  /** When a command that keeps it, or a tap, last saw its source change. */
+  changedElsewhereAt?: number;
   /** Set by a command that stays. It watches these, relative to the current folder, or with none the entry's own. */
   givenGlobs?: string[];
   /** Told which file changed, once the restart is under way. */
@@ -89,7 +93,7 @@ export class DevMode {
     const { watchSources } = await import('./source-watcher.ts');
     if (generation !== this.generation) return;
     const restart = (file: string) => {
-      server.recorder.event(`${file} changed, so the server restarts.`);
+      server.recorder.event(file + RESTARTS_ON_SAVE);
       server.restart().then(
         () => {
           this.rebuiltAt = Date.now();

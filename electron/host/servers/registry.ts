@@ -72,7 +72,7 @@ export class ServerRegistry {
     const known =
       entries.length > 0
         ? `Configured: ${entries.map((entry) => entry.name).join(', ')}.`
-        : `None is configured in ${workspace?.path ?? 'a folder'} or the user file. A project's servers go in .mcp.json.`;
+        : `None is configured in ${workspace?.path ?? 'a folder'} or the user file. A project's servers go in .mcp.json. A command can also be given one, after --.`;
     throw new Fault('configuration', `No usable server is named "${name}".`, { hint: [...causes, known].join('\n') });
   }
 

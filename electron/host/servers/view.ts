@@ -29,6 +29,7 @@ export function viewOf(server: Server, launcher: Launcher): ServerView {
     hasMovableSecret: hasMovableSecret(entry),
     debugging: server.isUp ? dev.debugging : undefined,
     rebuiltAt: dev.rebuiltAt,
+    changedElsewhereAt: dev.changedElsewhereAt,
     subscribed: server.watches.subscribed,
     unread: [...server.watches.unread],
     resourceChanges: Object.fromEntries(server.watches.changes),

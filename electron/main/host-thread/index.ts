@@ -94,6 +94,11 @@ const taps = new Taps(
   {
     dataFolder,
     notify: host.notify,
+    sourceChanged(serverId, at) {
+      const server = host.servers.find(serverId);
+      if (server) server.dev.changedElsewhereAt = at;
+      server?.publish();
+    },
     offerServer: (entry) => host.servers.find(entry.id) ?? host.servers.addUnsaved(entry),
   },
   store,
