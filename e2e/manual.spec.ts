@@ -70,14 +70,14 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
   const { run, options } = shellIn(sandbox);
   await run('mcp-workbench test --trust --update');
 
-  // The other tests open the window and install, and two pages have their own.
+  // The other tests open the window and install, two pages have their own, and `test --watch` never ends.
   const lines = PAGES.filter((page) => !['docs/first-server.md', 'docs/agents.md'].includes(page))
     .flatMap(scriptsOf)
     .flatMap((script) => script.trim().split('\n'))
     .filter((line) => !/^(npm |mcp-workbench \. )/.test(line))
     .map((line) => line.replace(/\b300[01]\b/g, (port) => ports[port]));
   expect(lines.length).toBeGreaterThanOrEqual(10);
-  for (const line of lines.filter((other) => !other.includes(' tap '))) await run(line);
+  for (const line of lines.filter((other) => !/ tap |test .*--watch/.test(other))) await run(line);
   expect(sandbox.read('project/contract.json')).toContain('show_chart');
   expect(fs.readFileSync(path.join(sandbox.project, 'chart.png')).subarray(1, 4).toString()).toBe('PNG');
 
@@ -118,8 +118,7 @@ test('each file that the manual shows is read as it says', async ({ sandbox, cli
     'denied',
   ]);
 
-  // Its time budget is the one thing that a busy machine could miss.
-  sandbox.write('project/mcp-calls/example.call.json', call.replace('"withinMs": 500', '"withinMs": 50000'));
+  sandbox.write('project/mcp-calls/example.call.json', call);
   expect((await cli(['test', '--trust'])).stdout).toContain('1 passed, 0 failed');
 
   const check = async () => (await cli(['check', '--for', 'vscode', '--server', 'notes', '--trust'])).stdout;

@@ -199,7 +199,7 @@ test('a flow is made from History, given all that it needs, and kept up with its
   const write = (options) =>
     sandbox.write(
       'project/src/server.mjs',
-      `import { serveNotes } from ${JSON.stringify(fixture('notes-server.mjs'))}; serveNotes(${JSON.stringify(options)});`,
+      `import { serveNotes } from ${JSON.stringify(fixture('flow-server.mjs'))}; serveNotes(${JSON.stringify(options)});`,
     );
   project(sandbox, { dev: { watch: 'src/**' }, env: { NOTES: 'notes.json' } });
   write({});

@@ -29,7 +29,7 @@ test('--json has every result, and is JSON when nothing can run', async ({ sandb
   expect([status, JSON.parse(stdout).error.message]).toEqual([2, 'nowhere does not exist.']);
 });
 
-test('a report leads with the cause, cuts a long difference, and --update leaves a failing file', async ({
+test('a report gives each cause in turn, cuts a long difference, and --update leaves a failing file', async ({
   sandbox,
   cli,
 }) => {
@@ -40,8 +40,8 @@ test('a report leads with the cause, cuts a long difference, and --update leaves
   const before = sandbox.read(file);
   const { status, stdout } = await cli(['test', '--trust', '--update']);
   expect([status, sandbox.read(file)]).toEqual([1, before]);
-  expect(stdout).toMatch(/^failed .*\n.*Step 2, add: byy is not an argument of add\. Did you mean by\?/);
-  expect(stdout).toMatch(/--json has the whole[\s\S]*change "byy" to "by"/);
+  expect(stdout).toMatch(/^failed .*\n(.*\n){3}.*Step 2, add: byy is not an argument of add\. Did you mean by\?/);
+  expect(stdout).toMatch(/--json has the whole[\s\S]*change the argument "byy" to "by"/);
   expect(stdout.split('\n').length).toBeLessThan(20);
 });
 

@@ -9,7 +9,7 @@ const WHY = [{ elicitation: { action: 'accept', content: { reason: 'done' } } }]
 export function notesHost(style) {
   const entry = (env) => ({
     command: 'node',
-    args: [fixture('notes-server.mjs')],
+    args: [fixture('flow-server.mjs')],
     env: { STYLE: style, ...env },
   });
   const host = hostWith(entry({}));

@@ -50,10 +50,12 @@ export function explain(outcome: SavedOutcome, call: SavedCall | undefined, limi
   const unanswered = steps.find(
     ({ status, failures, mismatches }) => status === 'failed' && failures.length + mismatches.length === 0,
   );
+  const isBroken = limits === BRIEFLY && (failure !== undefined || steps.some(({ failures }) => failures.length > 0));
   const causes = steps.flatMap((step) => {
-    // A step that failed outright differs everywhere, which says no more.
-    const mismatches = limits === BRIEFLY && step.failures.length > 0 ? [] : step.mismatches;
-    const lines = [...step.failures, ...describeDifferences(mismatches, limits), ...stderrOf(step.stderr)];
+    // Differences must not bury what stopped the file. Those of the step that did say no more.
+    const mismatches = isBroken && step.failures.length > 0 ? [] : step.mismatches;
+    const differences = describeDifferences(mismatches, isBroken ? { ...limits, differences: 1 } : limits);
+    const lines = [...step.failures, ...differences, ...stderrOf(step.stderr)];
     return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
   });
   const warnings = steps.flatMap((step) =>

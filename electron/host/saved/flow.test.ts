@@ -177,7 +177,7 @@ function editable(more) {
   const edit = (options) =>
     fs.writeFileSync(
       source,
-      `import { serveNotes } from ${JSON.stringify(fixture('notes-server.mjs'))}; serveNotes(${JSON.stringify(options)});`,
+      `import { serveNotes } from ${JSON.stringify(fixture('flow-server.mjs'))}; serveNotes(${JSON.stringify(options)});`,
     );
   edit({});
   host.user.approval = (question) => ({ scope: 'always', arguments: question.arguments });
