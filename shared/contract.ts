@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { APP_METHODS, type FrameEvent, type OpenedApp } from './apps/app.ts';
+import type { LoggedValue } from './apps/console.ts';
 import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
 import type { Latency, Report } from './checks.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
@@ -287,8 +288,11 @@ export const REQUESTS = {
     source: z.strictObject(appSource),
     lines: z.array(appLine),
   }),
+  'apps.allowDevServer': action({ ...server, origin: text }),
+  'apps.properties': returning<LoggedValue[]>()({ handle: text }),
+  'apps.checkAccessibility': action({ id: text }),
   'apps.hasChanged': returning<boolean>()({ id: text }),
-  'apps.frame': action({ id: text, action: z.enum(['end', 'inspect']), rect: z.optional(rect) }),
+  'apps.frame': action({ id: text, action: z.enum(['end', 'inspect']) }),
   /** A part of the window as a PNG in base64, once that App has drawn itself. */
   'apps.picture': returning<string>()({ id: text, rect }),
 

@@ -111,6 +111,8 @@ export interface Approval {
   serverName: string;
   /** With this it is about the saved calls of that project, which may use the server. */
   project?: string;
+  /** With this it is about the server's Apps, which may use that dev server. */
+  devOrigin?: string;
   /** Absent when the whole server is approved. */
   tool?: string;
   /** With this it is about the server's use of a model, and not about its tools. */

@@ -32,6 +32,9 @@ export const pageUrl = (name: string) =>
   `${(import.meta.env.DEV && process.env.ELECTRON_RENDERER_URL) || `${SCHEME}://app`}/${name}.html`;
 export const APP_URL = pageUrl('index');
 
+export const appIdIn = (url: string) =>
+  url.startsWith(`${APP_SCHEME}://`) ? new URL(url).pathname.split('/')[1] : undefined;
+
 export function registerAppScheme(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },

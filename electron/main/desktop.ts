@@ -2,6 +2,7 @@ import { app, BrowserWindow, dialog, nativeTheme, session, shell } from 'electro
 import { EVENT_CHANNEL } from '#shared/channels.ts';
 import type { HostEvent, Input } from '#shared/contract.ts';
 import type { AppFrames } from './app-frames.ts';
+import { checkAccessibility, inspectApp } from './app-inspection.ts';
 import { takePicture } from './app-picture.ts';
 
 const windows = new Map<string, BrowserWindow>();
@@ -20,7 +21,7 @@ export async function showDebugger(
       width: 1100,
       height: 760,
       autoHideMenuBar: true,
-      // The default session is cut off from the network for the sake of Apps.
+      // The default session is the Apps'.
       webPreferences: { sandbox: true, partition: 'persist:debugger' },
     });
     window.on('page-title-updated', (event) => event.preventDefault()).on('closed', () => windows.delete(id));
@@ -53,19 +54,20 @@ export function desktopOf(window: () => BrowserWindow | undefined, frames: () =>
     openLink: (url: string) => shell.openExternal(url),
     async systemProxy(url: string) {
       await app.whenReady();
-      // The default session has a proxy of our own, for the sake of Apps.
+      // The default session may have the proxy of the setting.
       const untouched = session.fromPartition('system-proxy');
       untouched.setSpellCheckerLanguages([]);
       return untouched.resolveProxy(url);
     },
-    async actOnFrame({ id, action, rect = { x: 0, y: 0, width: 0, height: 0 } }: Input<'apps.frame'>) {
-      const contents = window()?.webContents;
-      if (action === 'end' || !contents) return frames()?.end(id);
-      const [x = 0, y = 0, width = 0, height = 0] = [rect.x, rect.y, rect.width, rect.height].map((length) =>
-        Math.round(length * contents.getZoomFactor()),
-      );
-      contents.openDevTools({ mode: 'detach' });
-      return contents.inspectElement(x + (width >> 1), y + (height >> 1));
+    propertiesInApp: async (handle: string) => (await frames()?.targets.properties(handle)) ?? [],
+    async checkAccessibility(id: string) {
+      const { targets } = frames() ?? {};
+      if (targets) await checkAccessibility(targets, id);
+    },
+    async actOnFrame({ id, action }: Input<'apps.frame'>) {
+      const [contents, apps] = [window()?.webContents, frames()];
+      if (action === 'end') apps?.end(id);
+      else if (contents && apps) await inspectApp(contents, apps.targets, id);
     },
     async takePicture(input: Input<'apps.picture'>) {
       const contents = window()?.webContents;

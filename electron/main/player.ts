@@ -5,7 +5,8 @@ import { app, BrowserWindow, ipcMain, session } from 'electron';
 import { EVENT_CHANNEL, REQUEST_CHANNEL } from '#shared/channels.ts';
 import type { PlayerFunctions, PlayersHost } from '../host/player/player.ts';
 import { link } from '../host/transports/local-link.ts';
-import { AppFrames, serveAppDocuments } from './app-frames.ts';
+import { serveAppDocuments } from './app-documents.ts';
+import { AppFrames } from './app-frames.ts';
 import { pageUrl, serveAppScheme } from './app-scheme.ts';
 import { confine, WEB_PREFERENCES } from './window.ts';
 

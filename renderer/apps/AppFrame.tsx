@@ -13,13 +13,16 @@ import {
 } from 'react';
 import type { AppSource, OpenedApp } from '#shared/apps/app.ts';
 import type { ConsoleLine } from '#shared/apps/console.ts';
+import { devAllowances } from '#shared/apps/dev-server.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
+import type { Approval } from '#shared/questions.ts';
 import { request } from '../host/request.ts';
 import { hasResourceChanged, useHost } from '../host/state.ts';
 import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
+import { DevServerNote } from './DevServerNote.tsx';
 import type { Feed } from './feed.ts';
 import type { fitFrame, Size } from './fit.ts';
 import { allowedBy, type DisplayMode, FIRST_HEIGHT, type Surroundings } from './host-context.ts';
@@ -56,6 +59,7 @@ function useAppSession(wiring: Wiring) {
   const [height, setHeight] = useState<number>();
   const [rules, setRules] = useState<OpenedApp['as']>();
   const [declared, setDeclared] = useState<DisplayMode[]>();
+  const [devOrigin, setDevOrigin] = useState<string>();
   const latest = useStable(() => wiring);
 
   // A layout effect ends before its elements are removed, which leaves the App time for its teardown.
@@ -74,6 +78,7 @@ function useAppSession(wiring: Wiring) {
       ]);
       if (!isWanted || !container.current) return request('apps.close', { id: app.id });
       setRules(app.as);
+      setDevOrigin(undefined);
       latest().onOpen?.();
       const tool: Tool | undefined = item?.definition && JSON.parse(item.definition);
       running = new AppSession(container.current, {
@@ -90,7 +95,12 @@ function useAppSession(wiring: Wiring) {
             if (next.state === 'ready') setDeclared(running?.declaredModes);
           },
           height: (next) => isWanted && setHeight(next),
-          console: (line) => isWanted && latest().onConsole?.(line),
+          console(line) {
+            if (!isWanted) return;
+            // The first stays, so that an App cannot change the offer under the pointer.
+            if (line.devOrigin) setDevOrigin((first) => first ?? line.devOrigin);
+            latest().onConsole?.(line);
+          },
           displayMode: (wanted) => latest().onDisplayMode(wanted),
           message: (text) => latest().onMessage(text),
         },
@@ -124,7 +134,7 @@ function useAppSession(wiring: Wiring) {
       }),
     [session, latest],
   );
-  return { status, height, rules, declared, ...session };
+  return { status, height, rules, declared, devOrigin, ...session };
 }
 
 /** What has become of an App. */
@@ -167,10 +177,15 @@ export function AppFrame(props: AppFrameProps) {
   const reload = () => setReloads((count) => count + 1);
   const isRunning = server?.status.state === 'running';
   // It stays on screen while its server is down, and loads again with the next connection. Another run's does not.
-  const loaded = useRef<{ generation: string; runId?: number }>(undefined);
+  const loaded = useRef<{ generation: string; runId?: number; allowances: Approval[] }>(undefined);
   const { runId } = app.source;
-  if (isRunning) loaded.current = { generation: [server.details?.connectedAt, reloads, revision].join(), runId };
-  else if (fitted && loaded.current?.runId !== runId) loaded.current = undefined;
+  const approvals = useHost((state) => state.approvals);
+  const isRevoked = loaded.current?.allowances.some(({ id }) => !approvals.some((given) => given.id === id));
+  if (isRunning) {
+    const allowances = devAllowances(approvals, server.fingerprint);
+    const generation = [server.details?.connectedAt, reloads, revision, allowances.map(({ id }) => id)].join();
+    loaded.current = { generation, runId, allowances };
+  } else if (isRevoked || (fitted && loaded.current?.runId !== runId)) loaded.current = undefined;
 
   const history = useRef({ wanted: wantedMode, asked: wantedMode, wasDismissed: false }).current;
   const {
@@ -180,6 +195,7 @@ export function AppFrame(props: AppFrameProps) {
     running,
     rules,
     declared,
+    devOrigin,
   } = useAppSession({
     ...app,
     container,
@@ -242,6 +258,9 @@ export function AppFrame(props: AppFrameProps) {
           <span className="grow">The App is read from its server, which is not running.</span>
           <CommandButton icon={Play} disabled={!server} command="startServer" serverId={serverId} label="Start" />
         </div>
+      )}
+      {loaded.current && (
+        <DevServerNote serverId={serverId} wanted={devOrigin} allowances={loaded.current.allowances} />
       )}
       {isFloating ? <p className="soft">The App is shown over the window.</p> : trouble}
       <div

@@ -1,6 +1,6 @@
 import { Camera, RotateCw, SquareDashedMousePointer } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import type { ConsoleLine } from '#shared/apps/console.ts';
+import { type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from 'react';
+import { type ConsoleLine, EMPTY_LOG, withLine } from '#shared/apps/console.ts';
 import { HOST_LABELS, HOST_NAMES, type HostName } from '#shared/hosts.ts';
 import type { Run } from '#shared/run.ts';
 import { useExactRun, useResponse } from '../host/runs.ts';
@@ -20,17 +20,16 @@ import { DISPLAY_MODES, type DisplayMode } from './host-context.ts';
 import { usePreview, useSetUp } from './preview-store.ts';
 import { Stand } from './Stand.tsx';
 
-const LINES_KEPT = 500;
 const NO_CALL: Feed = { input: '{}' };
 const NOT_LOADED: Loaded = { isReady: false, mode: 'inline', modes: DISPLAY_MODES };
 
 /** What is known of the App in one stand. Each load begins a new console. */
 function useSide() {
   const [loaded, setLoaded] = useState(NOT_LOADED);
-  const [lines, setLines] = useState<ConsoleLine[]>([]);
-  const onOpen = () => setLines([]);
-  const onConsole = (line: ConsoleLine) => setLines((earlier) => [...earlier.slice(1 - LINES_KEPT), line]);
-  return { lines, setLines, stand: { loaded, onLoad: setLoaded, onOpen, onConsole } };
+  const [log, setLog] = useState(EMPTY_LOG);
+  const onOpen = () => setLog(EMPTY_LOG);
+  const onConsole = (line: ConsoleLine) => startTransition(() => setLog((earlier) => withLine(earlier, line)));
+  return { log, setLog, stand: { loaded, onLoad: setLoaded, onOpen, onConsole } };
 }
 
 function HostOption({ host }: { host: HostName }) {
@@ -112,7 +111,7 @@ export default function AppPreview({ run, uri, isShown, onMessage, children: tex
   const both = [useSide(), useSide()] as const;
   const sides = pair ? both : [both[0]];
   const at = pair ? picked : 0;
-  const { lines, setLines, stand } = both[at] ?? both[0];
+  const { log, setLog, stand } = both[at] ?? both[0];
   const { id, isReady, mode, modes } = stand.loaded;
   const stands = useRef<HTMLDivElement>(null);
   const box = () => stands.current?.children[at]?.querySelector<HTMLElement>('.app-frame');
@@ -138,8 +137,8 @@ export default function AppPreview({ run, uri, isShown, onMessage, children: tex
     isReady,
     mode,
     setMode,
-    lines,
-    setLines,
+    log,
+    setLog,
     reload: () => setRevision(revision + 1),
     stage(feed) {
       continueWith(feed);
@@ -147,10 +146,7 @@ export default function AppPreview({ run, uri, isShown, onMessage, children: tex
     },
     continueWith,
   };
-  const inspect = () => {
-    const { x = 0, y = 0, width = 0, height = 0 } = box()?.getBoundingClientRect() ?? {};
-    if (id) act('apps.frame', { id, action: 'inspect', rect: { x, y, width, height } });
-  };
+  const inspect = () => id && act('apps.frame', { id, action: 'inspect' });
   const takePicture = () => {
     const frame = box();
     if (id && frame) attempt(() => photograph(frame, id));

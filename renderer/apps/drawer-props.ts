@@ -1,5 +1,5 @@
 import type { AppSource } from '#shared/apps/app.ts';
-import type { ConsoleLine } from '#shared/apps/console.ts';
+import type { ConsoleLog } from '#shared/apps/console.ts';
 import type { Run } from '#shared/run.ts';
 import type { Feed } from './feed.ts';
 import type { DisplayMode } from './host-context.ts';
@@ -17,8 +17,8 @@ export interface DrawerProps {
   isReady: boolean;
   mode: DisplayMode;
   setMode(mode: DisplayMode): void;
-  lines: ConsoleLine[];
-  setLines(change: (lines: ConsoleLine[]) => ConsoleLine[]): void;
+  log: ConsoleLog;
+  setLog(log: ConsoleLog): void;
   reload(): void;
   /** Loads the App anew with this, or with the real call. */
   stage(feed: Feed | undefined): void;

@@ -3,8 +3,7 @@ import { ProtocolError, type Tool } from '@modelcontextprotocol/client';
 import { AppBridge, getViewDisplayModes, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { parse as parseUnfinished } from 'jsonc-parser';
 import type { AppMethod, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
-import type { ConsoleLine } from '#shared/apps/console.ts';
-import { describeViolation } from '#shared/apps/csp.ts';
+import { type ConsoleLine, isFault, withPlace } from '#shared/apps/console.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { type Failure, messageOf } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
@@ -25,6 +24,7 @@ import { FrameTransport } from './transport.ts';
 
 const TEARDOWN_MS = 500;
 const RECORD_PAUSE_MS = 30;
+const MOST_CAUSES = 3;
 
 /** "slow" and "hung" may still pass. After "ended" the frame is gone. */
 export type AppStatus = { state: 'loading' | 'ready' } | { state: 'slow' | 'hung' | 'ended'; failure: Failure };
@@ -55,7 +55,7 @@ const ENDINGS = {
     hint: 'Use ui/open-link to open an address.',
   },
   flooded: {
-    message: 'The App sent hundreds of messages or console lines within a second, so it was stopped.',
+    message: 'The App sent hundreds of messages within a second, or thousands of console lines, so it was stopped.',
     hint: 'Look for a loop. Its last messages are in the traffic.',
   },
 };
@@ -80,6 +80,8 @@ export class AppSession {
   private sent?: Feed;
   private unrecorded: AppLine[] = [];
   private readonly patience: number;
+  /** The first faults, which say why it has not initialized. */
+  private readonly causes = new Set<string>();
 
   constructor(
     container: HTMLElement,
@@ -98,17 +100,7 @@ export class AppSession {
     this.handleNotifications();
     sessions.set(app.id, this);
     for (const text of app.problems) this.log('host', 'warning', text);
-    const hint =
-      'It must send ui/initialize, and then ui/notifications/initialized. With ext-apps, that is app.connect().';
-    const failure = {
-      side: 'tool',
-      message: `The App has not initialized after ${formatDuration(patienceMs)}.`,
-      hint,
-    } as const;
-    this.patience = window.setTimeout(
-      () => this.status.state === 'loading' && this.setStatus({ state: 'slow', failure }),
-      patienceMs,
-    );
+    this.patience = window.setTimeout(() => this.status.state === 'loading' && this.setSlow(), patienceMs);
 
     Object.assign(this.frame, {
       title: `App ${source().uri}`,
@@ -162,20 +154,7 @@ export class AppSession {
 
   onFrameEvent(event: FrameEvent): void {
     if (this.status.state === 'ended') return;
-    if (event.type === 'console')
-      this.log(
-        event.text.startsWith('Uncaught') ? 'exception' : 'console',
-        event.level,
-        event.level === 'error' && event.line > 0 ? `${event.text} (line ${event.line})` : event.text,
-      );
-    else if (event.type === 'violation')
-      this.log(
-        event.blocked === 'eval' ? 'host' : 'violation',
-        'warning',
-        describeViolation(event.directive, event.blocked),
-      );
-    else if (event.type === 'kept')
-      this.log('host', 'warning', `The App was kept from navigating to ${truncate(event.url, 300)}.`);
+    if (event.type === 'console') this.show(event.line);
     else if (event.type === 'hung')
       this.setStatus({ state: 'hung', failure: { side: 'tool', message: 'The App is not responding.' } });
     else if (event.type === 'responsive') this.setStatus({ state: this.sent ? 'ready' : 'loading' });
@@ -222,9 +201,27 @@ export class AppSession {
     this.options.listener.status(status);
   }
 
+  private setSlow(): void {
+    const hint =
+      [...this.causes].join(' ') ||
+      'It must send ui/initialize, and then ui/notifications/initialized. With ext-apps, that is app.connect().';
+    const message = `The App has not initialized after ${formatDuration(this.options.patienceMs)}.`;
+    this.setStatus({ state: 'slow', failure: { side: 'tool', message, hint } });
+  }
+
   private log(kind: ConsoleLine['kind'], level: ConsoleLine['level'], text: string): void {
-    if (kind !== 'log') this.record({ direction: 'in', method: kind, body: text, failed: level === 'error' });
-    this.options.listener.console({ kind, level, text });
+    this.show({ kind, level, text });
+  }
+
+  private show(line: ConsoleLine): void {
+    const { kind, level, stack = [] } = line;
+    const said = withPlace(line);
+    if (kind !== 'log' && level !== 'debug')
+      this.record({ direction: 'in', method: kind, body: [said, ...stack].join('\n'), failed: level === 'error' });
+    this.options.listener.console(line);
+    if (!isFault(line) || this.sent || this.causes.size === MOST_CAUSES) return;
+    this.causes.add(truncate(said, 500));
+    if (this.status.state === 'slow') this.setSlow();
   }
 
   private record(line: AppLine): void {

@@ -18,23 +18,27 @@ export function ApprovalsPage() {
           : 'You are not asked about these. An approval ends when the definition of its server or its tool changes.'}
       </p>
       <ul className="page-list">
-        {approvals.map(({ id, serverName, tool, sampling, project, isRefusal, isAutomatic, scope, workspace }) => (
-          <li key={id} className="row">
-            <strong className="ellipsis">{serverName}</strong>
-            {tool === undefined ? (
-              <span>
-                {sampling ? `sampling ${sampling}` : project ? `the saved calls of ${project}` : 'every tool'}
+        {approvals.map(
+          ({ id, serverName, tool, sampling, project, devOrigin, isRefusal, isAutomatic, scope, workspace }) => (
+            <li key={id} className="row">
+              <strong className="ellipsis">{serverName}</strong>
+              {tool === undefined ? (
+                <span>
+                  {(sampling && `sampling ${sampling}`) ||
+                    (project && `the saved calls of ${project}`) ||
+                    (devOrigin ? `its Apps may use the dev server ${devOrigin}` : 'every tool')}
+                </span>
+              ) : (
+                <code className="ellipsis">{tool}</code>
+              )}
+              <span className="soft ellipsis grow">
+                {isRefusal ? 'never' : workspace ? `in ${workspace}` : APPROVAL_SCOPE_LABELS[scope]}
+                {isAutomatic && ', and by itself when the source changes'}
               </span>
-            ) : (
-              <code className="ellipsis">{tool}</code>
-            )}
-            <span className="soft ellipsis grow">
-              {isRefusal ? 'never' : workspace ? `in ${workspace}` : APPROVAL_SCOPE_LABELS[scope]}
-              {isAutomatic && ', and by itself when the source changes'}
-            </span>
-            <Button onClick={() => act('approvals.revoke', { id })}>Revoke</Button>
-          </li>
-        ))}
+              <Button onClick={() => act('approvals.revoke', { id })}>Revoke</Button>
+            </li>
+          ),
+        )}
       </ul>
     </PageFrame>
   );

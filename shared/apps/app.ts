@@ -1,6 +1,8 @@
 import type { AppRules, HostName } from '../hosts.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
 
+import type { ConsoleLine } from './console.ts';
+
 export const APP_SCHEME = 'mcp-app';
 export const APP_MIME_TYPE = 'text/html;profile=mcp-app';
 export const VIEW_STATE_BYTES = 2 ** 16;
@@ -50,7 +52,4 @@ export interface OpenedApp {
 
 /** What the main process sees of an App's frame. */
 export type FrameEvent =
-  | { type: 'console'; level: 'debug' | 'info' | 'warning' | 'error'; text: string; line: number }
-  | { type: 'violation'; directive: string; blocked: string }
-  | { type: 'kept'; url: string }
-  | { type: 'left' | 'crashed' | 'hung' | 'responsive' | 'flooded' };
+  { type: 'console'; line: ConsoleLine } | { type: 'left' | 'crashed' | 'hung' | 'responsive' | 'flooded' };

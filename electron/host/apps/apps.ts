@@ -1,11 +1,13 @@
 import { APP_SCHEME, type AppMethod, type AppSource, type OpenedApp } from '#shared/apps/app.ts';
-import { hostsOf, policyOf } from '#shared/apps/csp.ts';
+import { policyOf } from '#shared/apps/csp.ts';
+import { devFingerprint, devOriginOf, devOriginsIn } from '#shared/apps/dev-server.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
 import { asObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { hash } from '../hash.ts';
 import { summarize } from '../traffic/recorder.ts';
+import { type ChromiumProxy, chromiumProxy } from '../transports/proxy.ts';
 import { type AppDocument, readAppDocument } from './document.ts';
 import { type AppParts, AppRequests, viewStateKey } from './requests.ts';
 
@@ -16,17 +18,19 @@ interface Instance {
   source: AppSource;
   url: string;
   document: AppDocument;
+  policy: string;
+  devOrigins: string[];
   requests: AppRequests;
   life: AbortController;
 }
 
-/** What the main process serves, and lets reach the network. */
+/** What the main process serves. */
 export interface ServedApp {
   html: string;
   policy: string;
-  /** What all open Apps declare. Undefined while one frames other pages, which may load from anywhere. */
-  reachable?: string[];
-  proxy?: string;
+  /** Those of its server's development allowances. */
+  devOrigins: string[];
+  proxy?: ChromiumProxy;
 }
 
 async function appRulesOf(asked: HostName | undefined, connected: HostName | undefined): Promise<OpenedApp['as']> {
@@ -61,7 +65,10 @@ export class Apps {
     // The origin is the App's alone, and the same at each launch, as its storage is.
     const url = `${APP_SCHEME}://app-${hash(serverId, uri).slice(0, 24)}/${id}`;
     const life = new AbortController();
-    this.instances.set(id, { source, url, document, life, requests: new AppRequests(this.parts, source, life.signal) });
+    const devOrigins = devOriginsIn(this.parts.approvals.list(), server.running?.launch.fingerprint);
+    const policy = policyOf(document.csp, as?.blocks, devOrigins);
+    const requests = new AppRequests(this.parts, source, life.signal);
+    this.instances.set(id, { source, url, document, policy, devOrigins, life, requests });
     if (services.isAttended && server.running) server.watches.watch(server.running, uri, life.signal).catch(() => {});
     return { id, url, as, viewState, meta: stringifyJson(document.meta), problems: document.problems };
   }
@@ -74,13 +81,27 @@ export class Apps {
     }
   }
 
-  served(url: string): ServedApp | undefined {
-    const all = [...this.instances.values()];
-    const { document } = all.find((instance) => instance.url === url) ?? {};
-    const proxy = this.parts.configuration.settings.proxy || undefined;
-    const isOpenEnded = all.some(({ document }) => document.csp.frameDomains.length > 0);
-    const reachable = isOpenEnded ? undefined : all.flatMap(({ document }) => hostsOf(document.csp));
-    return document && { html: document.html + FOLLOW_THEME, policy: policyOf(document.csp), reachable, proxy };
+  async served(url: string): Promise<ServedApp | undefined> {
+    const instance = [...this.instances.values()].find((instance) => instance.url === url);
+    if (!instance) return undefined;
+    const { document, policy, devOrigins } = instance;
+    const proxy = await chromiumProxy(this.parts.configuration.settings.proxy);
+    return { html: document.html + FOLLOW_THEME, policy, devOrigins, proxy };
+  }
+
+  /** The allowance ends when the server's definition changes, as an approval does. */
+  async allowDevServer(serverId: string, origin: string): Promise<void> {
+    if (devOriginOf(origin) !== origin)
+      throw new Fault('workbench', 'Only a server on this machine can be allowed for development.');
+    const server = this.parts.servers.get(serverId);
+    const fingerprint = devFingerprint((await server.start()).launch.fingerprint);
+    this.parts.approvals.grant({
+      serverId,
+      serverName: server.entry.name,
+      fingerprint,
+      devOrigin: origin,
+      scope: 'always',
+    });
   }
 
   async hasChanged(id: string): Promise<boolean> {

@@ -6,6 +6,7 @@ import { isReadOnly, isVisibleTo } from '#shared/items.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { fileNameOf, refuseUnopenable } from '#shared/links.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
+import type { Approvals } from '../approvals/approvals.ts';
 import { attachment } from '../chat/context.ts';
 import type { Configuration } from '../config/configuration.ts';
 import { blockParts, textPart } from '../models/messages.ts';
@@ -33,6 +34,7 @@ export interface AppParts {
   servers: Pick<ServerRegistry, 'get' | 'find'>;
   script?: AppScript;
   runs: Runs;
+  approvals: Pick<Approvals, 'list' | 'grant'>;
   configuration: Configuration;
   services: Pick<HostServices, 'ask' | 'openBrowser' | 'isAttended'>;
   /** The rest is what the window has, and the player does without. */

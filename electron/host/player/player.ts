@@ -14,7 +14,7 @@ const STILL = { pauseMs: 100, tries: 20 };
 
 export interface PlayersHost {
   request(name: string, input: unknown): Promise<Outcome | undefined>;
-  served(url: string): ServedApp | undefined;
+  served(url: string): Promise<ServedApp | undefined> | undefined;
 }
 
 export interface PlayerFunctions {

@@ -1,4 +1,4 @@
-import { type ConsoleLine, isFault } from '#shared/apps/console.ts';
+import { type ConsoleLine, isFault, withPlace } from '#shared/apps/console.ts';
 import type { PlayerJob, PlayerReport } from '#shared/apps/player.ts';
 import { VIEWPORTS } from '#shared/apps/viewports.ts';
 import { Fault } from '#shared/failure.ts';
@@ -82,7 +82,10 @@ const LEADS: Partial<Record<ConsoleLine['kind'], string>> = {
 
 /** What fails a test or a screenshot, in words, the cause first. */
 export function faultsIn({ lines, failure }: PlayerReport): string[] {
-  const faults = lines.filter(isFault).map(({ kind, text }) => `${LEADS[kind]}: ${text}`);
+  const faults = lines.filter(isFault).map((line) => `${LEADS[line.kind]}: ${withPlace(line)}`);
+  const devOrigin = lines.find((line) => line.devOrigin)?.devOrigin;
+  if (devOrigin)
+    faults.push(`The App points at a dev server, ${devOrigin}. Serve the built App, or allow that in the window.`);
   const ended = failure && [failure.message, faults.length === 0 && failure.hint].filter(Boolean).join(' ');
   return [...new Set(faults), ...(ended ? [ended] : [])];
 }

@@ -22,3 +22,21 @@ export async function proxyFor(url: URL, setting: string, system: SystemProxy | 
   const [, kind = 'DIRECT', place] = /^(\w+) ([^;\s]+)/.exec((await system?.(url.href)) ?? '') ?? [];
   return place ? addressOf(`${PAC_SCHEMES[kind] ?? kind}://${place}`, `The system's ${kind} proxy`) : '';
 }
+
+export interface ChromiumProxy {
+  proxyRules: string;
+  proxyBypassRules?: string;
+}
+
+/** No connection to port 0 is ever made, so a proxy that cannot be understood is not gone around. */
+const NOWHERE = 'http://127.0.0.1:0';
+
+/** The setting or the variables, as Chromium takes them, which is without a password. With neither, it asks the system. */
+export async function chromiumProxy(setting: string): Promise<ChromiumProxy | undefined> {
+  const rules = ['http', 'https'].map(async (scheme) => {
+    const address = await proxyFor(new URL(`${scheme}://any`), setting, undefined).catch(() => NOWHERE);
+    return address && `${scheme}=${new URL(address).protocol}//${new URL(address).host}`;
+  });
+  const proxyRules = (await Promise.all(rules)).filter(Boolean).join(';');
+  return proxyRules ? { proxyRules, proxyBypassRules: process.env.no_proxy ?? process.env.NO_PROXY } : undefined;
+}
