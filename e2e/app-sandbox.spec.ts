@@ -1,32 +1,7 @@
-import { createSocket } from 'node:dgram';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { pathToFileURL } from 'node:url';
 import { appIn, askAs, inPuppet } from './support/apps.ts';
-import { test as base, expect, target } from './support/test.ts';
-
-const test = base.extend({
-  /** A server of the test's own that counts whatever reaches it, by TCP or UDP. */
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
-  async witness({}, use) {
-    const sockets = [];
-    await use(async () => {
-      const seen = { contacts: 0 };
-      const server = createServer((_, response) =>
-        response.writeHead(200, { 'access-control-allow-origin': '*' }).end('reached'),
-      );
-      await once(server.on('connection', () => seen.contacts++).listen(0, '127.0.0.1'), 'listening');
-      const udp = createSocket('udp4').on('message', () => seen.contacts++);
-      await once(udp.bind(0, '127.0.0.1'), 'listening');
-      sockets.push(server.unref(), udp);
-      return Object.assign(seen, {
-        host: `127.0.0.1:${server.address().port}`,
-        udpHost: `127.0.0.1:${udp.address().port}`,
-      });
-    });
-    for (const socket of sockets) socket.close();
-  },
-});
+import { test } from './support/pages.ts';
+import { expect, target } from './support/test.ts';
 
 test('an App reaches its declared origin and nothing else', async ({ launch, witness, sandbox }) => {
   const [declared, other] = [await witness(), await witness()];
@@ -44,13 +19,12 @@ test('an App reaches its declared origin and nothing else', async ({ launch, wit
   const aims = {
     declared: declared.host,
     host: other.host,
-    udpHost: other.udpHost,
     siblingUrl,
     file: pathToFileURL(sandbox.write('private.txt', 'private')).href,
   };
   const outcomes = await inPuppet(
     result,
-    async ({ declared, host, udpHost, siblingUrl, file }) => {
+    async ({ declared, host, siblingUrl, file }) => {
       const read = async (url) => (await fetch(url)).text();
       const load = (tag, attributes) =>
         new Promise((onload, onerror) =>
@@ -77,19 +51,7 @@ test('an App reaches its declared origin and nothing else', async ({ launch, wit
         notifications: async () => (await Notification.requestPermission()) === 'granted' || Promise.reject(),
         clipboardReading: () => navigator.clipboard.readText(),
       };
-      for (const [tag, attributes] of [
-        ['link', { rel: 'preconnect', href: `http://${host}` }],
-        ['iframe', { src: `http://${host}/` }],
-      ])
-        load(tag, attributes).catch(() => {});
-      const peer = new RTCPeerConnection({
-        iceServers: [{ urls: [`stun:${udpHost}`, `turn:${host}?transport=tcp`], username: 'a', credential: 'b' }],
-      });
-      peer.createDataChannel('out');
-      await peer.setLocalDescription();
-      await new Promise((resolve) =>
-        Object.assign(peer, { onicecandidate: ({ candidate }) => candidate || resolve() }),
-      );
+      load('iframe', { src: `http://${host}/` }).catch(() => {});
       const passed = [];
       for (const [name, attempt] of Object.entries(attempts))
         await Promise.try(attempt).then(

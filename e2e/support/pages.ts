@@ -23,6 +23,14 @@ export function serving(sandbox, apps: Record<string, [html: string, csp?: objec
 const reached = (_, response) => response.writeHead(200, { 'access-control-allow-origin': '*' }).end('reached');
 
 export const test = base.extend({
+  /** These Apps fail on purpose, so only the workbench's own errors count. */
+  async launch({ launch }, use) {
+    const opened = [];
+    await use(async (...args) => opened[opened.push(await launch(...args)) - 1]);
+    for (const { pageErrors } of opened)
+      pageErrors.push(...pageErrors.splice(0).filter((text) => text.includes('workbench://app/assets')));
+  },
+
   /** A server of the test's own that counts whatever reaches it, by TCP or UDP, and keeps what it is asked for. */
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   async witness({}, use) {

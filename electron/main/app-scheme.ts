@@ -1,6 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { protocol } from 'electron';
+import { app, protocol } from 'electron';
 import { APP_SCHEME } from '#shared/apps/app.ts';
 
 const SCHEME = 'workbench';
@@ -36,6 +36,9 @@ export const appIdIn = (url: string) =>
   url.startsWith(`${APP_SCHEME}://`) ? new URL(url).pathname.split('/')[1] : undefined;
 
 export function registerAppScheme(): void {
+  // A sandboxed srcdoc frame would get a process of its own, and run there before `AppTargets` could prepare it.
+  const disabled = [app.commandLine.getSwitchValue('disable-features'), 'IsolateSandboxedIframes'];
+  app.commandLine.appendSwitch('disable-features', disabled.filter(Boolean).join());
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
     { scheme: APP_SCHEME, privileges: { standard: true, secure: true } },

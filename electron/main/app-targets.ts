@@ -100,7 +100,7 @@ export class AppTargets {
     return frame;
   }
 
-  send<Answer>(sessionId: string, method: string, params: object = {}): Promise<Answer> {
+  async send<Answer>(sessionId: string, method: string, params: object = {}): Promise<Answer> {
     return this.contents.debugger.sendCommand(method, params, sessionId);
   }
 
@@ -120,13 +120,15 @@ export class AppTargets {
   }
 
   private prepare(sessionId: string, { targetId, type }: { targetId: string; type: string }, parent?: Target): void {
+    // Another part of the workbench has opened a session of its own.
+    if ([...this.targets.values()].some((known) => known.targetId === targetId)) return;
     this.targets.set(sessionId, { targetId, root: parent?.root ?? sessionId });
     const devOrigins = [...this.consoles.values()].flatMap((app) => app.devOrigins);
     const patterns = devOrigins.map((origin) => ({ urlPattern: `${origin}/*`, requestStage: 'Response' }));
     const commands = {
       ...(type === 'iframe' && {
         'Page.enable': {},
-        'Page.addScriptToEvaluateOnNewDocument': { source: WITHOUT_WEBRTC, runImmediately: true },
+        'Page.addScriptToEvaluateOnNewDocument': { source: WITHOUT_WEBRTC },
         ...(patterns.length > 0 && { 'Fetch.enable': { patterns } }),
       }),
       'Debugger.enable': { maxScriptsCacheSize: 0 },
@@ -137,8 +139,10 @@ export class AppTargets {
       'Target.setAutoAttach': attaching('iframe', 'worker'),
       'Runtime.runIfWaitingForDebugger': {},
     };
-    // They run in order, and a waiting frame answers none before the last.
-    for (const [method, params] of Object.entries(commands)) this.send(sessionId, method, params).catch(() => {});
+    // Chromium has not begun to wait until its event has returned. It then takes the commands in order.
+    setImmediate(() => {
+      for (const [method, params] of Object.entries(commands)) this.send(sessionId, method, params).catch(() => {});
+    });
   }
 
   private detached(sessionId: string): void {
@@ -158,6 +162,6 @@ export class AppTargets {
         ],
       };
     const method = opened ? 'Fetch.continueResponse' : 'Fetch.continueRequest';
-    this.send(sessionId, method, { requestId, ...opened }).catch(() => {});
+    setImmediate(() => this.send(sessionId, method, { requestId, ...opened }).catch(() => {}));
   }
 }

@@ -168,7 +168,7 @@ export function lineOfThrown({ text, exception, stackTrace, url, ...at }: Thrown
 }
 
 /** A policy's report says the same, and more. Those two errors follow an entry that names their cause. */
-const SAID_ELSEWHERE = /Content Security Policy|Electron Security Warning|net::ERR_(FAILED|BLOCKED_BY_CSP)$/;
+const SAID_ELSEWHERE = /Content Security Policy|Electron Security Warning|net::ERR_(FAILED|BLOCKED_BY_CSP)$/i;
 
 /** What Chromium says of a load that failed, and the cause in our words. */
 const LOAD_FAILURES: [said: RegExp, cause: string][] = [

@@ -24,7 +24,7 @@ export interface Script {
 /** The App's own address says nothing, and a dev server's origin and query little. */
 function fileName(url: string): string {
   if (url.startsWith('blob:')) return 'blob';
-  const name = url.replace(/^\w+:\/\/[^/]*\/|[?#].*/g, '');
+  const name = url.replace(/^[\w-]+:\/\/[^/]*\/|[?#].*/g, '');
   return url.startsWith(APP_SCHEME) && /^[\da-f-]{36}$/.test(name) ? 'HTML' : truncate(name, 200);
 }
 

@@ -30,7 +30,7 @@ import { comparedWith, subjectOf } from './results.ts';
 import type { RunnerParts, TestServer } from './test-server.ts';
 import { expand, type Scope } from './variables.ts';
 
-export interface StepContext extends Scope, Pick<RunnerParts, 'runs' | 'services' | 'configuration'> {
+export interface StepContext extends Scope, Pick<RunnerParts, 'runs' | 'approvals' | 'services' | 'configuration'> {
   file: string;
   player(): Promise<Player>;
   server: TestServer;

@@ -1,6 +1,7 @@
 import { processOf } from '#shared/config/definition.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
+import type { Approvals } from '../approvals/approvals.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { hash, shortHash } from '../hash.ts';
 import type { Launch } from '../launch/launcher.ts';
@@ -14,6 +15,7 @@ import { knock } from '../transports/watchdog.ts';
 
 export interface RunnerParts extends ServerParts {
   runs: Runs;
+  approvals: Approvals;
   answers: InputAnswers;
   trust: Trust;
 }
