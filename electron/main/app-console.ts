@@ -18,6 +18,7 @@ export class AppConsole {
   private readonly notes = new Set<string>();
   private pace = { ahead: 0, at: 0, faults: 0 };
   private leftOut = 0;
+  private readonly explained = new Set<string | undefined>();
 
   constructor(
     readonly devOrigins: string[],
@@ -29,6 +30,9 @@ export class AppConsole {
   say(line: RawLine | undefined): void {
     if (!line || this.pace.ahead > AHEAD.stopped || (line.kind === 'note' && this.notes.has(line.text))) return;
     if (line.kind === 'note') this.notes.add(line.text);
+    // Chromium follows the cause of a refusal with a bare "failed".
+    if (line.isBare && this.explained.delete(line.address)) return;
+    if (line.address && !line.isBare && this.explained.size < AHEAD.shown) this.explained.add(line.address);
     const at = performance.now();
     const behind = Math.max(0, this.pace.ahead - ((at - this.pace.at) * LINES_A_SECOND) / 1000);
     const ahead = behind + Math.ceil((line.text.length + 1) / CHARACTERS_A_LINE);

@@ -34,13 +34,6 @@ interface Target {
   appId?: string;
 }
 
-interface PausedResponse {
-  requestId: string;
-  request: { url: string };
-  responseStatusCode?: number;
-  responseHeaders?: { name: string; value: string }[];
-}
-
 interface Properties {
   result: { name: string; value?: RemoteObject }[];
   internalProperties?: Properties['result'];
@@ -64,7 +57,6 @@ export class AppTargets {
       const app = this.consoles.get(this.targets.get(target?.root ?? '')?.appId ?? '');
       if (method === 'Target.attachedToTarget') this.prepare(params.sessionId, params.targetInfo, target);
       else if (method === 'Target.detachedFromTarget') this.detached(params.sessionId);
-      else if (method === 'Fetch.requestPaused') this.answer(params, sessionId, app?.devOrigins);
       else if (method === 'Debugger.scriptParsed') app?.maps.add(params);
       else if (method === 'Runtime.consoleAPICalled') app?.say(lineOfCall(params, sessionId));
       else if (method === 'Runtime.exceptionThrown') app?.say(lineOfThrown(params.exceptionDetails, sessionId));
@@ -83,6 +75,10 @@ export class AppTargets {
     await this.attached;
     if (!this.contents.debugger.isAttached()) throw new Error('Apps cannot be watched.');
     if (!this.consoles.has(id)) this.consoles.set(id, new AppConsole(devOrigins, (event) => this.emit(id, event)));
+  }
+
+  devOriginsOf(id: string): string[] {
+    return this.consoles.get(id)?.devOrigins ?? [];
   }
 
   forget(id: string): void {
@@ -123,13 +119,10 @@ export class AppTargets {
     // Another part of the workbench has opened a session of its own.
     if ([...this.targets.values()].some((known) => known.targetId === targetId)) return;
     this.targets.set(sessionId, { targetId, root: parent?.root ?? sessionId });
-    const devOrigins = [...this.consoles.values()].flatMap((app) => app.devOrigins);
-    const patterns = devOrigins.map((origin) => ({ urlPattern: `${origin}/*`, requestStage: 'Response' }));
     const commands = {
       ...(type === 'iframe' && {
         'Page.enable': {},
         'Page.addScriptToEvaluateOnNewDocument': { source: WITHOUT_WEBRTC },
-        ...(patterns.length > 0 && { 'Fetch.enable': { patterns } }),
       }),
       'Debugger.enable': { maxScriptsCacheSize: 0 },
       'Debugger.setBreakpointsActive': { active: false },
@@ -147,21 +140,5 @@ export class AppTargets {
 
   private detached(sessionId: string): void {
     for (const [id, { root }] of this.targets) if (id === sessionId || root === sessionId) this.targets.delete(id);
-  }
-
-  /** A dev server's CORS knows nothing of an App's origin. The allowance stands in for it, for that App alone. */
-  private answer(paused: PausedResponse, sessionId: string, devOrigins: string[] = []): void {
-    const { requestId, request, responseStatusCode: responseCode, responseHeaders } = paused;
-    const name = 'access-control-allow-origin';
-    const opened = devOrigins.includes(new URL(request.url).origin) &&
-      responseHeaders && {
-        responseCode,
-        responseHeaders: [
-          ...responseHeaders.filter((header) => header.name.toLowerCase() !== name),
-          { name, value: '*' },
-        ],
-      };
-    const method = opened ? 'Fetch.continueResponse' : 'Fetch.continueRequest';
-    setImmediate(() => this.send(sessionId, method, { requestId, ...opened }).catch(() => {}));
   }
 }

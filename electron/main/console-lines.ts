@@ -38,7 +38,13 @@ export type Thrown = Traced & Partial<CallFrame> & { text: string; exception?: R
 export type LogEntry = Traced & { source: string; level: string; text: string; url?: string };
 
 /** A line whose frames have not been through their source maps. */
-export type RawLine = ConsoleLine & { frames?: CallFrame[]; hasStack?: boolean };
+export interface RawLine extends ConsoleLine {
+  frames?: CallFrame[];
+  hasStack?: boolean;
+  /** Of a failed load, and whether its cause is unknown. */
+  address?: string;
+  isBare?: boolean;
+}
 
 const LONGEST_TEXT = 10_000;
 const MOST_VALUES = 50;
@@ -167,8 +173,8 @@ export function lineOfThrown({ text, exception, stackTrace, url, ...at }: Thrown
   };
 }
 
-/** A policy's report says the same, and more. Those two errors follow an entry that names their cause. */
-const SAID_ELSEWHERE = /Content Security Policy|Electron Security Warning|net::ERR_(FAILED|BLOCKED_BY_CSP)$/i;
+/** A policy's report says the same, and more. */
+const SAID_ELSEWHERE = /Content Security Policy|Electron Security Warning|net::ERR_BLOCKED_BY_CSP$/i;
 
 /** What Chromium says of a load that failed, and the cause in our words. */
 const LOAD_FAILURES: [said: RegExp, cause: string][] = [
@@ -192,6 +198,8 @@ export function lineOfEntry({ source, level, text: whole, url = '', stackTrace }
     level: 'error',
     text: `${cut(address, 500)} did not load: ${text.replace(said, cause) || 'the connection failed.'}`,
     frames,
+    address,
+    isBare: text.endsWith('net::ERR_FAILED'),
     devOrigin: text.startsWith('Access to script') ? devOriginOf(address) : undefined,
   };
 }

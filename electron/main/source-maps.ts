@@ -42,7 +42,7 @@ export class SourceMaps {
     this.scripts = [];
   }
 
-  async place({ frames = [], hasStack, ...line }: RawLine): Promise<ConsoleLine> {
+  async place({ frames = [], hasStack, address: _, isBare: __, ...line }: RawLine): Promise<ConsoleLine> {
     const wanted = frames.filter(({ url }) => url).slice(0, hasStack ? MOST_FRAMES : 1);
     const places = await Promise.all(wanted.map((frame) => this.original(frame)));
     const stack = wanted.map(({ functionName: name }, index) =>

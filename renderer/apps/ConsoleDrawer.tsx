@@ -147,7 +147,7 @@ export function ConsoleDrawer({ log, setLog, frameId }: DrawerProps) {
 export function ConsoleBadge({ log: { errors, warnings } }: DrawerProps) {
   const count = (level: string, times: number) =>
     times > 0 && (
-      <span className={`badge ${level}`}>
+      <span className={`badge console-count ${level}`}>
         {formatCount(times)} {times === 1 ? level : `${level}s`}
       </span>
     );
