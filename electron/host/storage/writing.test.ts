@@ -22,7 +22,7 @@ const WRITER = `
     editTextFile(file, (text) => text + 'x');
     stateFile('counts.json').update('all', (count = 0) => count + 1);
     new Trust(stateFile('trust.json')).grant('server ' + round, number);
-    createSavedCall('.', 'server', 'call', { tool: number });
+    for (let name = 0; !createSavedCall('mcp-calls/' + name + '.call.json', 'server', [{ tool: number }]); name++);
   }`;
 
 testOnLinux(
