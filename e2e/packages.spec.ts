@@ -21,6 +21,22 @@ async function openWith(command, args, sandbox, env = {}) {
   return { ...attached, workbench };
 }
 
+/** These start the workbench's own program again, or load what is not bundled. */
+function runsLastingCommands(command, sandbox, env = {}) {
+  const options = { cwd: sandbox.project, env: { ...sandbox.env, DISPLAY: undefined, ...env } };
+  const steps = [{ tool: 'show_orders', app: [{ click: 'Refresh' }, { called: 'list_orders' }] }];
+  sandbox.write('project/mcp-calls/app.call.json', { version: 1, server: 'orders', steps });
+  run(command, ['start', 'orders', ...target('orders-server.mjs')], options);
+  try {
+    expect(run(command, ['call', 'list_orders', '--server', 'orders'], options)).toContain('Orders.');
+    expect(run(command, ['test'], options)).toContain('1 passed');
+    expect(run(command, ['call', 'list', '--', command, 'mcp'], options)).toContain('show_orders');
+    expect(run(command, ['skill'], options)).toContain('name: mcp-workbench');
+  } finally {
+    run(command, ['stop', 'orders'], options);
+  }
+}
+
 test.describe.configure({ timeout: 300_000 });
 test.skip(process.platform !== 'linux', 'knows the layout of the Linux package');
 
@@ -87,6 +103,7 @@ test('the packaged app runs the demo, an App, the editor, the keychain, the sand
     expect.stringContaining('EROFS'),
     false,
   ]);
+  runsLastingCommands(command, sandbox);
 });
 
 const SOURCES = {
@@ -110,6 +127,7 @@ for (const [source, locate] of Object.entries(SOURCES)) {
     });
     expect(said).toContain('installed');
     // The runtime is at hand, so it is not downloaded again.
+    runsLastingCommands(command, sandbox, { ELECTRON_OVERRIDE_DIST_PATH: RUNTIME });
     const runtime = sandbox.write(
       'runtime/electron',
       `#!/bin/sh\nexec ${RUNTIME}/electron --remote-debugging-port=0 "$@"`,
