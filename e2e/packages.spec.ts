@@ -30,7 +30,8 @@ function runsLastingCommands(command, sandbox, env = {}) {
   try {
     expect(run(command, ['call', 'list_orders', '--server', 'orders'], options)).toContain('Orders.');
     expect(run(command, ['test'], options)).toContain('1 passed');
-    expect(run(command, ['call', 'list', '--', command, 'mcp'], options)).toContain('show_orders');
+    const serving = ['env', `MCP_WORKBENCH_HOME=${sandbox.data}`, command, 'mcp'];
+    expect(run(command, ['call', 'list', '--', ...serving], options)).toContain('show_orders');
     expect(run(command, ['skill'], options)).toContain('name: mcp-workbench');
   } finally {
     run(command, ['stop', 'orders'], options);
