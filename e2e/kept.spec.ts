@@ -5,7 +5,7 @@ import path from 'node:path';
 import { writeBoard } from './support/board.ts';
 import { processesWith, ROOT } from './support/processes.ts';
 import { inTerminal } from './support/terminal.ts';
-import { test as base, CLI, expect } from './support/test.ts';
+import { test as base, CLI, expect, needs } from './support/test.ts';
 
 const keepersOf = ({ data }) => {
   const folder = path.join(data, 'kept');
@@ -69,6 +69,17 @@ test('a call just after a save meets the new code, and a crash comes back as its
     /^Restarted, since server\.mjs changed\.\n {2}tool edition: It is gone\.\n {2}tool version: It is new\.\nok/,
   );
   expect((await on('call', 'version')).stderr).toMatch(/^ok/);
+});
+
+test('Python meets an edit of the same size, made within the same second', async ({ sandbox, cli, board }) => {
+  needs('Python', spawnSync('python3', ['-V']).status === 0);
+  const save = (edition) => fs.utimesSync(sandbox.write('project/edition.py', `NAME = "${edition}"`), 1e9, 1e9);
+  const launching = `import edition, os; os.environ["BOARD_TOKEN"] = edition.NAME; os.execvp("node", ["node", "server.mjs"])`;
+  save('one');
+  await cli(['start', 'notes', '--watch', '*.py', '--', 'python3', '-c', launching], { PYTHONDONTWRITEBYTECODE: '' });
+  expect(fs.readdirSync(path.join(sandbox.project, '__pycache__'))).toHaveLength(1);
+  save('two');
+  expect(await board.said('call', 'whoami')).toMatch(/ two$/);
 });
 
 test('a server that crashes at its first start is kept only if it is watched', async ({ board, sandbox }) => {

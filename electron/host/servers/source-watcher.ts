@@ -42,6 +42,17 @@ function anchored(glob: string) {
   };
 }
 
+/** Python runs its old compiled copy of a file that has kept its size and was saved within the same second. */
+function dropBytecode(file: string): void {
+  const cache = path.join(file, '..', '__pycache__');
+  try {
+    for (const name of fs.readdirSync(cache))
+      if (name.startsWith(`${path.basename(file, '.py')}.`) && name.endsWith('.pyc')) fs.rmSync(path.join(cache, name));
+  } catch {
+    // There is none, or it is not ours to remove.
+  }
+}
+
 export interface SourceWatch {
   /** Looks at the disk now, since the system reports a save some time after it. */
   catchUp(): void;
@@ -93,8 +104,11 @@ export function watchSources(
     clearTimeout(timer);
     const [before, now] = [stamps, scan()];
     stamps = now;
-    const changed = [...now.keys(), ...before.keys()].find((file) => before.get(file) !== now.get(file));
-    if (changed) onChange(nameOf(changed));
+    const changed = [...new Set([...now.keys(), ...before.keys()])].filter(
+      (file) => before.get(file) !== now.get(file),
+    );
+    for (const file of changed) if (file.endsWith('.py')) dropBytecode(file);
+    if (changed[0]) onChange(nameOf(changed[0]));
   }
   const watcher = watch(roots, { ignoreInitial: true, ignored });
   watcher.on('error', onError).on('all', (event, file) => {
