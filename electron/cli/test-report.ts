@@ -63,18 +63,14 @@ export function explain(outcome: SavedOutcome, call: SavedCall | undefined, limi
       ]
     : [];
   const unanswered = steps.find((step) => step.status === 'failed' && step.failures.length === 0 && !onlyDiffers(step));
-  // What stopped the file comes before the snapshots that only differed.
-  const causes = steps
-    .toSorted((a, b) => Number(onlyDiffers(a)) - Number(onlyDiffers(b)))
-    .flatMap((step) => {
-      const lines = [
-        ...step.failures,
-        ...describeDifferences(step.mismatches, limits),
-        ...describePictures(step),
-        ...stderrOf(step.stderr),
-      ];
-      return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
-    });
+  const isBroken = limits === BRIEFLY && (failure !== undefined || steps.some(({ failures }) => failures.length > 0));
+  const causes = steps.flatMap((step) => {
+    // Differences must not bury what stopped the file. Those of the step that did say no more.
+    const mismatches = isBroken && step.failures.length > 0 ? [] : step.mismatches;
+    const differences = describeDifferences(mismatches, isBroken ? { ...limits, differences: 1 } : limits);
+    const lines = [...step.failures, ...differences, ...describePictures(step), ...stderrOf(step.stderr)];
+    return (step === unanswered ? ofFailure : lines).map((line) => (line.startsWith(' ') ? line : step.where + line));
+  });
   const warnings = steps.flatMap((step) =>
     warningsOfStep(step).flatMap((warning) => (faults.includes(warning) ? [] : `${step.where}warning: ${warning}`)),
   );
@@ -95,12 +91,14 @@ export function summarize(results: Result[], planned: number, hasUpdated = false
   const failed = results.filter(({ status }) => status === 'failed');
   const passed = results.filter(({ trouble }) => !trouble).length;
   const left = planned - passed - failed.length;
-  const steps = failed.flatMap((result) => allSteps(result).map(({ step }) => step));
-  const hasDifferences = steps.some(onlyDiffers);
+  const hasDifferences = failed.some((result) => {
+    const steps = allSteps(result).flatMap(({ step }) => (step.status === 'failed' ? step : []));
+    return hasUpdated ? steps.some(onlyDiffers) : steps.length > 0 && steps.every(onlyDiffers);
+  });
   const renames = failed.flatMap(({ file, ...result }) =>
     allSteps(result)
       .flatMap(({ step }) => step.outdated ?? [])
-      .flatMap(({ name, meant }) => (meant ? { file, change: `"${name}" to "${meant}"` } : [])),
+      .flatMap(({ of, name, meant }) => (meant ? { file, change: `the ${of} "${name}" to "${meant}"` } : [])),
   );
   const [changes, files] = [new Set(renames.map(({ change }) => change)), new Set(renames.map(({ file }) => file))];
   return [

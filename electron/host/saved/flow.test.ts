@@ -61,6 +61,7 @@ test('equal ids of different things are told apart', () => {
   );
   const user = '${steps.create_user/structuredContent/id}';
   expect(steps[1].expect).toEqual({
+    assert: [{ path: '/structuredContent/id', atLeast: 0 }],
     ignore: ['/structuredContent/id'],
     snapshot: { structuredContent: { id: 1, user_id: user } },
   });
@@ -176,7 +177,7 @@ function editable(more) {
   const edit = (options) =>
     fs.writeFileSync(
       source,
-      `import { serveNotes } from ${JSON.stringify(fixture('notes-server.mjs'))}; serveNotes(${JSON.stringify(options)});`,
+      `import { serveNotes } from ${JSON.stringify(fixture('flow-server.mjs'))}; serveNotes(${JSON.stringify(options)});`,
     );
   edit({});
   host.user.approval = (question) => ({ scope: 'always', arguments: question.arguments });
