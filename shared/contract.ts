@@ -89,7 +89,7 @@ const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
 
-const appSource = { ...server, uri: text, runId: z.optional(id), as: z.optional(z.enum(HOST_NAMES)) };
+const appSource = { ...server, uri: text, runId: z.optional(id), as: z.optional(host) };
 const appLine = z.strictObject({
   direction: z.enum(['in', 'out']),
   method: z.optional(text),
@@ -288,7 +288,9 @@ export const REQUESTS = {
     lines: z.array(appLine),
   }),
   'apps.hasChanged': returning<boolean>()({ id: text }),
-  'apps.frame': action({ id: text, action: z.enum(['end', 'inspect', 'capture']), rect: z.optional(rect) }),
+  'apps.frame': action({ id: text, action: z.enum(['end', 'inspect']), rect: z.optional(rect) }),
+  /** A part of the window as a PNG in base64, once that App has drawn itself. */
+  'apps.picture': returning<string>()({ id: text, rect }),
 
   'signIn.begin': action({ ...server, isStepwise: z.boolean(), isClientWanted: z.optional(z.boolean()) }),
   'signIn.advance': action({ ...server, isStepwise: z.boolean() }),
