@@ -36,7 +36,10 @@ export default defineConfig({
   preload: {
     build: {
       outDir: source('out/preload'),
-      rolldownOptions: { input: { index: source('electron/preload/index.ts') }, output: commonJs },
+      rolldownOptions: {
+        input: { index: source('electron/preload/index.ts'), recorder: source('renderer/apps/recorder/index.ts') },
+        output: commonJs,
+      },
     },
   },
   renderer: {

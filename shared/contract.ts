@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { APP_METHODS, type FrameEvent, type OpenedApp } from './apps/app.ts';
+import type { Deed, Watched } from './apps/recording.ts';
 import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
 import type { Latency, Report } from './checks.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
@@ -14,7 +15,7 @@ import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
 import { MODEL_APIS, MODEL_PROVIDERS } from './models.ts';
 import { type Answer, APPROVAL_SCOPES, SAMPLING_SCOPES } from './questions.ts';
 import type { Difference, Run, RunPosition } from './run.ts';
-import { type CallSummary, type FlowPlan, type Said, savedEdit } from './saved/flow.ts';
+import { type CallSummary, type FlowPlan, type KeptState, type Said, savedEdit, shownApp } from './saved/flow.ts';
 import { SETTING_KEYS } from './settings.ts';
 import type { Flaw } from './sign-in.ts';
 import { SNIPPET_FORMATS } from './snippets.ts';
@@ -89,7 +90,13 @@ const answer: z.ZodMiniType<Answer> = z.union([
   z.strictObject({ scope: z.enum(APPROVAL_SCOPES), wholeServer: z.boolean(), arguments: text }),
 ]);
 
-const appSource = { ...server, uri: text, runId: z.optional(id), as: z.optional(host) };
+const appSource = {
+  ...server,
+  uri: text,
+  runId: z.optional(id),
+  as: z.optional(host),
+  isFresh: z.optional(z.boolean()),
+};
 const appLine = z.strictObject({
   direction: z.enum(['in', 'out']),
   method: z.optional(text),
@@ -104,6 +111,8 @@ const saving = {
   into: z.optional(text),
   name: z.optional(text),
   declined: z.optional(z.array(text)),
+  /** By run. */
+  apps: z.optional(z.record(text, shownApp)),
 };
 
 const trafficFilter = z.partial(
@@ -280,6 +289,14 @@ export const REQUESTS = {
   'saved.accept': action({ ...file, step: id }),
   'saved.ignore': action({ ...file, step: id, pointer: text, isIgnored: z.boolean() }),
   'saved.delete': action(file),
+  /** A PNG that the file's outcome names, in base64. */
+  'saved.picture': returning<string>()({ ...file, path: text }),
+  'saved.acceptPicture': action({ ...file, path: text }),
+  'saved.states': returning<KeptState[]>()({ ...server, key: text }),
+  'saved.keepState': action({ ...server, key: text, name: text, shown: shownApp }),
+  /** The first call starts to record. Undefined once the App's document has gone. */
+  'apps.watch': returning<Watched | undefined>()({ id: text }),
+  'apps.deeds': returning<Deed[]>()({ id: text }),
   'apps.open': returning<OpenedApp>()(appSource),
   'apps.close': action({ id: text }),
   'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text }),

@@ -3,6 +3,7 @@ import { EVENT_CHANNEL } from '#shared/channels.ts';
 import type { HostEvent, Input } from '#shared/contract.ts';
 import type { AppFrames } from './app-frames.ts';
 import { takePicture } from './app-picture.ts';
+import { watchApp } from './app-recorder.ts';
 
 const windows = new Map<string, BrowserWindow>();
 
@@ -66,6 +67,10 @@ export function desktopOf(window: () => BrowserWindow | undefined, frames: () =>
       );
       contents.openDevTools({ mode: 'detach' });
       return contents.inspectElement(x + (width >> 1), y + (height >> 1));
+    },
+    async watchApp(id: string) {
+      const contents = window()?.webContents;
+      return contents && watchApp(contents, id);
     },
     async takePicture(input: Input<'apps.picture'>) {
       const contents = window()?.webContents;

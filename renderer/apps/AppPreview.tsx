@@ -18,6 +18,7 @@ import { BUTTONS, DRAWERS } from './drawers.ts';
 import { type Feed, feedOf } from './feed.ts';
 import { DISPLAY_MODES, type DisplayMode } from './host-context.ts';
 import { usePreview, useSetUp } from './preview-store.ts';
+import { useIsRecording } from './recordings.ts';
 import { Stand } from './Stand.tsx';
 
 const LINES_KEPT = 500;
@@ -123,7 +124,9 @@ export default function AppPreview({ run, uri, isShown, onMessage, children: tex
       maximise(next === 'fullscreen');
     setUp({ mode: next });
   };
+  const isFresh = useIsRecording(run);
   const sourceOf = (side: number) => ({
+    isFresh: isFresh && side === at,
     serverId: run.serverId,
     uri,
     runId: run.id,

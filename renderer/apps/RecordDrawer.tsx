@@ -23,7 +23,9 @@ const PHASES = {
 export function RecordBadge(app: DrawerProps) {
   useRecorder(app);
   const recording = useRecording(app.run);
-  return recording && <span className={`badge ${isUnderWay(recording) ? 'error' : ''}`}>{linesOf(recording).length}</span>;
+  return (
+    recording && <span className={`badge ${isUnderWay(recording) ? 'error' : ''}`}>{linesOf(recording).length}</span>
+  );
 }
 
 function RecordedLine({ line: { action, problem }, onRemove }: { line: Line; onRemove(): void }) {
@@ -51,10 +53,19 @@ function Checks({ recording, lines, onAdd }: { recording: Recording; lines: Line
   return (
     <fieldset className="row wrap recorded-checks" aria-label="Expect">
       <span className="soft">Expect</span>
-      <Button icon={Camera} title="Taken when you save, as the test will see it" onClick={() => onAdd({ picture: 'app' })}>
+      <Button
+        icon={Camera}
+        title="Taken when you save, as the test will see it"
+        onClick={() => onAdd({ picture: 'app' })}
+      >
         A Picture
       </Button>
-      <Button icon={Eye} disabled={!selected} title={selected || 'Select some text in the App'} onClick={() => onAdd({ see: selected })}>
+      <Button
+        icon={Eye}
+        disabled={!selected}
+        title={selected || 'Select some text in the App'}
+        onClick={() => onAdd({ see: selected })}
+      >
         The Selected Text
       </Button>
       {offered.map((see) => (
@@ -74,7 +85,8 @@ export function RecordDrawer(app: DrawerProps) {
   const list = useRef<HTMLOListElement>(null);
   const count = lines.length;
   useEffect(() => void (count && list.current?.scrollTo({ top: list.current.scrollHeight })), [count]);
-  if (run.kind !== 'tools') return <p className="app-drawer soft">A test begins with a call. Run the tool that has this App.</p>;
+  if (run.kind !== 'tools')
+    return <p className="app-drawer soft">A test begins with a call. Run the tool that has this App.</p>;
 
   const canRecord = frameId !== undefined && (feed === real || stagedOf(feed) !== undefined);
   const afterAsking = (action: string, onConfirm: () => void) => () =>

@@ -10,7 +10,8 @@ const STREAM = { steps: 24, pauseMs: 80 };
 const LONGEST_EDITED = 200_000;
 const EMPTY_RESULT = '{"content": []}';
 
-const indented = (text: string) => (text.length > LONGEST_EDITED ? text : stringifyJson(tryParseJson(text) ?? {}, 2));
+export const indented = (text: string) =>
+  text.length > LONGEST_EDITED ? text : stringifyJson(tryParseJson(text) ?? {}, 2);
 const isValid = (text: string) => text.length > LONGEST_EDITED || isObject(tryParseJson(text));
 
 /** Shows the App another call, without calling the tool. */

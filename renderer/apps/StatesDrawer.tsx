@@ -12,11 +12,10 @@ import { showOverlay } from '../ui/overlays.tsx';
 import type { DrawerProps } from './drawer-props.ts';
 import type { Feed } from './feed.ts';
 import { usePreview, useSetUp } from './preview-store.ts';
+import { indented } from './ReplayDrawer.tsx';
 import { StatesGallery } from './StatesGallery.tsx';
 import { STARTING_STATES } from './starting-states.ts';
 import { chosenIn, feedOfState, lookOf, stagedOf } from './states.ts';
-
-const LONGEST_INDENTED = 200_000;
 
 /** Names and keeps what the stage shows, and shows it again. */
 export function StatesDrawer({ run, source, real, feed, mode, setMode, stage }: DrawerProps) {
@@ -26,13 +25,16 @@ export function StatesDrawer({ run, source, real, feed, mode, setMode, stage }: 
   const [, setUp] = useSetUp(run);
   const [name, setName] = useState('');
   const [failure, setFailure] = useState<Failure>();
-  if (run.kind !== 'tools') return <p className="app-drawer soft">States belong to a tool. Run the one that has this App.</p>;
+  if (run.kind !== 'tools')
+    return <p className="app-drawer soft">States belong to a tool. Run the one that has this App.</p>;
 
   const staged = stagedOf(feed);
   const id = name.trim().replace(/\s+/g, '-');
-  const inReplay = (text?: string) => text && (text.length > LONGEST_INDENTED ? text : JSON.stringify(JSON.parse(text), null, 2));
+  const inReplay = (text?: string) => text && indented(text);
   function show(shown: Feed, named: string) {
-    setUp({ edits: shown.result === undefined ? undefined : { input: inReplay(shown.input), result: inReplay(shown.result) } });
+    setUp({
+      edits: shown.result === undefined ? undefined : { input: inReplay(shown.input), result: inReplay(shown.result) },
+    });
     stage(shown);
     setName(named);
     setFailure(undefined);
@@ -40,7 +42,7 @@ export function StatesDrawer({ run, source, real, feed, mode, setMode, stage }: 
   function pick(state: KeptState) {
     usePreview.setState(chosenIn(state));
     setMode(state.mode ?? 'inline');
-    show(state.isCall ? real : feedOfState(state), state.name);
+    show(feedOfState(state) ?? real, state.name);
   }
   function keep() {
     setFailure(undefined);
@@ -61,12 +63,20 @@ export function StatesDrawer({ run, source, real, feed, mode, setMode, stage }: 
       </fieldset>
       <span className="soft">Keep as</span>
       <Form className="row" onSubmit={keep}>
-        <input className="input mono" aria-label="Name of the state" placeholder="name" value={name} onChange={({ target }) => setName(target.value)} />
+        <input
+          className="input mono"
+          aria-label="Name of the state"
+          placeholder="name"
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+        />
         <Button type="submit" disabled={!id || !staged}>
           {states.some((state) => state.name === id) ? 'Replace' : 'Keep'}
         </Button>
         <span className="soft">
-          {staged ? 'What is shown, with its theme, size, locale and mode.' : 'A state needs a result, or arguments that are streaming.'}
+          {staged
+            ? 'What is shown, with its theme, size, locale and mode.'
+            : 'A state needs a result, or arguments that are streaming.'}
         </span>
       </Form>
       <span className="soft">Kept</span>

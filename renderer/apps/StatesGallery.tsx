@@ -29,7 +29,7 @@ interface GalleryProps {
 function Cell({ state, source, toolKey, real, onPick }: GalleryProps & { state: KeptState }) {
   const floor = useRef<HTMLDivElement>(null);
   const room = { width: useExtent(floor, 'clientWidth') - 2, height: CELL_HEIGHT };
-  const feed = useMemo(() => (state.isCall ? real : feedOfState(state)), [state, real]);
+  const feed = useMemo(() => feedOfState(state) ?? real, [state, real]);
   const [fault, setFault] = useState<string>();
   const { mode = 'inline', name } = state;
   const chosen = chosenIn(state);
@@ -69,7 +69,15 @@ export function StatesGallery({ states, onPick, onClose, ...app }: GalleryProps 
     onPick(state);
   };
   return (
-    <Dialog title={`The states of ${app.toolKey}`} footer={<Button data-autofocus onClick={onClose}>Close</Button>} onDismiss={onClose}>
+    <Dialog
+      title={`The states of ${app.toolKey}`}
+      footer={
+        <Button data-autofocus onClick={onClose}>
+          Close
+        </Button>
+      }
+      onDismiss={onClose}
+    >
       <div className="app-gallery">
         {states.map((state) => (
           <Cell key={state.file + state.name} {...app} state={state} onPick={open} />

@@ -2,7 +2,9 @@ import type { ComponentType } from 'react';
 import { ConsoleBadge, ConsoleDrawer } from './ConsoleDrawer.tsx';
 import type { DrawerProps } from './drawer-props.ts';
 import { HostDrawer } from './HostDrawer.tsx';
+import { RecordBadge, RecordDrawer } from './RecordDrawer.tsx';
 import { ReplayDrawer } from './ReplayDrawer.tsx';
+import { StatesDrawer } from './StatesDrawer.tsx';
 
 interface Drawer {
   name: string;
@@ -15,6 +17,8 @@ interface Drawer {
 export const DRAWERS: Drawer[] = [
   { name: 'Console', Content: ConsoleDrawer, Badge: ConsoleBadge },
   { name: 'Replay', Content: ReplayDrawer },
+  { name: 'States', Content: StatesDrawer },
+  { name: 'Record', Content: RecordDrawer, Badge: RecordBadge },
   { name: 'Host', Content: HostDrawer },
 ];
 

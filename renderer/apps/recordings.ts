@@ -48,7 +48,9 @@ async function catchUp(run: Run): Promise<void> {
   const [watched, deeds] = [await request('apps.watch', { id }), await request('apps.deeds', { id })];
   amend(run, ({ gestures, phase: now }) => {
     if (now !== phase) return {};
-    return watched ? { ...watched, deeds, gestures: [...gestures, ...watched.gestures] } : { phase: { is: 'cut short' } };
+    return watched
+      ? { ...watched, deeds, gestures: [...gestures, ...watched.gestures] }
+      : { phase: { is: 'cut short' } };
   });
 }
 

@@ -1,6 +1,15 @@
 // Preview states to start from, made of a real call.
 
-import { asArray, asObject, compactJson, isObject, type Json, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
+import {
+  asArray,
+  asObject,
+  compactJson,
+  isObject,
+  type Json,
+  parseJson,
+  stringifyJson,
+  tryParseJson,
+} from '#shared/json.ts';
 import { errorResult, type Feed } from './feed.ts';
 
 const LONG = { items: 50, characters: 120, largestResult: 200_000 };
@@ -10,7 +19,9 @@ const PROSE = /(name|title|label|text|description|summary|message)$/i;
 type Change = (value: Json, key: string) => Json;
 
 const mapFields = (value: Json, change: Change): Json =>
-  isObject(value) ? Object.fromEntries(Object.entries(value).map(([key, field]) => [key, change(field ?? null, key)])) : value;
+  isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, field]) => [key, change(field ?? null, key)]))
+    : value;
 
 const hasList = (value: Json | undefined): boolean =>
   Array.isArray(value) || (isObject(value) && Object.values(value).some(hasList));
@@ -48,7 +59,11 @@ function changed(text: string, change: Change): string {
       return isObject(data) || Array.isArray(data) ? stringifyJson(change(data, '')) : change(field, key);
     }),
   );
-  return stringifyJson({ ...rest, content: blocks, structuredContent: structuredContent && change(structuredContent, '') });
+  return stringifyJson({
+    ...rest,
+    content: blocks,
+    structuredContent: structuredContent && change(structuredContent, ''),
+  });
 }
 
 export const STARTING_STATES: Record<string, (real: Feed) => Feed> = {

@@ -31,8 +31,10 @@ export function stagedOf({ partial, input, result }: Feed): ShownApp['staged'] {
   return result === undefined ? undefined : { arguments: input ?? '{}', result };
 }
 
-export const feedOfState = ({ staged: { arguments: input, result } }: KeptState): Feed =>
-  result === undefined ? { partial: input } : { input, result };
+export function feedOfState({ staged }: KeptState): Feed | undefined {
+  const { arguments: input, result } = staged ?? {};
+  return staged && (result === undefined ? { partial: input } : { input, result });
+}
 
 export function chosenIn({ theme, size, locale }: KeptState) {
   const { width, height, isPhone } = frameOf(size);

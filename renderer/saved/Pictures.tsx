@@ -15,7 +15,15 @@ function Picture({ file, path, caption, of }: { file: string; path: string; capt
 }
 
 /** A picture that is not the App's: the old one, the new one and the difference. */
-export function DifferingPicture({ file, picture, isStale }: { file: string; picture: PictureMismatch; isStale: boolean }) {
+export function DifferingPicture({
+  file,
+  picture,
+  isStale,
+}: {
+  file: string;
+  picture: PictureMismatch;
+  isStale: boolean;
+}) {
   const { file: old, actual, difference, reason } = picture;
   const name = old.split(/[\\/]/).at(-1);
   const shown = difference ? { Old: old, New: actual, Difference: difference } : { New: actual };

@@ -12,6 +12,7 @@ import { CodeBox, Facts } from '../ui/page.tsx';
 import { attempt } from '../window/commands.tsx';
 import { openRunById } from '../window/items.ts';
 import { ExpectDialog } from './dialogs.tsx';
+import { DifferingPicture } from './Pictures.tsx';
 
 const MOVES = { setup: 'Mark as Set-up', steps: 'Mark as a Step of the Test', cleanup: 'Mark as Clean-up' };
 
@@ -61,7 +62,15 @@ interface StepCardProps extends Pick<VerdictProps, 'isStale' | 'hasServerFailed'
 
 export function StepCard({ file, number, step, outcome, ...doubts }: StepCardProps) {
   const { section, index, kind, key, id, isSubscription, expects, ignored, fields } = step;
-  const { runId, durationMs, failures = [], mismatches = [], untested = [], stderr = [] } = outcome ?? {};
+  const {
+    runId,
+    durationMs,
+    failures = [],
+    mismatches = [],
+    untested = [],
+    pictures = [],
+    stderr = [],
+  } = outcome ?? {};
   const Icon = isSubscription ? Bell : KIND_ICONS[kind];
   const sends = step.sends.map(({ words, path }) => (
     <div key={path.join()} className="row">
@@ -74,6 +83,23 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
       />
     </div>
   ));
+  const actions = [...(step.app?.actions ?? []).entries()].map(([action, words]) => {
+    const hasFailed = failures.some((failure) => failure.startsWith(`App action ${action + 1},`));
+    return (
+      <li key={action}>
+        <div className="row">
+          <code className={hasFailed ? 'error' : ''}>{truncate(words, 300)}</code>
+          {hasFailed && <span className="error">failed</span>}
+          <IconButton
+            label={`Remove ${words}`}
+            icon={X}
+            movesFocus
+            onClick={() => act('saved.edit', { file, edit: { type: 'remove action', at: { section, index }, action } })}
+          />
+        </div>
+      </li>
+    );
+  });
   const ignore = (pointer: string, isIgnored: boolean) => () =>
     act('saved.ignore', { file, step: index, pointer, isIgnored });
   const leaveOut = (pointer: string) =>
@@ -135,6 +161,9 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
           </Button>
         </div>
       )}
+      {pictures.map((picture) => (
+        <DifferingPicture key={picture.file} file={file} picture={picture} isStale={doubts.isStale} />
+      ))}
       {(!isSubscription || sends.length > 0) && (
         <Facts>
           {{
@@ -142,6 +171,12 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
             Answers: step.answers.length > 0 && <code>{truncate(step.answers.join(', '), 1000)}</code>,
             Expects: [...expects, ...(fields ? ['it matches its snapshot'] : [])].join('; '),
             'Must send': sends.length > 0 && sends,
+            'App shown': step.app?.look,
+            'In the App': actions.length > 0 && (
+              <ol className="step-actions" aria-label="App actions">
+                {actions}
+              </ol>
+            ),
           }}
         </Facts>
       )}

@@ -22,13 +22,30 @@ function showSavedCalls(file = useSelectedCall.getState().file): void {
   openPage({ type: 'saved' });
 }
 
-export const saveCall = async (runId: number) => showSavedCalls(await request('saved.create', { runIds: [runId] }));
+/** With what was recorded in their Apps, which `saved` then lets go of. */
+async function wanting(runIds: number[]) {
+  const { shownAppOf, discard } = await import('../apps/recordings.ts');
+  const runs = (await Promise.all(runIds.map((id) => request('runs.get', { id, isExact: true })))).flatMap(
+    (run) => run ?? [],
+  );
+  const shown = await Promise.all(runs.map(async (run) => [run.id, await shownAppOf(run)] as const));
+  const apps = Object.fromEntries(shown.flatMap(([id, app]) => (app ? [[id, app]] : [])));
+  return { wanted: { runIds, apps }, saved: () => runs.forEach(discard) };
+}
+
+export async function saveCall(runId: number): Promise<void> {
+  const { wanted, saved } = await wanting([runId]);
+  showSavedCalls(await request('saved.create', wanted));
+  saved();
+}
 
 /** As a new file, or as the next steps of one. A step that leaves nothing to decide is added at once. */
 async function saveFlow(runIds: number[], into?: string): Promise<void> {
-  const plan = await request('saved.plan', { runIds, into });
+  const { wanted, saved } = await wanting(runIds);
+  const plan = await request('saved.plan', { ...wanted, into });
   async function onSave(chosen: { name?: string; declined?: string[] }) {
-    showSavedCalls(await request('saved.create', { runIds, into, ...chosen }));
+    showSavedCalls(await request('saved.create', { ...wanted, into, ...chosen }));
+    saved();
     if (!into) useTickedRuns.setState({ ids: [] });
   }
   if (into && plan.links.length + plan.offers.length + plan.warnings.length === 0) await onSave({});

@@ -31,6 +31,8 @@ export interface AppSource {
   uri: string;
   /** The run that it shows. Its messages are in that run's timeline, and its view state is kept under it. */
   runId?: number;
+  /** It starts with no storage and no view state, as in a test. */
+  isFresh?: boolean;
   /** The host whose rules this frame is held to, whichever one the server is connected as. */
   as?: HostName;
 }

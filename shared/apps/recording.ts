@@ -66,7 +66,11 @@ function joined(gestures: Gesture[], deeds: Deed[]): (Gesture & { since: number 
     for (let last = kept.at(-1); last && !isCheck(gesture); last = kept.at(-1)) {
       const { at } = last;
       const isRedone = sets(gesture) && gesture.field !== undefined && last.field === gesture.field;
-      const isWayThere = isTab(last) && gesture.action && !gesture.action.press && !deeds.some((deed) => deed.at >= at && deed.at < since);
+      const isWayThere =
+        isTab(last) &&
+        gesture.action &&
+        !gesture.action.press &&
+        !deeds.some((deed) => deed.at >= at && deed.at < since);
       if (!isRedone && !isWayThere && !(last.problem && last.problem === gesture.problem)) break;
       since = last.since;
       kept.pop();
@@ -82,10 +86,14 @@ export const passwordsIn = ({ gestures }: Take) =>
 /** The list that is shown and saved. No password is in it. */
 export function linesOf(take: Take): Line[] {
   const passwords = passwordsIn(take);
-  const gestures = joined(take.gestures, take.deeds).map(({ action, ...gesture }) => {
+  const gestures = joined(take.gestures, take.deeds).map(({ action, ...gesture }): Line & { since: number } => {
     const isSecret = action?.with && (gesture.isPassword || passwords.includes(action.with));
     const see = action?.see && { see: steadyText(action.see, passwords) };
-    return { ...gesture, key: `${gesture.at} ${Object.keys(action ?? {})}`, action: isSecret ? { ...action, with: MASK } : see || action };
+    return {
+      ...gesture,
+      key: `${gesture.at} ${Object.keys(action ?? {})}`,
+      action: isSecret ? { ...action, with: MASK } : see || action,
+    };
   });
   const inputs = gestures.filter((gesture) => !isCheck(gesture));
   const typed = inputs.flatMap(({ action }) => action?.with ?? action?.option ?? []);

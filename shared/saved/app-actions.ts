@@ -2,6 +2,7 @@
 
 import * as z from 'zod/mini';
 import { FRAME_SIDE, VIEWPORTS } from '../apps/viewports.ts';
+import { stringifyJson } from '../json.ts';
 import { about, object } from './fields.ts';
 
 const filled = z.string().check(z.regex(/\S/, 'must not be empty'));
@@ -107,5 +108,16 @@ export function describeAction(action: AppAction): string {
   const [verb = 'see'] = verbsOf(action);
   const value = action.with ?? action.option;
   const nth = action.nth === undefined ? '' : ` (number ${action.nth})`;
-  return `${verb} "${action[verb]}"${nth}${value === undefined ? '' : ` with "${value}"`}`;
+  const given = action.arguments
+    ? ` with ${stringifyJson(action.arguments)}`
+    : value === undefined
+      ? ''
+      : ` with "${value}"`;
+  return `${verb} ${action.role ? `${action.role} ` : ''}"${action[verb]}"${nth}${given}`;
+}
+
+/** As in: dark, phone, de-DE. */
+export function describeLook({ theme, size, locale, mode }: AppFields): string {
+  const sides = typeof size === 'object' ? `${size.width ?? 'any'} × ${size.height ?? 'any'}` : size;
+  return [theme, sides, locale, mode].filter(Boolean).join(', ');
 }

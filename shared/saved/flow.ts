@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { ListKind } from '../mcp.ts';
+import { type AppFields, appFields } from './app-actions.ts';
 import { SECTIONS, type Section } from './format.ts';
 
 /** What saving some runs will do. A step is known by its place, and no text holds a secret. */
@@ -23,10 +24,28 @@ export type StepPlace = z.infer<typeof stepPlace>;
 const said = z.strictObject({ kind: z.enum(['update', 'notification', 'progress', 'log']), text: z.string() });
 export type Said = z.infer<typeof said>;
 
+const { result: _, streaming: __, ...shownFields } = appFields;
+/** An App as the window shows it, with what was recorded in it. */
+export const shownApp = z.strictObject({
+  ...shownFields,
+  /** JSON text, in place of a call. Without a result, the arguments are still streaming. */
+  staged: z.optional(z.strictObject({ arguments: z.string(), result: z.optional(z.string()) })),
+});
+export type ShownApp = z.infer<typeof shownApp>;
+
+/** A preview state of a saved call. */
+export interface KeptState extends Pick<AppFields, 'theme' | 'size' | 'locale' | 'mode'> {
+  name: string;
+  file: string;
+  /** Undefined if its step calls the tool. */
+  staged: ShownApp['staged'];
+}
+
 /** A change that the page of a saved call makes to its file. */
 export const savedEdit = z.union([
   z.strictObject({ type: z.literal('move'), at: stepPlace, to: z.enum(SECTIONS) }),
   z.strictObject({ type: z.literal('remove'), at: stepPlace }),
+  z.strictObject({ type: z.literal('remove action'), at: stepPlace, action: z.int() }),
   z.strictObject({ type: z.literal('expect'), at: stepPlace, said: z.array(said) }),
   z.strictObject({ type: z.literal('unexpect'), at: stepPlace, path: z.array(z.union([z.string(), z.int()])) }),
   z.strictObject({
@@ -52,6 +71,8 @@ export interface StepSummary {
   /** What it must send, with the place of each in its `expect`. */
   sends: { words: string; path: (string | number)[] }[];
   ignored: string[];
+  /** In words, if the step goes on into its App. */
+  app?: { look: string; actions: string[] };
   /** The first values of the snapshot, if there is one. */
   fields?: { pointer: string; value: string }[];
 }

@@ -1,5 +1,6 @@
 import { APP_SCHEME, type AppMethod, type AppSource, type OpenedApp } from '#shared/apps/app.ts';
 import { hostsOf, policyOf } from '#shared/apps/csp.ts';
+import type { Deed } from '#shared/apps/recording.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
@@ -55,11 +56,11 @@ export class Apps {
     const as = await appRulesOf(source.as, server.client.as);
     const [document, viewState] = await Promise.all([
       readAppDocument(server, uri, runId),
-      drafts?.get(viewStateKey(source)),
+      source.isFresh ? undefined : drafts?.get(viewStateKey(source)),
     ]);
     const id = crypto.randomUUID();
     // The origin is the App's alone, and the same at each launch, as its storage is.
-    const url = `${APP_SCHEME}://app-${hash(serverId, uri).slice(0, 24)}/${id}`;
+    const url = `${APP_SCHEME}://app-${(source.isFresh ? hash(id) : hash(serverId, uri)).slice(0, 24)}/${id}`;
     const life = new AbortController();
     this.instances.set(id, { source, url, document, life, requests: new AppRequests(this.parts, source, life.signal) });
     if (services.isAttended && server.running) server.watches.watch(server.running, uri, life.signal).catch(() => {});
@@ -93,6 +94,10 @@ export class Apps {
   /** Returns a JSON-RPC `result` or `error`, as JSON text. */
   async request(id: string, method: AppMethod, params: string): Promise<string> {
     return stringifyJson(await this.get(id).requests.answer(method, asObject(parseJson(params))));
+  }
+
+  deedsOf(id: string): Deed[] {
+    return [...(this.instances.get(id)?.requests.deeds.all ?? [])];
   }
 
   record({ serverId, runId }: AppSource, lines: AppLine[]): void {

@@ -16,6 +16,7 @@ import type { Drafts } from '../secrets/drafts.ts';
 import type { ServerRegistry } from '../servers/registry.ts';
 import type { Server } from '../servers/server.ts';
 import type { HostServices } from '../services.ts';
+import { Deeds } from './deeds.ts';
 
 const MOST_AT_ONCE = 50;
 const MOST_FILES = 10;
@@ -45,6 +46,7 @@ export const viewStateKey = ({ serverId, uri, runId }: AppSource) => `app-state:
 
 /** Answers one App. The user is asked one question at a time. */
 export class AppRequests {
+  readonly deeds = new Deeds();
   private underWay = 0;
   private questions: Promise<unknown> = Promise.resolve();
   private deniedAt = -Infinity;
@@ -103,6 +105,7 @@ export class AppRequests {
         for (const block of asArray(params.contents)) await this.download(asObject(block));
         break;
       case 'ui/message':
+        this.deeds.said(params.content);
         this.attach(
           'Files',
           asArray(params.content).filter((block) => asObject(block).type !== 'text'),
@@ -144,7 +147,7 @@ export class AppRequests {
     const run = () => runs.answer({ by, server, kind: 'tools', key, arguments: stringifyJson(values, 2), signal });
     const perform = () => (named.every(isReadOnly) ? run() : this.inTurn(run));
     const tool = named.find((each) => !isReadOnly(each)) ?? asObject(named[0]);
-    const { reply } = await (script?.around(tool, values, perform) ?? perform());
+    const { reply } = await (script?.around(tool, values, perform) ?? this.deeds.calling(tool, values, perform));
     return reply.message;
   }
 

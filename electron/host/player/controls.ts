@@ -1,41 +1,15 @@
 // Finding and using what an App shows, as a person would.
 
 import type { FrameLocator, Locator } from 'playwright-core';
+import { type ControlVerb, partOfText, ROLES, wholeName } from '#shared/apps/controls.ts';
 import { truncate } from '#shared/format.ts';
 import { didYouMean, nearestName } from '#shared/nearest-name.ts';
 import type { AppAction } from '#shared/saved/app-actions.ts';
 
 type Role = Parameters<FrameLocator['getByRole']>[0];
 
-const TICKED: Role[] = ['checkbox', 'switch', 'radio', 'menuitemcheckbox', 'menuitemradio'];
-const TYPED: Role[] = ['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider'];
-const CLICKED: Role[] = ['button', 'link', 'tab', 'menuitem', 'option', 'treeitem', ...TICKED, ...TYPED];
-const ROLES = {
-  click: CLICKED,
-  hover: CLICKED,
-  check: TICKED,
-  uncheck: TICKED,
-  fill: TYPED,
-  select: ['combobox', 'listbox'] as Role[],
-};
-export type ControlVerb = keyof typeof ROLES;
-export const needsControl = (verb: string): verb is ControlVerb => verb in ROLES;
-
 const NAMES_SHOWN = 12;
 const TEXT_SHOWN = 300;
-
-const spaced = (text: string) =>
-  text
-    .trim()
-    .replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
-    .replace(/\s+/g, '\\s+');
-
-/** Letter case, and an icon or colon at either end, do not count. */
-export const wholeName = (name: string) => new RegExp(`^[^\\p{L}\\p{N}]*${spaced(name)}[^\\p{L}\\p{N}]*$`, 'iu');
-
-/** "3 orders" is not found in "13 orders". */
-export const partOfText = (text: string) =>
-  new RegExp(`${/^\s*\d/.test(text) ? '(?<!\\d)' : ''}${spaced(text)}${/\d\s*$/.test(text) ? '(?!\\d)' : ''}`, 'i');
 
 export const shownText = (app: FrameLocator, text: string) => app.getByText(partOfText(text)).filter({ visible: true });
 
@@ -44,7 +18,7 @@ export async function describeShown(app: FrameLocator): Promise<string> {
   return text ? `It shows: ${truncate(text, TEXT_SHOWN)}` : 'It shows no text.';
 }
 
-async function describeControls(app: FrameLocator, name: string, roles: string[]): Promise<string> {
+async function describeControls(app: FrameLocator, name: string, roles: readonly string[]): Promise<string> {
   const outline = await app.locator('body').ariaSnapshot({ timeout: 1000 });
   const named = [...outline.matchAll(/^ *- '?(\w+) "((?:[^"\\]|\\.)+)"/gm)];
   const names = [...new Set(named.flatMap(([, role = '', text = '']) => (roles.includes(role) ? text : [])))];
@@ -85,9 +59,20 @@ async function findControl(app: FrameLocator, verb: ControlVerb, action: AppActi
   throw new Error(`Nothing has that name.${await describeControls(app, given, roles)}`);
 }
 
+/** A styled checkbox is often a hidden input, and it is the label that a person clicks. */
+async function orItsLabel(app: FrameLocator, control: Locator, timeout: number): Promise<Locator> {
+  if (!(await control.and(app.locator('input:is([type=checkbox], [type=radio])')).count())) return control;
+  const id = await control.getAttribute('id', { timeout });
+  const around = control.locator('xpath=ancestor::label');
+  const label = (id ? around.or(app.locator(`label[for=${JSON.stringify(id)}]`)) : around).filter({ visible: true });
+  const isOffered = (await label.count()) === 1 && (await label.locator('a, button').count()) === 0;
+  return isOffered ? label : control;
+}
+
 /** Waits until the control is there, visible, enabled and not covered. */
 export async function operate(app: FrameLocator, verb: ControlVerb, action: AppAction, timeout: number): Promise<void> {
-  const control = await findControl(app, verb, action, timeout);
+  const found = await findControl(app, verb, action, timeout);
+  const control = verb === 'fill' || verb === 'select' ? found : await orItsLabel(app, found, timeout);
   if (verb === 'fill') await control.fill(action.with ?? '', { timeout });
   else if (verb === 'select') await control.selectOption(action.option ?? '', { timeout });
   else await control[verb]({ timeout });

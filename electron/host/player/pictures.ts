@@ -26,6 +26,13 @@ function read(file: string): PNG {
   }
 }
 
+/** The bytes of a picture, and never of another file that has come to stand in its place. */
+export function pngIn(file: string): Buffer {
+  const bytes = fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file) : undefined;
+  if (bytes?.toString('latin1', 1, 4) === 'PNG') return bytes;
+  throw new Fault('configuration', `${path.basename(file)} is no longer there. Run the saved call again.`);
+}
+
 function padded(picture: PNG, width: number, height: number): Buffer {
   const larger = new PNG({ width, height });
   PNG.bitblt(picture, larger, 0, 0, picture.width, picture.height, 0, 0);

@@ -18,10 +18,10 @@ interface Place {
   folder: string;
   hide: Secrets['hide'];
   /** The names of the pictures that are spoken for, to which this adds. */
-  pictures: Set<string>;
+  pictures?: Set<string>;
 }
 
-function written(action: AppAction, { file, folder, hide, pictures }: Place): AppAction[] {
+function written(action: AppAction, { file, folder, hide, pictures = new Set() }: Place): AppAction[] {
   if (action.picture) {
     const isTaken = (name: string) => pictures.has(name) || fs.existsSync(path.join(path.dirname(file), `${name}.png`));
     const picture = unusedName(nameOfFile(file).replace(/^\W+|[^\p{L}\p{N}_ .-]/gu, '') || 'app', isTaken, '-');
@@ -37,7 +37,10 @@ function written(action: AppAction, { file, folder, hide, pictures }: Place): Ap
   const plain = Object.entries(sent ?? {}).filter(([, value]) => !stringifyJson(value).includes(MASK));
   // Under the field's name, which tells whether it is a credential, and names its input.
   const [value] = Object.values(withVariables(hide({ [hidden.fill ?? '']: action.with }), folder));
-  const rest = withVariables({ ...hidden, arguments: plain.length > 0 ? Object.fromEntries(plain) : undefined }, folder);
+  const rest = withVariables(
+    { ...hidden, arguments: plain.length > 0 ? Object.fromEntries(plain) : undefined },
+    folder,
+  );
   return [{ ...rest, ...(typed !== undefined && { with: value }) }];
 }
 

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FrameLocator } from 'playwright-core';
+import { needsControl, partOfText } from '#shared/apps/controls.ts';
 import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
 import { HOST_LABELS } from '#shared/hosts.ts';
@@ -13,7 +14,7 @@ import { type AppAction, describeAction, verbsOf } from '#shared/saved/app-actio
 import type { SavedStep } from '#shared/saved/format.ts';
 import type { PictureMismatch } from '#shared/saved/outcome.ts';
 import { HOSTS } from '../hosts/hosts.ts';
-import { describeShown, needsControl, operate, partOfText, reasonIn, shownText } from '../player/controls.ts';
+import { describeShown, operate, reasonIn, shownText } from '../player/controls.ts';
 import { comparePicture } from '../player/pictures.ts';
 import type { Player } from '../player/player.ts';
 import { appOf, faultsIn, QUIET, type Scene, showScene } from '../player/showing.ts';

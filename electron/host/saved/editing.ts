@@ -143,6 +143,7 @@ function edited(text: string, call: SavedCall, edit: SavedEdit, context: Context
   const step = call[section]?.[index];
   if (!step) throw new Fault('configuration', 'That step is no longer in the file.');
   if (edit.type === 'remove') return withoutStep(text, call, edit.at);
+  if (edit.type === 'remove action') return setValue(text, [section, index, 'app', edit.action], undefined);
   if (edit.type === 'move') return edit.to === section ? text : moved(text, call, edit.at, edit.to, step);
   if (edit.type === 'expect') return expecting(text, edit.at, edit.said, context);
   const field = [section, index, 'expect', ...edit.path.slice(0, 1)];

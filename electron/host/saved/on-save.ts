@@ -10,7 +10,11 @@ import { describeOutdated, outdatedArguments, outdatedItem } from './outdated.ts
 
 /** By the rule that the open call's re-run has. An input might be asked for. */
 export async function mayRunUnasked(call: SavedCall, server: Server, runs: Runs): Promise<boolean> {
-  const tools = new Set(allSteps(call).flatMap(({ step }) => step.tool ?? []));
+  const calledBy = ({ tool, result, streaming, app = [] }: SavedStep) => [
+    result || streaming ? undefined : tool,
+    ...app.map(({ called }) => called),
+  ];
+  const tools = new Set(allSteps(call).flatMap(({ step }) => calledBy(step).flatMap((tool) => tool ?? [])));
   const confirming = [...tools].map((tool) => runs.confirm(server, tool, '{}', { by: 'saved call, on save' }));
   const verdicts = await Promise.allSettled(confirming);
   return verdicts.every(({ status }) => status === 'fulfilled') && !stringifyJson(call).includes('${input:');

@@ -4,18 +4,20 @@ import type { ConfigProblem } from '#shared/config/definition.ts';
 import type { Input, TrafficFilter } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
 import { asObject, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
-import type { CallSummary, FlowPlan, Said, SavedEdit } from '#shared/saved/flow.ts';
+import type { CallSummary, FlowPlan, KeptState, Said, SavedEdit, ShownApp } from '#shared/saved/flow.ts';
 import { SAVED_FOLDER, type SavedStep } from '#shared/saved/format.ts';
-import { allSteps, type SavedOutcome } from '#shared/saved/outcome.ts';
+import { allSteps, type PictureMismatch, type SavedOutcome, type StepOutcome } from '#shared/saved/outcome.ts';
 import type { Page, TrafficRow } from '#shared/traffic.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { hash } from '../hash.ts';
+import type { Server } from '../servers/server.ts';
 import { applyEdit, applyRename } from './editing.ts';
 import { nameOfFile, parseSavedCall, readSavedCall, targetOf } from './files.ts';
 import { Finder } from './finder.ts';
 import { folderOf, isOfProject } from './projects.ts';
 import { comparedWith, subjectOf } from './results.ts';
 import { type Answered, planSaving, type Saving, saveRuns, withRoundsJoined } from './saving.ts';
+import { keepState, keptState, type SavedState, statesOf } from './states.ts';
 import { saidDuring, summarize } from './summary.ts';
 import { type Listed, type Parts, Verdicts } from './verdicts.ts';
 import { callIn, fileNamed, setIgnored, setServer, unusedFile, writeSnapshots } from './writing.ts';
@@ -27,6 +29,8 @@ type TrafficPage = (filter: TrafficFilter, offset: undefined, limit: number) => 
 
 /** It stays the same while a step is moved, or given more to expect. */
 const stepKey = (file: string, step: SavedStep) => stringifyJson([file, targetOf(step), step.arguments]);
+
+const picturesIn = (outcome: SavedOutcome) => allSteps(outcome).flatMap(({ step }) => step.pictures ?? []);
 
 /** The saved calls of the open folders, for the window. Reading them runs nothing. */
 export class SavedCalls {
@@ -94,11 +98,46 @@ export class SavedCalls {
     const saving = await this.savingOf(wanted);
     const { file, folder, server, runs } = saving;
     await saveRuns(saving);
-    if (!isOfProject(server.entry)) this.parts.approvals.grantProject(server.entry, folder);
+    this.grant(server, folder);
     for (const [index, step] of callIn(file).steps.slice(-runs.length).entries())
       this.madeFrom.set(stepKey(file, step), runs[index]?.run.id ?? 0);
     this.edited(file);
+    if (Object.values(wanted.apps ?? {}).some(({ app }) => app?.some(({ picture }) => picture)))
+      void this.takePictures(file);
     return file;
+  }
+
+  states(server: Server, tool: string): KeptState[] {
+    return this.statesOf(server, tool).map((state) => keptState(state, this.get(state.file).folder));
+  }
+
+  keepState(server: Server, tool: string, name: string, shown: ShownApp): void {
+    this.scan();
+    const folder = this.projectOf(server);
+    const states = this.statesOf(server, tool).filter(({ file }) => this.get(file).folder === folder);
+    const file = keepState(name, shown, { server, folder, tool, states });
+    this.grant(server, folder);
+    this.edited(file);
+  }
+
+  /** Only one that the file's outcome names, so that the page can read no other file. */
+  async picture(file: string, wanted: string): Promise<string> {
+    const named = picturesIn(this.outcomeOf(file)).flatMap(({ file, actual, difference }) => [
+      file,
+      actual,
+      difference,
+    ]);
+    if (!named.includes(wanted)) throw new Fault('configuration', 'That is no picture of this saved call.');
+    return (await import('../player/pictures.ts')).pngIn(wanted).toString('base64');
+  }
+
+  async acceptPictures(file: string, isAccepted: (picture: PictureMismatch) => boolean): Promise<void> {
+    const { acceptPicture } = await import('../player/pictures.ts');
+    const outcome = this.outcomeOf(file);
+    for (const picture of picturesIn(outcome).filter(isAccepted)) acceptPicture(picture);
+    this.amend(file, outcome, ({ pictures }) =>
+      pictures?.some(isAccepted) ? { pictures: pictures.filter((picture) => !isAccepted(picture)) } : undefined,
+    );
   }
 
   /** Without files, all of them. */
@@ -179,6 +218,32 @@ export class SavedCalls {
     this.scan();
   }
 
+  /** The player takes them, since it is the player that will compare them. */
+  private async takePictures(file: string): Promise<void> {
+    await this.verdicts.run([file]);
+    if (this.has(file)) await this.acceptPictures(file, ({ difference }) => difference === undefined);
+  }
+
+  private statesOf({ entry }: Server, tool: string): SavedState[] {
+    const files = [...this.known.values()].filter(({ server }) => server === entry.name);
+    return statesOf(
+      files.map(({ file }) => file),
+      tool,
+    );
+  }
+
+  private projectOf({ entry }: Server): string {
+    const folder = this.parts.configuration.projectOf(entry);
+    if (folder) return folder;
+    throw new Fault('configuration', 'A call is saved in a project, and no folder is open.', {
+      hint: 'Open one, and save again.',
+    });
+  }
+
+  private grant({ entry }: Server, folder: string): void {
+    if (!isOfProject(entry)) this.parts.approvals.grantProject(entry, folder);
+  }
+
   private edited(file: string): void {
     this.scan();
     this.verdicts.follow(this.get(file));
@@ -189,8 +254,8 @@ export class SavedCalls {
     return { run, message: asObject(parseJson(response)) };
   }
 
-  private async savingOf({ runIds, into, name, declined }: Wanted): Promise<Saving> {
-    const { servers, configuration } = this.parts;
+  private async savingOf({ runIds, into, name, declined, apps }: Wanted): Promise<Saving> {
+    const { servers } = this.parts;
     const chosen = await Promise.all(runIds.map((id) => this.answered(id)));
     const runs = withRoundsJoined(chosen.sort((a, b) => a.run.startedAt - b.run.startedAt || a.run.id - b.run.id));
     const [first] = runs;
@@ -199,11 +264,7 @@ export class SavedCalls {
     if (names.length > 1)
       throw new Fault('configuration', `A saved call is for one server, and these runs are of ${names.join(' and ')}.`);
     const server = servers.find(first.run.serverId) ?? servers.named(first.run.serverName);
-    const folder = into ? this.get(into).folder : configuration.projectOf(server.entry);
-    if (!folder)
-      throw new Fault('configuration', 'A call is saved in a project, and no folder is open.', {
-        hint: 'Open one, and save again.',
-      });
+    const folder = into ? this.get(into).folder : this.projectOf(server);
     const file =
       into ?? (name === undefined ? unusedFile(folder, server.secrets.hide(first.run.key)) : fileNamed(folder, name));
     if (!into && fs.existsSync(file))
@@ -213,7 +274,7 @@ export class SavedCalls {
     const earlier = await Promise.all(
       [...setup, ...steps].map(({ runId = 0 }) => this.answered(runId).catch(() => [])),
     );
-    return { file, folder, server, runs, declined, earlier: earlier.flat() };
+    return { file, folder, server, runs, declined, apps, earlier: earlier.flat() };
   }
 
   private outcomeOf(file: string): SavedOutcome {
@@ -225,14 +286,22 @@ export class SavedCalls {
     this.scan();
     if (!step || step.mismatches.length + (step.untested?.length ?? 0) === 0) return;
     const mismatches = step.mismatches.filter(({ pointer }) => !isDropped(pointer));
-    const steps = outcome.steps.with(index, {
-      ...step,
-      untested: step.untested?.filter((pointer) => !isDropped(pointer)),
-      mismatches,
-      status: mismatches.length + step.failures.length > 0 ? 'failed' : 'updated',
-    });
-    const hasFailed = allSteps({ ...outcome, steps }).some((other) => other.step.status === 'failed');
-    this.verdicts.amend(this.get(file), { ...outcome, steps, status: hasFailed ? 'failed' : 'updated' });
+    const untested = step.untested?.filter((pointer) => !isDropped(pointer));
+    this.amend(file, outcome, (other) => (other === step ? { mismatches, untested } : undefined));
+  }
+
+  /** Judges again the steps for which `change` returns anything. */
+  private amend(file: string, before: SavedOutcome, change: (step: StepOutcome) => Partial<StepOutcome> | undefined) {
+    const outcome = { ...before };
+    for (const { section, index, step } of allSteps(before)) {
+      const changes = change(step);
+      if (!changes) continue;
+      const { failures, mismatches, pictures = [] } = { ...step, ...changes };
+      const status = failures.length + mismatches.length + pictures.length > 0 ? 'failed' : 'updated';
+      outcome[section] = outcome[section]?.with(index, { ...step, ...changes, status }) ?? [];
+      outcome.status = allSteps(outcome).some((other) => other.step.status === 'failed') ? 'failed' : 'updated';
+      this.verdicts.amend(this.get(file), { ...outcome });
+    }
   }
 
   private get(file: string): Listed {

@@ -6,10 +6,12 @@ import { Fault } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
 import { asArray, asObject, type Json, type JsonObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
-import type { FlowPlan } from '#shared/saved/flow.ts';
-import type { SavedCall } from '#shared/saved/format.ts';
+import type { FlowPlan, ShownApp } from '#shared/saved/flow.ts';
+import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
+import { allSteps } from '#shared/saved/outcome.ts';
 import type { Server } from '../servers/server.ts';
-import { nameOfFile, targetOf } from './files.ts';
+import { withApp } from './app-fields.ts';
+import { nameOfFile, readSavedCall, targetOf } from './files.ts';
 import { type Draft, Flow } from './flow.ts';
 import { snapshotOf, subjectOf } from './results.ts';
 import { callIn, createSavedCall, editSavedCall, stepOf, withSteps } from './writing.ts';
@@ -32,6 +34,8 @@ export interface Saving {
   declined?: string[];
   /** More places to leave out. */
   ignore?: string[];
+  /** By run: how the window showed its App, and what was recorded in it. */
+  apps?: Record<string, ShownApp>;
 }
 
 /** A tap records each round of a call that asks for input as a run. The last one is the call, with all the answers. */
@@ -53,15 +57,16 @@ async function keyOf({ kind, key, arguments: given }: Run, { catalog, secrets }:
 
 const answerOf = ({ message }: Answered, folder: string): Json => snapshotOf(subjectOf(message), folder);
 
-async function draftOf(answered: Answered, { server, folder, ignore = [] }: Saving): Promise<Draft> {
+async function draftOf(answered: Answered, saving: Saving, pictures: Set<string>): Promise<Draft> {
+  const { server, file, folder, ignore = [], apps } = saving;
   const { run, message } = answered;
   const key = await keyOf(run, server);
   const sent = { read: key, arguments: parseJson(run.arguments), answers: parseJson(run.answers ?? '[]') };
-  return {
-    step: stepOf(run, sent, subjectOf(message), folder, server.secrets, ignore),
-    exact: { sent, at: run.startedAt },
-    answers: [answerOf(answered, folder)],
-  };
+  const call = stepOf(run, sent, subjectOf(message), folder, server.secrets, ignore);
+  const shown = run.kind === 'tools' && run.appUri !== undefined && { app: [], ...apps?.[run.id] };
+  const step = shown ? withApp(call, shown, { file, folder, pictures, hide: server.secrets.hide }) : call;
+  if (!step.expect) return { step, answers: [] };
+  return { step, exact: { sent, at: run.startedAt }, answers: [answerOf(answered, folder)] };
 }
 
 /** The steps that a new one can use. Each earlier run goes to the last step that it can be of. */
@@ -86,15 +91,19 @@ function flowOf(saving: Saving, call: SavedCall | undefined, added: Draft[]) {
   const { steps, plan } = new Flow([...before, ...added], server.secrets.hide, declined, call?.cleanup);
   const keys = steps.map((step) => targetOf(step).key);
   for (const [index, { expect }] of steps.entries()) {
-    if (index < before.length) continue;
-    if (expect?.error) plan.warnings.push(`Step ${index + 1} ended in an error, so the test expects that error.`);
-    if (expect?.snapshot === undefined)
+    if (index < before.length || !expect) continue;
+    if (expect.error) plan.warnings.push(`Step ${index + 1} ended in an error, so the test expects that error.`);
+    if (expect.snapshot === undefined)
       plan.warnings.push(`The answer of step ${index + 1} is too large for a snapshot, so it is not compared.`);
   }
   return { steps, plan: { ...plan, name: nameOfFile(file), keys, firstNew: before.length } };
 }
 
-const draftsOf = (saving: Saving) => Promise.all(saving.runs.map((answered) => draftOf(answered, saving)));
+function draftsOf(saving: Saving): Promise<Draft[]> {
+  const steps = allSteps<SavedStep>(readSavedCall(saving.file).call ?? {});
+  const pictures = new Set(steps.flatMap(({ step }) => step.app?.flatMap(({ picture }) => picture ?? []) ?? []));
+  return Promise.all(saving.runs.map((answered) => draftOf(answered, saving, pictures)));
+}
 
 /** Writes nothing. */
 export async function planSaving(saving: Saving): Promise<FlowPlan> {

@@ -3,6 +3,7 @@
 import { MASK } from '#shared/config/secrets.ts';
 import { pointerPath, stringifyJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
+import { appFieldsOf, describeAction, describeLook } from '#shared/saved/app-actions.ts';
 import type { CallSummary, Said, StepSummary } from '#shared/saved/flow.ts';
 import type { Expectations, SavedCall, SavedStep } from '#shared/saved/format.ts';
 import { allSteps } from '#shared/saved/outcome.ts';
@@ -36,6 +37,9 @@ function sendsOf({ notifications = [], progress, log = [] }: Expectations): Step
 
 function summarizeStep(step: SavedStep): Omit<StepSummary, 'section' | 'index'> {
   const { error, withinMs, assert = [], ignore = [], snapshot } = step.expect ?? {};
+  const hasApp = appFieldsOf(step).length > 0;
+  const staged = step.streaming ? 'while the arguments stream' : step.result && 'with a saved result, and no call';
+  const look = [staged, describeLook(step)].filter(Boolean).join('; ');
   const compared = without(snapshot, ignore.map(pointerPath));
   return {
     ...targetOf(step),
@@ -46,12 +50,16 @@ function summarizeStep(step: SavedStep): Omit<StepSummary, 'section' | 'index'> 
       stringifyJson(elicitation?.content ?? elicitation?.action ?? sampling ?? {}),
     ),
     expects: [
-      error ? `it fails${error === true ? '' : ` with ${stringifyJson(error)}`}` : 'it succeeds',
+      ...(step.result || step.streaming
+        ? []
+        : [error ? `it fails${error === true ? '' : ` with ${stringifyJson(error)}`}` : 'it succeeds']),
+      ...(hasApp ? ['its App runs without a fault'] : []),
       ...(withinMs ? [`it takes at most ${withinMs} ms`] : []),
       ...assert.map(describeAssertion),
     ],
     sends: sendsOf(step.expect ?? {}),
     ignored: ignore,
+    app: hasApp ? { look, actions: (step.app ?? []).map(describeAction) } : undefined,
     fields: snapshot === undefined ? undefined : [...leavesOf(compared)].slice(0, FIELDS_SHOWN),
   };
 }

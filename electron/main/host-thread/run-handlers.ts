@@ -18,7 +18,7 @@ const PART_LENGTH = 2 ** 20;
 const draftKey = (item: ItemRef) => DRAFT_PREFIX + itemId(item);
 
 /** Items, their runs and traffic, and what is built on runs. */
-export function runHandlers({ host, store, drafts, saved, desktop }: WindowContext) {
+export function runHandlers({ host, store, drafts, saved, apps, desktop }: WindowContext) {
   const { servers, runs, secrets, configuration, services } = host;
   const { history } = runs;
   const { remote } = store;
@@ -151,5 +151,11 @@ export function runHandlers({ host, store, drafts, saved, desktop }: WindowConte
     'saved.accept': ({ file, step }) => saved.accept(file, step),
     'saved.ignore': ({ file, step, pointer, isIgnored }) => saved.ignore(file, step, pointer, isIgnored),
     'saved.delete': ({ file }) => saved.delete(file),
+    'saved.picture': ({ file, path }) => saved.picture(file, path),
+    'saved.acceptPicture': ({ file, path }) => saved.acceptPictures(file, (picture) => picture.file === path),
+    'saved.states': ({ serverId, key }) => saved.states(servers.get(serverId), key),
+    'saved.keepState': ({ serverId, key, name, shown }) => saved.keepState(servers.get(serverId), key, name, shown),
+    'apps.watch': ({ id }) => desktop.watchApp(id),
+    'apps.deeds': ({ id }) => apps.deedsOf(id),
   } satisfies Partial<Handlers>;
 }

@@ -2,7 +2,7 @@
 
 import type { Gesture, Watched } from '#shared/apps/recording.ts';
 import type { AppAction } from '#shared/saved/app-actions.ts';
-import { actionOn, elementsIn, hasRoleFor, isControl, isVisible, tidy, textIn } from './naming.ts';
+import { actionOn, elementsIn, hasRoleFor, isControl, isVisible, textIn, tidy } from './naming.ts';
 
 const DRAG_PIXELS = 8;
 const MOST_TEXTS = 3000;
@@ -152,7 +152,7 @@ listen('input', (_, target) => {
   const value =
     target instanceof HTMLSelectElement
       ? { option: target.selectedOptions[0]?.label ?? '' }
-      : { with: (target as HTMLInputElement).value ?? (target as HTMLElement).innerText };
+      : { with: (target as HTMLInputElement).value ?? target.textContent };
   if (target instanceof HTMLSelectElement && target.selectedOptions.length > 1)
     gestures.push({ at: Date.now(), problem: 'Choosing several options cannot be recorded.' });
   else note(Date.now(), target, action && { ...action, ...value }, more);
@@ -160,7 +160,11 @@ listen('input', (_, target) => {
 
 /** Its first line, since the player does not see where lines end. What is selected in a field is no text. */
 function selectedText(): string | undefined {
-  const text = tidy(String(getSelection()).trim().split(/[\n\t]/)[0] ?? '');
+  const text = tidy(
+    String(getSelection())
+      .trim()
+      .split(/[\n\t]/)[0] ?? '',
+  );
   return text && tidy(textIn(document.body)).toLowerCase().includes(text.toLowerCase()) ? text : undefined;
 }
 

@@ -32,11 +32,16 @@ export function textIn(node: Node): string {
 
 /** ARIA gives some inputs no role, and the player gives each one. */
 export function roleOf(element: Element): string {
-  const usual = element.matches('input:not([type=hidden])') ? (element.matches('[type=file]') ? 'button' : 'textbox') : '';
+  const usual = element.matches('input:not([type=hidden])')
+    ? element.matches('[type=file]')
+      ? 'button'
+      : 'textbox'
+    : '';
   return getRole(element) ?? usual;
 }
 
-export const hasRoleFor = (verb: ControlVerb, element: Element) => (ROLES[verb] as readonly string[]).includes(roleOf(element));
+export const hasRoleFor = (verb: ControlVerb, element: Element) =>
+  (ROLES[verb] as readonly string[]).includes(roleOf(element));
 
 function isHidden(element: Element | undefined): boolean {
   const host = (element?.getRootNode() as ShadowRoot | undefined)?.host;
@@ -70,7 +75,11 @@ export function actionOn(verb: ControlVerb, element: Element): AppAction | undef
     () => all.filter((other) => labelsOf(other).some((label) => pattern.test(label)) && isVisible(other)),
     () => all.filter((other) => hasText(other) && ![...elementsIn(other)].some(hasText) && isVisible(other)),
   ];
-  const found = ways.values().map((way) => way()).find(({ length }) => length > 0) ?? [];
+  const found =
+    ways
+      .values()
+      .map((way) => way())
+      .find(({ length }) => length > 0) ?? [];
   const index = found.findIndex((other) => other === element || (!ownName && element.contains(other)));
   if (index < 0) return undefined;
   if (found.length === 1) return { [verb]: name };
