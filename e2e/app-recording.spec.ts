@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { appIn } from './support/apps.ts';
-import { expectAccessible } from './support/axe.ts';
+import { violationsIn } from './support/axe.ts';
 import { entry, expect, test } from './support/test.ts';
 
 const stepsOf = (sandbox, name) => JSON.parse(sandbox.read(`project/mcp-calls/${name}.call.json`)).steps;
@@ -34,7 +34,11 @@ const shot = async (workbench, name) => {
   await workbench.page.emulateMedia({ colorScheme: null });
 };
 
-test('what a person does in an App is saved by names that test finds, and nothing else is', async ({ launch, sandbox, cli }) => {
+test('what a person does in an App is saved by names that test finds, and nothing else is', async ({
+  launch,
+  sandbox,
+  cli,
+}) => {
   const workbench = await onStage(launch, sandbox, 'controls');
   const { page, result } = workbench;
   const app = await startRecording(workbench);
@@ -56,7 +60,7 @@ test('what a person does in an App is saved by names that test finds, and nothin
   await app.getByLabel('PIN').pressSequentially('plum');
   await expect(workbench.button('See Your PIN is now')).toBeVisible();
   await shot(workbench, 'record');
-  await expectAccessible(page);
+  expect(await violationsIn(page)).toEqual([]);
   await workbench.button('Save as a Test').click();
   await expect(workbench.main.getByRole('list', { name: 'App actions' })).toBeVisible();
 
@@ -81,7 +85,11 @@ test('what a person does in an App is saved by names that test finds, and nothin
   expect(await cli(['test', '--trust', '--input', 'PIN=pear'])).toMatchObject({ status: 0 });
 });
 
-test("a recording's picture is the player's, and the page shows a failed action and a picture that differs", async ({ launch, sandbox, cli }) => {
+test("a recording's picture is the player's, and the page shows a failed action and a picture that differs", async ({
+  launch,
+  sandbox,
+  cli,
+}) => {
   const workbench = await onStage(launch, sandbox, 'orders');
   const { main, page } = workbench;
   await workbench.field('App theme').selectOption('dark');
@@ -98,7 +106,11 @@ test("a recording's picture is the player's, and the page shows a failed action 
   const step = main.getByRole('region', { name: 'Step 1' });
   await expect(step).toContainText('updated');
   expect(stepsOf(sandbox, 'show_orders')).toMatchObject([
-    { theme: 'dark', size: 'phone', app: [{ click: 'Clear' }, { called: 'clear_orders' }, { see: '0 orders' }, { picture: 'show_orders' }] },
+    {
+      theme: 'dark',
+      size: 'phone',
+      app: [{ click: 'Clear' }, { called: 'clear_orders' }, { see: '0 orders' }, { picture: 'show_orders' }],
+    },
   ]);
   expect(await cli(['test', '--trust'])).toMatchObject({ status: 0 });
 
@@ -114,7 +126,9 @@ test("a recording's picture is the player's, and the page shows a failed action 
   const folder = path.join(sandbox.project, 'mcp-calls');
   const other = { file: path.join(folder, 'show_orders.call.json'), path: path.join(sandbox.project, 'other.png') };
   fs.copyFileSync(path.join(folder, 'show_orders.png'), other.path);
-  expect(await page.evaluate((input) => window.workbench.request('saved.picture', input), other)).toHaveProperty('failure');
+  expect(await page.evaluate((input) => window.workbench.request('saved.picture', input), other)).toHaveProperty(
+    'failure',
+  );
   const taken = fs.readFileSync(path.join(folder, 'show_orders.new.png'));
   await workbench.button('Accept the New Picture').click();
   await expect(step.getByRole('img', { name: 'Old' })).toHaveCount(0);
