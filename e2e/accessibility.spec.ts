@@ -52,6 +52,7 @@ test('a tool is found, filled in, run and traced with the keyboard alone', async
   await press('F6');
   await press('ArrowUp');
   await expect(traffic.getByRole('group', { name: 'Detail' })).toContainText('jsonrpc');
+  await press('ControlOrMeta+Shift+L');
   await press('F6');
   await expect(workbench.message).toBeFocused();
   for (const _ of ['traffic', 'result', 'arguments', 'sidebar']) await press('Shift+F6');

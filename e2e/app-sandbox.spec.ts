@@ -159,6 +159,7 @@ test('an App that spins or floods leaves the workbench usable, and reloads', asy
   for (const [said, misbehave] of Object.entries(misdeeds)) {
     await misbehave();
     await expect(result.getByRole('alert')).toContainText(said);
+    await workbench.openChat();
     await workbench.message.fill(said);
     await workbench.button('Reload').click();
     await expect(result.getByRole('alert')).toHaveCount(0);

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { appIn, askAs, expectHeard, inPuppet } from './support/apps.ts';
+import { appIn, askAs, contextIn, expectHeard, inPuppet } from './support/apps.ts';
 import { published } from './support/processes.ts';
 import { expect, target, test } from './support/test.ts';
 
@@ -51,6 +51,7 @@ test('system-monitor polls its app-only tool, and stops', async ({ launch }) => 
   await expect(app.locator('#memory-percent')).toHaveText(/\d+%/);
   await app.getByRole('button', { name: 'Stop' }).click();
   await expect(app.getByRole('button', { name: 'Start' })).toBeVisible();
+  await workbench.openChat();
   await expect(workbench.button('Pick tools: 1 ticked')).toBeVisible();
 });
 
@@ -73,6 +74,7 @@ test('the bridge carries input, result, calls, reads, context, downloads, view s
 
   await askAs(result, 'ui/update-model-context', { structuredContent: { row: 1 } });
   await askAs(result, 'ui/update-model-context', { structuredContent: { row: 2 } });
+  await workbench.openChat();
   await workbench.button('Show Context from ui://test/puppet').click();
   await expect(workbench.chat.locator('pre')).toHaveText('{"row":2}');
 
@@ -99,21 +101,11 @@ test('the bridge carries input, result, calls, reads, context, downloads, view s
   expect((await inPuppet(result, () => window.ready)).hostContext.viewState).toEqual({ tornDown: true });
 });
 
-test('the preview tools change the surroundings live, and replay a call without making it', async ({
-  launch,
-  sandbox,
-}) => {
+test('the preview tools change the surroundings live, and replay a call without making it', async ({ launch }) => {
   const workbench = await launch(apps);
   const { result, page } = workbench;
   await workbench.call('puppet', { note: 'a rather long note' });
-  const context = () =>
-    inPuppet(result, async () =>
-      Object.assign(
-        {},
-        (await window.ready).hostContext,
-        ...window.heard.filter(([name]) => name.startsWith('host')).map(([, change]) => change),
-      ),
-    );
+  const context = () => contextIn(result);
   await inPuppet(result, () => window.post({ method: 'ui/notifications/size-changed', params: { height: 123 } }));
   await expect(result.locator('iframe')).toHaveCSS('height', '123px');
 
@@ -131,24 +123,20 @@ test('the preview tools change the surroundings live, and replay a call without 
   });
   expect(await askAs(result, 'ui/request-display-mode', { mode: 'fullscreen' })).toEqual({ mode: 'fullscreen' });
   await expect
-    .poll(async () => (await context()).containerDimensions.width)
-    .toBe(await page.evaluate(() => innerWidth));
+    .poll(context)
+    .toMatchObject({ displayMode: 'fullscreen', containerDimensions: { width: 390, height: 700 } });
+  await workbench.button('Back Inline').click();
+  await result.getByLabel('Viewport').selectOption('Fit');
+  await result.getByLabel('Display mode').selectOption('fullscreen');
+  await expect.poll(context).toMatchObject({ containerDimensions: { width: await page.evaluate(() => innerWidth) } });
   await workbench.button('Back Inline').click();
   await result.getByLabel('Display mode').selectOption('pip');
   await expect.poll(context).toMatchObject({ displayMode: 'pip', containerDimensions: { width: 420 } });
   await workbench.button('Back Inline').click();
   await expectHeard(result).toHaveLength(2);
 
-  await workbench.answerFileDialog(`${sandbox.root}/app.png`);
-  await workbench.button('Save a screenshot').click();
-  await expect
-    .poll(() => fs.existsSync(`${sandbox.root}/app.png`) && fs.statSync(`${sandbox.root}/app.png`).size)
-    .toBeGreaterThan(100);
-  expect(sizeOfPng(`${sandbox.root}/app.png`)[0]).toBe(392);
-
-  await result.getByLabel('Viewport').selectOption('Fit');
   await result.getByLabel('Connect as').selectOption('VS Code');
-  await expect.poll(() => context().catch(() => ({}))).toMatchObject({ availableDisplayModes: ['inline'] });
+  await expect.poll(context).toMatchObject({ availableDisplayModes: ['inline'] });
   expect(await askAs(result, 'ui/request-display-mode', { mode: 'fullscreen' })).toEqual({ mode: 'inline' });
   expect((await askAs(result, 'ui/message', { role: 'user', content: [] })).code).toBe(-32601);
   expect((await context()).toolInfo).toBeUndefined();

@@ -206,6 +206,7 @@ test('with no model: prompts, #tool, resources, and answering for the model', as
   const workbench = await launch(everything);
   const { chat, dialog, message } = workbench;
   await workbench.row('echo').waitFor();
+  await workbench.openChat();
   await message.fill('/mcp.everything.compl');
   await chat.getByRole('option', { name: '/mcp.everything.completable-prompt' }).click();
   await workbench.button('Run', dialog).click();

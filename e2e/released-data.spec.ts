@@ -18,6 +18,7 @@ test('the window shows all that the release stored', async ({ launch, sandbox })
   await expect(workbench.field('who')).toHaveValue('an unsent draft');
   await expect(result).toContainText('stored for Grace');
   await expect(traffic).toContainText('59 lines');
+  await workbench.openChat();
   await expect(chat).toContainText(/Please greet someone\..*The tool said: hello the model/s);
   await expect(chat.getByRole('group', { name: 'Call of greet' })).toContainText('hello the model');
   await expect(workbench.message).toHaveValue('an unsent message');

@@ -86,6 +86,7 @@ test('edited arguments, the composer and the message box survive a reload exactl
   const secret = '{"password": "not-for-the-disk"}';
   await workbench.open('write.file');
   await page.keyboard.press('ControlOrMeta+L');
+  await workbench.openChat();
   await workbench.message.fill(secret);
   await workbench.command('Compose JSON-RPC');
   await workbench.replaceEditorText(secret);

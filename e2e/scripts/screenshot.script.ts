@@ -11,7 +11,6 @@ test("the README's pictures", async ({ launch }) => {
   await expect(workbench.result).toContainText('1 of 1');
   await workbench.page.screenshot({ path: `${ROOT}/docs/screenshot.png` });
   await workbench.command('Theme: Dark');
-  await workbench.command('Toggle Chat');
   await workbench.call('show_week');
   await expect(workbench.result.frameLocator('iframe').getByRole('listitem')).toHaveCount(7);
   await expect(workbench.traffic).toContainText('size-changed');
@@ -22,7 +21,6 @@ test('the picture of the Hosts view', async ({ launch, sandbox }) => {
   sandbox.write('project/.vscode/mcp.json', { servers: { tracker: entry('tracker-server.mjs') } });
   const workbench = await launch([sandbox.project]);
   await workbench.trustAndStart('tracker');
-  await workbench.command('Toggle Chat');
   await workbench.command('Toggle Bottom Panel');
   await workbench.button('See why').click();
   await expect(workbench.page.getByRole('region', { name: 'Reason and fix' })).toContainText('Fix:');

@@ -229,6 +229,7 @@ for (const scale of [1, 10]) {
         await window.ask('chat.answer', { text: `**Answer** ${sent}` });
       }
     }, 100 * scale);
+    await workbench.openChat();
     await workbench.message.fill('One more');
     await report(
       `Send in a chat of ${100 * scale} messages`,

@@ -18,3 +18,13 @@ export const expectHeard = (region, isWanted = (name: string) => name.startsWith
   expect.poll(async () =>
     (await inPuppet(region, () => window.heard).catch(() => [])).filter(([name]) => isWanted(name)),
   );
+
+/** The puppet's host context, with every change that it has heard of. */
+export const contextIn = (region) =>
+  inPuppet(region, async () =>
+    Object.assign(
+      {},
+      (await window.ready).hostContext,
+      ...window.heard.filter(([name]) => name.startsWith('host')).map(([, change]) => change),
+    ),
+  ).catch(() => ({}));

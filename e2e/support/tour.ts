@@ -112,6 +112,9 @@ async function demo({ launch }, stop) {
     await workbench.button(drawer, result).click();
     await at(`app ${drawer}`, landmark);
   }
+  await workbench.button('Two hosts side by side').click();
+  await workbench.button('Maximise').click();
+  await at('two hosts, maximised', result.getByText('As in ChatGPT'));
 }
 
 async function outside({ launch, sandbox, model }, stop) {

@@ -161,6 +161,7 @@ export function AppFrame(props: AppFrameProps) {
   const { chosen = {}, fitted, mode: wantedMode, onMode, revision, onLoad, onResize, fallback, ...app } = props;
   const { serverId } = app.source;
   const server = useHost((state) => state.servers[serverId]);
+  const isEnabled = useHost((state) => state.settings.appsEnabled);
   const isWindowDark = useSyncExternalStore(followDarkness, isDark);
   const [stage, container] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [reloads, setReloads] = useState(0);
@@ -169,8 +170,9 @@ export function AppFrame(props: AppFrameProps) {
   // It stays on screen while its server is down, and loads again with the next connection. Another run's does not.
   const loaded = useRef<{ generation: string; runId?: number }>(undefined);
   const { runId } = app.source;
-  if (isRunning) loaded.current = { generation: [server.details?.connectedAt, reloads, revision].join(), runId };
-  else if (fitted && loaded.current?.runId !== runId) loaded.current = undefined;
+  if (isRunning)
+    loaded.current = { generation: [server.details?.connectedAt, isEnabled, reloads, revision].join(), runId };
+  else if (!isEnabled || (fitted && loaded.current?.runId !== runId)) loaded.current = undefined;
 
   const history = useRef({ wanted: wantedMode, asked: wantedMode, wasDismissed: false }).current;
   const {
