@@ -104,14 +104,13 @@ test('a viewport is zoomed to fit, and the camera takes all of it at its true si
   await expect.poll(() => inPuppet(result, () => [innerWidth, innerHeight])).toEqual([1280, 760]);
 
   await inPuppet(result, () => {
-    document.body.style.cssText =
+    document.querySelector('h1').style.cssText =
       'position: fixed; inset: 0; margin: 0; font-size: 0; background: conic-gradient(#f00 25%, #0f0 0 50%, #00f 0 75%, #ff0 0)';
   });
   const file = `${sandbox.root}/app.png`;
   await workbench.answerFileDialog(file);
   await workbench.button('Save a screenshot').click();
   await expect.poll(() => fs.existsSync(file)).toBe(true);
-  fs.copyFileSync(file, '/tmp/stage-shots/cam.png');
   const { width, height, data } = PNG.sync.read(fs.readFileSync(file));
   expect([width, height]).toEqual([1280, 760]);
   const quarters = [0xffff00ff, 0xff0000ff, 0x0000ffff, 0x00ff00ff];
