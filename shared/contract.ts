@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { APP_METHODS, type FrameEvent, type OpenedApp } from './apps/app.ts';
-import type { Deed, Watched } from './apps/recording.ts';
 import type { LoggedValue } from './apps/console.ts';
+import type { Deed, Watched } from './apps/recording.ts';
 import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
 import type { Latency, Report } from './checks.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';

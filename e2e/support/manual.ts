@@ -15,9 +15,11 @@ export const textOf = (page: string) => fs.readFileSync(path.join(ROOT, page), '
 export const examplesOf = (page: string) =>
   [...textOf(page).matchAll(/^```(\w+)\n([\s\S]*?)^```/gm)].map(([, language, text]) => ({ language, text }));
 
-/** The example that begins with a comment such as "// server.mjs". */
+/** What a comment such as "// server.mjs" says at the top of an example. */
+export const captionOf = (text: string) => /^(?:\/\/|<!--|#) (.*?)( -->)?\n/.exec(text)?.[1];
+
 export const captioned = (caption: string) =>
-  examplesOf('docs/first-server.md').find(({ text }) => /^\S+ (.*?)( -->)?\n/.exec(text)?.[1] === caption).text;
+  examplesOf('docs/first-server.md').find(({ text }) => captionOf(text) === caption).text;
 
 /** The tutorial's project, before its App. Its packages are among our own. */
 export function writeFirstServer(sandbox) {

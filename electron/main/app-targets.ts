@@ -110,7 +110,8 @@ export class AppTargets {
     const world = await this.send<{ executionContextId: number }>(root, 'Page.createIsolatedWorld', { frameId });
     return async (expression: string) => {
       const asked = { expression, contextId: world.executionContextId, awaitPromise: true, returnByValue: true };
-      return (await this.send<{ result: { value?: unknown; description?: string } }>(root, 'Runtime.evaluate', asked)).result;
+      return (await this.send<{ result: { value?: unknown; description?: string } }>(root, 'Runtime.evaluate', asked))
+        .result;
     };
   }
 

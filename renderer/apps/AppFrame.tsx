@@ -184,7 +184,13 @@ export function AppFrame(props: AppFrameProps) {
   const isRevoked = loaded.current?.allowances.some(({ id }) => !approvals.some((given) => given.id === id));
   if (isRunning) {
     const allowances = devAllowances(approvals, server.fingerprint);
-    const generation = [server.details?.connectedAt, isEnabled, reloads, revision, allowances.map(({ id }) => id)].join();
+    const generation = [
+      server.details?.connectedAt,
+      isEnabled,
+      reloads,
+      revision,
+      allowances.map(({ id }) => id),
+    ].join();
     loaded.current = { generation, runId, allowances };
   } else if (!isEnabled || isRevoked || (fitted && loaded.current?.runId !== runId)) loaded.current = undefined;
 

@@ -42,6 +42,8 @@ export interface Line extends Gesture {
 /** A later call of a read-only tool is taken to be a timer's. */
 const EFFECT_WITHIN_MS = 2000;
 const LONGEST_TEXT = 100;
+/** What is left of a password as it is deleted would otherwise be cut out of every text. */
+const SHORTEST_REMAINS = 3;
 const CHANGING =
   /\S*(?:\d{4}-\d\d-\d\d|\d+[/.]\d+[/.]\d+|\d:\d\d|(?=[a-f]*\d)[\da-f]{8})\S*(?:\s[AP]M\b)?|\d+\s?\w+ ago/i;
 
@@ -80,8 +82,16 @@ function joined(gestures: Gesture[], deeds: Deed[]): (Gesture & { since: number 
   return kept;
 }
 
+/** What a password field held whenever it stopped growing. The longest comes first. */
 export const passwordsIn = ({ gestures }: Take) =>
-  joined(gestures, []).flatMap(({ isPassword, action }) => (isPassword && action?.with) || []);
+  gestures
+    .filter(({ isPassword, field, action }, index) => {
+      const next = gestures[index + 1];
+      return isPassword && !(next?.field === field && next?.action?.with?.startsWith(action?.with ?? ''));
+    })
+    .flatMap(({ action }) => action?.with || [])
+    .filter((password, index, all) => !all[index - 1]?.startsWith(password) || password.length > SHORTEST_REMAINS)
+    .sort((a, b) => b.length - a.length);
 
 /** The list that is shown and saved. No password is in it. */
 export function linesOf(take: Take): Line[] {

@@ -1,7 +1,7 @@
 import { APP_SCHEME, type AppMethod, type AppSource, type OpenedApp } from '#shared/apps/app.ts';
-import type { Deed } from '#shared/apps/recording.ts';
 import { policyOf } from '#shared/apps/csp.ts';
 import { devFingerprint, devOriginOf, devOriginsIn } from '#shared/apps/dev-server.ts';
+import type { Deed } from '#shared/apps/recording.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
