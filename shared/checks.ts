@@ -57,6 +57,7 @@ export const RULES = {
     'warning',
     'Hosts ignore it, so the App lacks what it asks for. A tool has resourceUri and visibility, and its resource csp and permissions.',
   ],
+  'app-on-host': ['warning', 'Choose that host above the App to see what its users get.'],
   'tool-name-style': ['info', 'Name a tool verb_noun, as in list_invoices.'],
   'prompt-name-style': ['info', 'Name a prompt in camelCase, as in reviewCode.'],
   'parameter-name-style': ['info', 'Name a parameter in descriptive camelCase, as in dueDate.'],

@@ -282,7 +282,8 @@ export const REQUESTS = {
   'saved.delete': action(file),
   'apps.open': returning<OpenedApp>()(appSource),
   'apps.close': action({ id: text }),
-  'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text }),
+  'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text, runId: z.optional(id) }),
+  'apps.listen': returning<string>()({ id: text }),
   'apps.record': action({
     source: z.strictObject(appSource),
     lines: z.array(appLine),

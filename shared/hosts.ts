@@ -40,7 +40,13 @@ export interface AppRules {
   /** In pixels. */
   inlineWidth?: number;
   tallestInline?: number;
-  lacks: ('downloadFile' | 'sampling' | 'viewState' | 'message' | 'updateModelContext' | 'toolInfo')[];
+  lacks: ('downloadFile' | 'sampling' | 'viewState' | 'message' | 'updateModelContext' | 'toolInfo' | 'appTools')[];
+  /** Whether it has `window.openai`, and reads `text/html+skybridge` and the `openai/*` keys. */
+  hasOpenAi?: boolean;
+  /** The lists of `_meta.ui.csp` that it does not honour. */
+  ignores?: ('frameDomains' | 'baseUriDomains')[];
+  /** Of `_meta.ui.permissions`, those that it gives besides writing to the clipboard. */
+  grants?: string[];
   /** What its policy refuses, though the workbench's own allows it. */
   blocks?: ('eval' | 'wasm' | 'blob-worker' | 'blob-image')[];
   basis: Basis;

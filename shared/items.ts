@@ -18,8 +18,14 @@ export const titleOf = (item: JsonObject) => asString(item.title) || asString(as
 
 export const isReadOnly = (tool: JsonObject) => asObject(tool.annotations).readOnlyHint === true;
 
-export function isVisibleTo(caller: 'model' | 'app', tool: JsonObject): boolean {
-  const { visibility } = asObject(asObject(tool._meta).ui);
+/** The standard's key wins over ChatGPT's, which other hosts do not read. */
+export function isVisibleTo(caller: 'model' | 'app', tool: JsonObject, readsOpenAi = true): boolean {
+  const meta = asObject(tool._meta);
+  const { visibility } = asObject(meta.ui);
+  if (Array.isArray(visibility)) return visibility.includes(caller);
+  if (!readsOpenAi) return true;
+  return caller === 'model' ? meta['openai/visibility'] !== 'private' : meta['openai/widgetAccessible'] !== false;
+} = asObject(asObject(tool._meta).ui);
   return !Array.isArray(visibility) || visibility.includes(caller);
 }
 

@@ -25,6 +25,8 @@ export interface Run extends ItemRef {
   answers?: string;
   /** The App that shows this call. */
   appUri?: string;
+  /** What its tool has ChatGPT say while it runs, and once it has. */
+  statusText?: string;
   /** "interrupted" means that the workbench ended first. */
   status: 'running' | 'ok' | 'error' | 'cancelled' | 'interrupted';
   durationMs?: number;

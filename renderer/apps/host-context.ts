@@ -99,13 +99,16 @@ function readStyles(theme: Theme): McpUiStyles {
 const stylesByTheme: Partial<Record<Theme, McpUiStyles>> = {};
 
 /** What an App may do: all that the workbench can, or what the host that it stands in for allows. */
-export type Allowed = Required<Omit<AppRules, 'basis'>>;
+export type Allowed = Required<Pick<AppRules, 'displayModes' | 'inlineWidth' | 'tallestInline' | 'lacks'>> & {
+  readsOpenAi: boolean;
+};
 
 export const allowedBy = (rules?: AppRules): Allowed => ({
   displayModes: rules?.displayModes ?? DISPLAY_MODES,
   inlineWidth: rules?.inlineWidth ?? Infinity,
   tallestInline: rules?.tallestInline ?? TALLEST_INLINE,
   lacks: rules?.lacks ?? [],
+  readsOpenAi: !rules || rules.hasOpenAi === true,
 });
 
 export function hostContext(surroundings: Surroundings, allowed: Allowed): McpUiHostContext {
@@ -137,7 +140,8 @@ const OPTIONAL_CAPABILITIES = {
   viewState: { maxBytes: VIEW_STATE_BYTES },
 };
 
-export const hostCapabilities = ({ lacks }: Allowed, csp: object): McpUiHostCapabilities => ({
+export const hostCapabilities = ({ lacks, readsOpenAi }: Allowed, csp: object): McpUiHostCapabilities => ({
+  ...(readsOpenAi && { experimental: { 'openai/modelContext': {} } }),
   openLinks: {},
   logging: {},
   serverTools: { listChanged: true },

@@ -1,5 +1,6 @@
 import type { AppRules, HostName } from '../hosts.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
+import { outputTemplateOf } from './openai.ts';
 
 export const APP_SCHEME = 'mcp-app';
 export const APP_MIME_TYPE = 'text/html;profile=mcp-app';
@@ -21,10 +22,12 @@ export const APP_METHODS = [
 ] as const;
 export type AppMethod = (typeof APP_METHODS)[number];
 
-export function appUriOf(tool: JsonObject): string | undefined {
+export function standardAppUriOf(tool: JsonObject): string | undefined {
   const meta = asObject(tool._meta);
   return asString(asObject(meta.ui).resourceUri ?? meta['ui/resourceUri']);
 }
+
+export const appUriOf = (tool: JsonObject) => standardAppUriOf(tool) ?? outputTemplateOf(tool);
 
 export interface AppSource {
   serverId: string;
@@ -44,6 +47,10 @@ export interface OpenedApp {
   /** What was wrong with the rest. */
   problems: string[];
   viewState?: string;
+  /** Whether its page has `window.openai`. */
+  hasOpenAi: boolean;
+  /** What it has attached to the chat, while that is still there. */
+  modelContext?: string;
   /** The host whose rules it is held to: the one asked for, or else the one that its server is connected as. */
   as?: AppRules & { host: HostName };
 }

@@ -5,6 +5,7 @@ import type { Approval } from '#shared/questions.ts';
 import { shortHash } from '../hash.ts';
 import type { HostServices } from '../services.ts';
 import type { StateFile } from '../storage/state-file.ts';
+import { JustAllowed } from './just-allowed.ts';
 
 export interface Call {
   serverId: string;
@@ -32,6 +33,7 @@ function hashesOf(tools: JsonObject[]): Record<string, string> {
 
 /** Decides which tool calls need the user's word, and remembers what they allowed. */
 export class Approvals {
+  readonly justAllowed = new JustAllowed();
   private readonly untilQuit = new Map<string, Approval>();
 
   constructor(
@@ -42,6 +44,7 @@ export class Approvals {
   /** Each profile has its own approvals. */
   switchFile(stored: StateFile<Approval>): void {
     this.stored = stored;
+    this.justAllowed.clear();
     this.untilQuit.clear();
     this.publish();
   }
@@ -122,6 +125,7 @@ export class Approvals {
 
   /** Without an id, revokes all. */
   revoke(id?: string): void {
+    this.justAllowed.clear();
     if (id === undefined) {
       this.untilQuit.clear();
       this.stored.clear();

@@ -3,11 +3,13 @@ import { hostsOf, policyOf } from '#shared/apps/csp.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
-import { asObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { asObject, type JsonObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { hash } from '../hash.ts';
 import { summarize } from '../traffic/recorder.ts';
 import { type AppDocument, readAppDocument } from './document.ts';
-import { type AppParts, AppRequests, viewStateKey } from './requests.ts';
+import { withOpenAi } from './openai-page.ts';
+import { Outbox } from './outbox.ts';
+import { type AppParts, AppRequests, attachmentKey, viewStateKey } from './requests.ts';
 
 /** Without it, Chromium puts a white sheet behind an App in the dark theme. An App's own comes first, and wins. */
 const FOLLOW_THEME = '\n<meta name="color-scheme" content="light dark">';
@@ -16,7 +18,9 @@ interface Instance {
   source: AppSource;
   url: string;
   document: AppDocument;
+  as: OpenedApp['as'];
   requests: AppRequests;
+  outbox: Outbox;
   life: AbortController;
 }
 
@@ -43,6 +47,8 @@ async function appRulesOf(asked: HostName | undefined, connected: HostName | und
 /** The Apps that are on screen. Each speaks to its own server and no other. */
 export class Apps {
   private readonly instances = new Map<string, Instance>();
+  /** What Apps have attached to the chat, which outlasts their frames. */
+  private readonly contexts = new Map<string, JsonObject>();
 
   constructor(private readonly parts: AppParts) {}
 
@@ -54,16 +60,26 @@ export class Apps {
     const server = servers.get(serverId);
     const as = await appRulesOf(source.as, server.client.as);
     const [document, viewState] = await Promise.all([
-      readAppDocument(server, uri, runId),
+      readAppDocument(server, uri, runId, as),
       drafts?.get(viewStateKey(source)),
     ]);
     const id = crypto.randomUUID();
     // The origin is the App's alone, and the same at each launch, as its storage is.
     const url = `${APP_SCHEME}://app-${hash(serverId, uri).slice(0, 24)}/${id}`;
     const life = new AbortController();
-    this.instances.set(id, { source, url, document, life, requests: new AppRequests(this.parts, source, life.signal) });
+    const outbox = new Outbox(life.signal);
+    const requests = new AppRequests(this.parts, {
+      ...{ source, document, outbox },
+      signal: life.signal,
+      readsOpenAi: !as || as.hasOpenAi === true,
+      onContext: (context) => this.changeContext(source, context),
+    });
+    this.instances.set(id, { source, url, as, document, life, outbox, requests });
     if (services.isAttended && server.running) server.watches.watch(server.running, uri, life.signal).catch(() => {});
-    return { id, url, as, viewState, meta: stringifyJson(document.meta), problems: document.problems };
+    const { meta, problems, hasOpenAi } = document;
+    const context = this.contexts.get(attachmentKey('Context', source));
+    const modelContext = context && stringifyJson(context);
+    return { id, url, as, viewState, modelContext, hasOpenAi, problems, meta: stringifyJson(meta) };
   }
 
   /** Without an id, closes all. */
@@ -80,19 +96,24 @@ export class Apps {
     const proxy = this.parts.configuration.settings.proxy || undefined;
     const isOpenEnded = all.some(({ document }) => document.csp.frameDomains.length > 0);
     const reachable = isOpenEnded ? undefined : all.flatMap(({ document }) => hostsOf(document.csp));
-    return document && { html: document.html + FOLLOW_THEME, policy: policyOf(document.csp), reachable, proxy };
+    return document && { html: (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME, policy: policyOf(document.csp), reachable, proxy };
   }
 
   async hasChanged(id: string): Promise<boolean> {
-    const { source, document } = this.get(id);
-    return (
-      hash(await readAppDocument(this.parts.servers.get(source.serverId), source.uri, undefined)) !== hash(document)
-    );
+    const { source, document, as } = this.get(id);
+    const current = await readAppDocument(this.parts.servers.get(source.serverId), source.uri, undefined, as);
+    return hash(current) !== hash(document);
   }
 
-  /** Returns a JSON-RPC `result` or `error`, as JSON text. */
-  async request(id: string, method: AppMethod, params: string): Promise<string> {
-    return stringifyJson(await this.get(id).requests.answer(method, asObject(parseJson(params))));
+  /** Returns a JSON-RPC `result` or `error`, and the `notices` that come before it, as JSON text. */
+  async request(id: string, method: AppMethod, params: string, runId?: number): Promise<string> {
+    const { requests, outbox } = this.get(id);
+    return stringifyJson({ ...(await requests.answer(method, asObject(parseJson(params)), runId)), notices: outbox.take() });
+  }
+
+  /** Waits for notifications to an App. */
+  async listen(id: string): Promise<string> {
+    return stringifyJson(await this.get(id).outbox.next());
   }
 
   record({ serverId, runId }: AppSource, lines: AppLine[]): void {
@@ -106,6 +127,14 @@ export class Apps {
         summary: message.jsonrpc ? summarize(message, line.body) : undefined,
       });
     }
+  }
+
+  private changeContext(changed: AppSource, context: JsonObject | null): void {
+    const key = attachmentKey('Context', changed);
+    if (context) this.contexts.set(key, context);
+    else if (!this.contexts.delete(key)) return;
+    for (const { source, outbox } of this.instances.values())
+      if (attachmentKey('Context', source) === key) outbox.add('openai/modelContext', { context });
   }
 
   private get(id: string): Instance {

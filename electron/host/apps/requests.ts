@@ -6,6 +6,7 @@ import { isReadOnly, isVisibleTo } from '#shared/items.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { fileNameOf, refuseUnopenable } from '#shared/links.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
+import type { Progress } from '#shared/run.ts';
 import { attachment } from '../chat/context.ts';
 import type { Configuration } from '../config/configuration.ts';
 import { blockParts, textPart } from '../models/messages.ts';
@@ -16,6 +17,8 @@ import type { Drafts } from '../secrets/drafts.ts';
 import type { ServerRegistry } from '../servers/registry.ts';
 import type { Server } from '../servers/server.ts';
 import type { HostServices } from '../services.ts';
+import type { AppDocument } from './document.ts';
+import type { Outbox } from './outbox.ts';
 
 const MOST_AT_ONCE = 50;
 const MOST_FILES = 10;
@@ -36,30 +39,53 @@ export interface AppParts {
   configuration: Configuration;
   services: Pick<HostServices, 'ask' | 'openBrowser' | 'isAttended'>;
   /** The rest is what the window has, and the player does without. */
-  chat?: { attach(attachment: Attachment): void; detach(key: string): void };
+  chat?: { attach(attachment: Attachment, onGone?: () => void): void; detach(key: string): void };
   drafts?: Drafts;
   saveFile?(name: string, content: string | Uint8Array): Promise<void>;
 }
 
 export const viewStateKey = ({ serverId, uri, runId }: AppSource) => `app-state:${serverId}/${runId}/${uri}`;
 
+export const attachmentKey = (kind: 'Context' | 'Files', { serverId, uri }: AppSource) =>
+  `${kind} of ${serverId}/${uri}`;
+
+interface AskingApp {
+  source: AppSource;
+  document: AppDocument;
+  readsOpenAi: boolean;
+  outbox: Outbox;
+  signal: AbortSignal;
+  onContext(context: JsonObject | null): void;
+}
+
+/** The protocol's own keys say who the client is and what it can do, and an App must not speak for it. */
+const isReserved = (key: string) => key === 'progressToken' || /^[^/]*\b(modelcontextprotocol|mcp)\b[^/]*\//.test(key);
+
+/** What goes with a request that is passed on to the server. */
+interface Passing {
+  meta: JsonObject;
+  signal: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
 /** Answers one App. The user is asked one question at a time. */
 export class AppRequests {
   private underWay = 0;
   private questions: Promise<unknown> = Promise.resolve();
   private deniedAt = -Infinity;
+  private readonly openedAt = Date.now();
 
   constructor(
     private readonly parts: AppParts,
-    private readonly source: AppSource,
-    private readonly signal: AbortSignal,
+    private readonly app: AskingApp,
   ) {}
 
-  async answer(method: AppMethod, params: JsonObject): Promise<{ result?: Json; error?: Json }> {
+  /** `runId` is that of the run that the App shows by now. */
+  async answer(method: AppMethod, params: JsonObject, runId?: number): Promise<{ result?: Json; error?: Json }> {
     try {
       if (++this.underWay > MOST_AT_ONCE)
         throw new Fault('tool', `An App may have ${MOST_AT_ONCE} requests under way at once.`);
-      const { result, error } = await this.perform(method, params);
+      const { result, error } = await this.perform(method, params, runId);
       return { result, error };
     } catch (error) {
       const isAsked = method === 'ui/open-link' || method === 'ui/download-file';
@@ -74,22 +100,37 @@ export class AppRequests {
 
   /** An App does not start a server that the user has stopped. */
   private get server(): Server {
-    const server = this.parts.servers.get(this.source.serverId);
+    const server = this.parts.servers.get(this.app.source.serverId);
     if (!server.isUp) throw new Fault('process', 'The server is not running.');
     return server;
   }
 
-  private async perform(method: AppMethod, { _meta, ...params }: JsonObject): Promise<JsonObject> {
-    const { signal } = this;
+  /** The server knows a request by a token of ours, since those of two Apps may be the same. */
+  private passing(given: JsonObject): Passing {
+    const { signal, outbox } = this.app;
+    const { progressToken } = given;
+    let last = 0;
+    // A task has a status and no number, and progress must rise.
+    const onProgress = ({ progress = last + 1, ...rest }: Progress) => {
+      last = progress;
+      outbox.add('notifications/progress', { progressToken, progress, ...rest });
+    };
+    const meta = Object.fromEntries(Object.entries(given).filter(([key]) => !isReserved(key)));
+    return { meta, signal, onProgress: progressToken === undefined ? undefined : onProgress };
+  }
+
+  private async perform(method: AppMethod, { _meta, ...params }: JsonObject, runId?: number): Promise<JsonObject> {
+    const passing = this.passing(asObject(_meta));
+    const { signal, meta, onProgress } = passing;
     switch (method) {
       case 'tools/call':
-        return this.callTool(String(params.name), params.arguments ?? {});
+        return this.callTool(String(params.name), params.arguments ?? {}, passing, runId);
       case 'resources/read':
-        return (await this.read(params.uri)).message;
+        return (await this.read(params.uri, passing)).message;
       case 'resources/list':
       case 'resources/templates/list':
       case 'prompts/list':
-        return (await this.server.request(method, params, { signal })).message;
+        return (await this.server.request(method, { ...params, _meta: _meta && meta }, { signal, onProgress })).message;
       case 'sampling/createMessage':
         return {
           result: await this.inTurn(() => this.server.requests.answer(method, params, [{ signal }])),
@@ -109,10 +150,9 @@ export class AppRequests {
         );
         break;
       case 'ui/update-model-context':
-        this.attach('Context', asArray(params.content), params.structuredContent);
-        break;
+        return { result: this.updateContext(params) };
       case 'ui/set-view-state':
-        await this.parts.drafts?.put(viewStateKey(this.source), stringifyJson(params.state ?? null));
+        await this.parts.drafts?.put(viewStateKey(this.app.source), stringifyJson(params.state ?? null));
     }
     return { result: {} };
   }
@@ -129,20 +169,32 @@ export class AppRequests {
     return turn;
   }
 
-  private read(uri: Json | undefined) {
-    return invoke({ server: this.server, kind: 'resources', item: { uri }, arguments: '{}' }, { signal: this.signal });
+  private read(uri: Json | undefined, { meta, ...options } = this.passing({})) {
+    return invoke({ server: this.server, kind: 'resources', item: { uri }, arguments: '{}', meta }, options);
   }
 
-  private async callTool(key: string, values: Json): Promise<JsonObject> {
-    const { server, signal } = this;
+  private refuseHidden(tool: JsonObject): void {
+    const { readsOpenAi, document } = this.app;
+    const meta = asObject(tool._meta);
+    if (!isVisibleTo('app', tool, false))
+      throw new Fault('tool', `The visibility of ${tool.name} does not include "app".`);
+    // In ChatGPT's own dialect, a tool is closed to Apps unless it says otherwise.
+    const isClosed = document.isSkybridge && !meta.ui && meta['openai/widgetAccessible'] !== true;
+    if (isClosed || !isVisibleTo('app', tool, readsOpenAi))
+      throw new Fault('tool', `An App may call ${tool.name} only if its _meta has "openai/widgetAccessible": true.`);
+  }
+
+  private async callTool(key: string, values: Json, passing: Passing, runId?: number): Promise<JsonObject> {
+    const { server } = this;
     const named = (await server.catalog.tools.current()).map(asObject).filter(({ name }) => name === key);
     if (named.length === 0) throw new Fault('tool', `The App's own server has no tool named "${key}".`);
-    if (!named.every((tool) => isVisibleTo('app', tool)))
-      throw new Fault('tool', `The visibility of ${key} does not include "app".`);
+    for (const tool of named) this.refuseHidden(tool);
     const { runs, script } = this.parts;
-    const by = script?.by ?? 'app';
-    const run = () => runs.answer({ by, server, kind: 'tools', key, arguments: stringifyJson(values, 2), signal });
-    const perform = () => (named.every(isReadOnly) ? run() : this.inTurn(run));
+    const fingerprint = server.launch?.fingerprint;
+    const isAllowed = named.every((tool) => runs.justAllowed.covers(runId, this.openedAt, { fingerprint, tool, values }));
+    const by = script?.by ?? (isAllowed ? 'app, as just allowed' : 'app');
+    const run = () => runs.answer({ by, server, kind: 'tools', key, arguments: stringifyJson(values, 2), ...passing });
+    const perform = () => (isAllowed || named.every(isReadOnly) ? run() : this.inTurn(run));
     const tool = named.find((each) => !isReadOnly(each)) ?? asObject(named[0]);
     const { reply } = await (script?.around(tool, values, perform) ?? perform());
     return reply.message;
@@ -151,8 +203,8 @@ export class AppRequests {
   private confirm(action: 'link' | 'download', detail: string): Promise<unknown> {
     const { services, servers, script } = this.parts;
     if (script) return Promise.reject(new Cancelled());
-    const serverName = servers.get(this.source.serverId).entry.name;
-    return this.inTurn(() => services.ask({ kind: 'app', serverName, action, detail }, this.signal));
+    const serverName = servers.get(this.app.source.serverId).entry.name;
+    return this.inTurn(() => services.ask({ kind: 'app', serverName, action, detail }, this.app.signal));
   }
 
   private async openLink(url: string): Promise<void> {
@@ -173,15 +225,29 @@ export class AppRequests {
     await this.parts.saveFile?.(name, content);
   }
 
-  /** It replaces what the same App attached before, and is seen before it is sent. */
-  private attach(kind: string, blocks: Json[], structured?: Json): void {
-    const { serverId, uri } = this.source;
-    const key = `${kind} of ${serverId}/${uri}`;
+  private updateContext({ content, structuredContent }: JsonObject): JsonObject {
+    const { onContext, readsOpenAi } = this.app;
+    const updateId = crypto.randomUUID();
+    if (this.attach('Context', asArray(content), structuredContent, () => onContext(null)))
+      onContext({ updateId, content, structuredContent });
+    return readsOpenAi ? { _meta: { 'openai/modelContext': { updateId } } } : {};
+  }
+
+  /** It replaces what the same App attached before, and is seen before it is sent. Says whether there is any. */
+  private attach(kind: 'Context' | 'Files', blocks: Json[], structured?: Json, onGone?: () => void): boolean {
+    const key = attachmentKey(kind, this.app.source);
+    const titles = blocks.flatMap((block) => {
+      const meta = asObject(asObject(block)._meta);
+      return asString(asObject(meta['openai/group']).title ?? meta['openai/title']) || [];
+    });
+    const from = `${kind} from ${this.app.source.uri}`;
+    const label = titles.length > 0 ? `${[...new Set(titles)].join(', ')} · ${from}` : from;
     const parts = [
       ...blocks.flatMap(blockParts),
       ...(structured === undefined ? [] : [textPart(stringifyJson(structured))]),
     ];
-    if (parts.length > 0) this.parts.chat?.attach(attachment(key, `${kind} from ${uri}`, parts));
+    if (parts.length > 0) this.parts.chat?.attach(attachment(key, label, parts), onGone);
     else this.parts.chat?.detach(key);
+    return parts.length > 0;
   }
 }

@@ -31,6 +31,7 @@ export class Chat {
   private readonly context: ConversationContext;
   private conversation: Conversation;
   private attachments: Attachment[] = [];
+  private readonly whenGone = new Map<string, () => void>();
   private turn?: { abort: AbortController; ended: Promise<void> };
 
   constructor(
@@ -97,7 +98,9 @@ export class Chat {
     this.changed();
   }
 
-  attach(attachment: Attachment): void {
+  /** `onGone` is called once it has been removed or sent. */
+  attach(attachment: Attachment, onGone = () => {}): void {
+    this.whenGone.set(attachment.key, onGone);
     this.attachments = [...this.attachments.filter(({ key }) => key !== attachment.key), attachment];
     this.changed();
   }
@@ -209,6 +212,8 @@ export class Chat {
 
   private changed(): void {
     const { secrets, models, services } = this.parts;
+    for (const [key, tell] of this.whenGone)
+      if (!this.attachments.some((attached) => attached.key === key) && this.whenGone.delete(key)) tell();
     const choices = {
       conversationId: this.conversation.id,
       modelId: models.chosenId,

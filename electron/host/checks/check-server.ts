@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import { appUriOf } from '#shared/apps/app.ts';
 import { type Finding, RULES, type TokenCosts, withCount } from '#shared/checks.ts';
 import { failureOf, type Issue } from '#shared/failure.ts';
 import { estimateTokens, formatCount, truncate } from '#shared/format.ts';
@@ -13,12 +12,12 @@ import { HOSTS } from '../hosts/hosts.ts';
 import { RpcError } from '../protocol/reply.ts';
 import { handshakeIssues, pageIssues } from '../protocol/spec-issues.ts';
 import type { Server } from '../servers/server.ts';
+import { APPS_READ, appsOf } from './app-findings.ts';
 import { hostFindings, unaskedFindings } from './host-findings.ts';
 import { checkHidden, checkItem } from './item-rules.ts';
 import type { Flag } from './schema-rules.ts';
 
 const DEFERRING_HOSTS = `${HOST_NAMES.flatMap((host) => (HOSTS[host].defersTools ? HOST_LABELS[host] : [])).join(' and ')}, whose models look tools up`;
-const APPS_READ = 20;
 /** Between these, the host gets on with other work. */
 const ITEMS_AT_A_TIME = 100;
 
@@ -83,19 +82,15 @@ async function checkList(server: Server, kind: ListKind, findings: Finding[]): P
 }
 
 async function checkApps(server: Server, findings: Finding[]): Promise<void> {
-  const keysByUri = new Map<string, string>();
-  for (const [key, tool] of await server.catalog.tools.known()) {
-    const uri = appUriOf(asObject(tool));
-    if (uri !== undefined) keysByUri.set(uri, key);
-  }
+  const keysByUri = await appsOf(server);
   if (keysByUri.size > APPS_READ)
     findings.push(
       notChecked('its Apps', `Only the first ${APPS_READ} of ${formatCount(keysByUri.size)} were read.`, 'info'),
     );
   for (const [uri, key] of [...keysByUri].slice(0, APPS_READ)) {
     const flag = flagInto(findings, { kind: 'tools', key });
-    await readAppDocument(server, uri, undefined).then(
-      ({ cspProblems }) => cspProblems.map((problem) => flag('app-metadata', problem)),
+    await readAppDocument(server, uri).then(
+      ({ mistakes }) => mistakes.map((problem) => flag('app-metadata', problem)),
       (error) => flag('app-resource', failureOf(error).message, '/_meta/ui/resourceUri'),
     );
   }

@@ -5,6 +5,7 @@ import { toolsSeenBy } from '../as-host/seeing.ts';
 import { verdictOn } from '../as-host/verdict.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import type { Server } from '../servers/server.ts';
+import { appFindings } from './app-findings.ts';
 import { hostFindings } from './host-findings.ts';
 
 export interface HostCheck {
@@ -34,6 +35,8 @@ export async function checkFor(
   const keys = [...(await server.catalog.tools.known()).keys()];
   const real = await runForReal?.();
   const seen = real?.tools ?? (await toolsSeenBy(host, server));
-  const findings = hostFindings(seen, keys);
-  return { host, basis: seen.basis, verdict: verdictOn(seen).text, findings, surprises: real?.surprises };
+  const ofApps = await appFindings(host, server);
+  const findings = [...hostFindings(seen, keys), ...ofApps];
+  const verdict = verdictOn(seen).text + (ofApps.length > 0 ? ' Not all of its Apps will work there.' : '');
+  return { host, basis: seen.basis, verdict, findings, surprises: real?.surprises };
 }

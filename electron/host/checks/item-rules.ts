@@ -1,3 +1,4 @@
+import { toolMistakes } from '#shared/apps/tool-mistakes.ts';
 import { truncate } from '#shared/format.ts';
 import { argumentSchema } from '#shared/items.ts';
 import { asObject, asString, isObject, type Json, type JsonObject, pointerSegment } from '#shared/json.ts';
@@ -22,20 +23,11 @@ export function checkHidden(value: Json | undefined, flag: Flag, at = ''): void 
     for (const [key, child] of Object.entries(value)) checkHidden(child, flag, at + pointerSegment(key));
 }
 
-function checkApp(tool: JsonObject, flag: Flag): void {
-  const ui = asObject(asObject(tool._meta).ui);
-  for (const field of ['csp', 'permissions'])
-    if (field in ui) flag('app-metadata', `"${field}" has no effect on a tool.`, `/_meta/ui/${field}`);
-  const { visibility = [] } = ui;
-  if (!Array.isArray(visibility) || visibility.some((who) => who !== 'model' && who !== 'app'))
-    flag('app-metadata', 'The visibility must be an array of "model" and "app".', '/_meta/ui/visibility');
-}
-
 function checkTool(tool: JsonObject, name: string, flag: Flag): void {
   if (!/^[a-z][a-z\d]*(_[a-z\d]+)+$/.test(name)) flag('tool-name-style', 'The name is not verb_noun.');
   for (const field of ['inputSchema', 'outputSchema'] as const)
     if (isObject(tool[field])) checkToolSchema(tool[field], field, flag);
-  checkApp(tool, flag);
+  for (const [message, pointer] of toolMistakes(tool)) flag('app-metadata', message, pointer);
 }
 
 function checkResource(item: JsonObject, address: string, name: string, flag: Flag): void {

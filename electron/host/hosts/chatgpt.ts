@@ -1,3 +1,4 @@
+import { isVisibleTo } from '#shared/items.ts';
 import { APPS_CAPABILITY, deliver, documented } from './documented/common.ts';
 import type { HostFacts } from './facts.ts';
 import { HostOffer } from './measured/steps.ts';
@@ -15,9 +16,9 @@ export const chatgpt: HostFacts = {
     capabilities: APPS_CAPABILITY,
   },
   transports: ['http'],
-  apps: { displayModes: ['inline', 'fullscreen'], inlineWidth: 768, lacks: ['downloadFile'], basis },
+  apps: { displayModes: ['inline', 'fullscreen'], inlineWidth: 768, lacks: ['downloadFile', 'appTools'], hasOpenAi: true, grants: ['microphone'], basis },
   seeTools(listing) {
-    const offer = new HostOffer(listing, basis).hideAppTools();
+    const offer = new HostOffer(listing, basis).hideAppTools((tool) => !isVisibleTo('model', tool));
     // No tool counts as lost, since a server that is tried over stdio is often served over HTTP.
     if (listing.transport === 'stdio')
       offer.notes.push(

@@ -34,6 +34,7 @@ export const cursor: HostFacts = {
     inlineWidth: 649,
     tallestInline: 800,
     lacks: ['message', 'updateModelContext'],
+    blocks: ['eval', 'wasm', 'blob-worker', 'blob-image'],
     basis,
   },
   seeTools: (listing) =>

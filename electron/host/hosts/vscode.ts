@@ -85,7 +85,8 @@ export const vscode: HostFacts = {
     displayModes: ['inline'],
     inlineWidth: 494,
     tallestInline: 720,
-    lacks: ['message', 'toolInfo', 'downloadFile', 'sampling', 'viewState'],
+    lacks: ['message', 'toolInfo', 'sampling', 'viewState'],
+    blocks: ['eval', 'wasm', 'blob-worker', 'blob-image'],
     basis,
   },
   seeTools(listing) {

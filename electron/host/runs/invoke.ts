@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { hasOpenAiKeys } from '#shared/apps/openai.ts';
 import { describeIssue, Fault, messageOf } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
 import { asArray, asObject, compactJson, isObject, type JsonObject, parseJson, RawJson } from '#shared/json.ts';
@@ -19,6 +20,13 @@ export interface Invocation {
   item: JsonObject;
   /** JSON text of an object. */
   arguments: string;
+  meta?: JsonObject;
+}
+
+/** ChatGPT tells a server the user's locale, and so do we where a tool is written for it. */
+export function localeMeta({ client }: Server, item: JsonObject, locale?: string): JsonObject {
+  const isExpected = client.as ? client.as === 'chatgpt' : hasOpenAiKeys(item);
+  return isExpected ? { 'openai/locale': locale || Intl.DateTimeFormat().resolvedOptions().locale } : {};
 }
 
 export function parseArguments(text: string): JsonObject {
@@ -80,7 +88,8 @@ async function visitRequiredUrls(server: Server, { message }: Reply, run: Reques
 export async function invoke(invocation: Invocation, options: RequestOptions): Promise<Reply> {
   const { server, kind, item } = invocation;
   const values = parseArguments(invocation.arguments);
-  const params = { ...paramsOf(invocation, values), task: needsTask(invocation) ? {} : undefined };
+  const _meta = Object.keys(invocation.meta ?? {}).length > 0 ? invocation.meta : undefined;
+  const params = { ...paramsOf(invocation, values), _meta, task: needsTask(invocation) ? {} : undefined };
   const headersFor = (tool: JsonObject) =>
     server.connection?.rpc.envelope && paramHeaders(asObject(tool.inputSchema), values);
   let headers = headersFor(item);

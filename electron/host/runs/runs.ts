@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { statusTextOf } from '#shared/apps/openai.ts';
 import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, Fault, failureOf, type Issue, messageOf, type Problem } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
@@ -15,7 +16,7 @@ import type { Server } from '../servers/server.ts';
 import type { HostServices } from '../services.ts';
 import { unlessAborted } from '../waiting.ts';
 import { RunHistory } from './history.ts';
-import { type Invocation, invoke, parseArguments, refuseExcludedTool } from './invoke.ts';
+import { type Invocation, invoke, localeMeta, parseArguments, refuseExcludedTool } from './invoke.ts';
 import { hearStderr, withStderr } from './stderr.ts';
 import { argumentVerdict, observe, verdictOn } from './verdict.ts';
 
@@ -32,6 +33,7 @@ const CALLERS = {
   'restart on save': { isHeldBack: true, isConfirmed: true },
   model: { isHeldBack: true, isConfirmed: true },
   app: { isHeldBack: false, isConfirmed: true },
+  'app, as just allowed': { isHeldBack: false, isConfirmed: false },
   'saved call': { isHeldBack: false, isConfirmed: true },
   'saved call, on save': { isHeldBack: false, isConfirmed: true },
   'test command': { isHeldBack: false, isConfirmed: false },
@@ -47,6 +49,10 @@ export interface RunRequest {
   key: string;
   /** JSON text, or what makes it from the item as the server lists it. */
   arguments: string | ((item: JsonObject) => string);
+  /** Goes into the request's `_meta`. */
+  meta?: JsonObject;
+  /** For a server that takes us for ChatGPT. By default it is this machine's. */
+  locale?: string;
   /** Given to the server's requests, in place of asking the user. */
   answers?: RecordedAnswer[];
   /** Takes the questions that `answers` leaves open. */
@@ -75,10 +81,12 @@ interface Parts {
 /** The one path of every run: checked, approved, sent once, given its verdict, and kept. */
 export class Runs {
   readonly history: RunHistory;
+  readonly justAllowed: Approvals['justAllowed'];
   private readonly underWay = new Map<number, { abort: AbortController; ended: Promise<EndedRun> }>();
 
   constructor(private readonly parts: Parts) {
     this.history = new RunHistory(parts, (id) => this.underWay.get(id)?.ended);
+    this.justAllowed = parts.approvals.justAllowed;
   }
 
   /** Resolves once the request is on its way. */
@@ -86,7 +94,8 @@ export class Runs {
     const { by, server, kind, key, signal, arguments: given } = request;
     if (typeof given === 'string') parseArguments(given);
     const { item, warning } = await unlessAborted(this.find(request), signal);
-    const invocation = { server, kind, item, arguments: typeof given === 'string' ? given : given(item) };
+    const meta = { ...localeMeta(server, item, request.locale), ...request.meta };
+    const invocation = { server, kind, item, meta, arguments: typeof given === 'string' ? given : given(item) };
     refuseExcludedTool(invocation);
     const { isHeldBack, isConfirmed } = CALLERS[by];
     if (isHeldBack && invocation.arguments.includes(MASK)) return { issues: [{ pointer: '', message: MASK_IN_TEXT }] };
@@ -104,9 +113,14 @@ export class Runs {
       isAutomatic: by.endsWith('on save') || undefined,
       as: request.as ?? (server.client.as && { host: server.client.as }),
       appUri: server.appUriOf(item),
+      statusText: statusTextOf(item, 'invoking'),
       warning: warning ?? (schemaProblem && `The arguments were not checked. ${schemaProblem}`),
       status: 'running',
     };
+    if (run.appUri && isConfirmed && !run.isByApp && !run.isAutomatic) {
+      const values = parseArguments(run.arguments);
+      this.justAllowed.note(run.id, { fingerprint: server.launch?.fingerprint, tool: item, values });
+    }
     const abort = new AbortController();
     const ended = this.perform(run, invocation, {
       ...request,
@@ -222,6 +236,7 @@ export class Runs {
     record.update({
       durationMs: Math.max(0, performance.now() - started - given.waitedMs - signingInMs),
       answers: given.answers.length > 0 ? stringifyJson(given.answers) : undefined,
+      statusText: undefined,
       troubles: troubles.size > 0 ? [...troubles] : undefined,
     });
     if ('error' in outcome) {
@@ -236,7 +251,8 @@ export class Runs {
     const stderr = await stderrOfRun(verdict.failure !== undefined);
     verdict.failure = withStderr(verdict.failure, stderr);
     const warnings = [run.warning, warning].filter(Boolean).join('\n') || undefined;
-    record.end({ ...verdict, warning: warnings, status: verdict.failure ? 'error' : 'ok' });
+    const statusText = verdict.failure ? undefined : statusTextOf(item, 'invoked');
+    record.end({ ...verdict, statusText, warning: warnings, status: verdict.failure ? 'error' : 'ok' });
     observe(log, run, outcome.reply);
     return { run, item, stderr, ...outcome };
   }

@@ -73,7 +73,9 @@ function summarizeParams(method: string, { _meta, ...params }: JsonObject): stri
 export function summarize(message: JsonObject, text: string): string {
   if (typeof message.method === 'string') return summarizeParams(message.method, asObject(message.params)).trim();
   if (message.error != null) return `${brief(asObject(message.error).code)} ${brief(asObject(message.error).message)}`;
-  // Cut from the text, because a result may be too large to write out again.
-  const start = /"result"\s*:\s*/.exec(text);
-  return start ? text.slice(start.index + start[0].length, -1) : text;
+  if (!('result' in message)) return text;
+  // A result may be too large to write out again, and what follows it in the text is then past any summary's end.
+  const start = text.length > SEARCHED_LENGTH && /"result"\s*:\s*/.exec(text);
+  const rest = start ? text.slice(start.index + start[0].length) : '';
+  return rest.length > SEARCHED_LENGTH ? rest : stringifyJson(message.result);
 }

@@ -139,9 +139,17 @@ export class HostOffer extends Offer {
     return first ? this.lose((tool) => blame(tool) ?? { ...first, pointer: undefined }) : this;
   }
 
-  hideAppTools(isHidden = (tool: JsonObject) => !isVisibleTo('model', tool)): this {
+  hideAppTools(isHidden = (tool: JsonObject) => !isVisibleTo('model', tool, false)): this {
     const hidden = this.note.routine({ code: 'app-only', reason: 'it is only for its App' });
-    return this.drop(({ given }) => isHidden(given) && hidden);
+    const exposed = this.note.changed({
+      code: 'app-only-offered',
+      reason: 'its model can call a tool that only "openai/visibility" keeps for an App',
+      fix: 'Set _meta.ui.visibility to ["app"] as well.',
+      pointer: '/_meta/openai~1visibility',
+    });
+    return this.drop(({ given }) => isHidden(given) && hidden).rewrite(({ given }) => [
+      !isVisibleTo('model', given) && exposed,
+    ]);
   }
 
   /** What a host on SDK 1 offers though it should not. */
