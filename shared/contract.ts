@@ -223,6 +223,7 @@ export const REQUESTS = {
   'runs.start': returning<{ arguments: string; runId: number } | { issues: Issue[] }>()({
     ...item,
     arguments: text,
+    locale: z.optional(text),
     force: z.boolean(),
     isAutomatic: z.boolean(),
   }),
@@ -282,7 +283,7 @@ export const REQUESTS = {
   'saved.delete': action(file),
   'apps.open': returning<OpenedApp>()(appSource),
   'apps.close': action({ id: text }),
-  'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text, runId: z.optional(id) }),
+  'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text, runId: z.optional(id), locale: z.optional(text) }),
   'apps.listen': returning<string>()({ id: text }),
   'apps.record': action({
     source: z.strictObject(appSource),

@@ -84,7 +84,7 @@ export const argumentsFor = (kind: ListKind, item: JsonObject, { args = '{}', ar
 /** Makes the call, read or prompt that a command line asks for. `rewrite` gives the arguments as another host sends them. */
 export async function runAsked(
   { runs }: Host,
-  { server, kind, key }: Pick<RunRequest, 'server' | 'kind' | 'key'>,
+  { server, kind, key, locale }: Pick<RunRequest, 'server' | 'kind' | 'key' | 'locale'>,
   options: UseOptions,
   rewrite = (written: string) => written,
 ): Promise<AnsweredRun> {
@@ -93,7 +93,7 @@ export async function runAsked(
   showProgress(`Waiting for ${key}`);
   const run = async () => {
     const started = await runs.start({
-      ...{ server, kind, key, signal },
+      ...{ server, kind, key, locale, signal },
       by: 'command',
       arguments: (item) => rewrite(argumentsFor(kind, item, options)),
       answers: answering.answers,

@@ -41,7 +41,7 @@ export interface AppProps {
 interface Wiring extends AppProps {
   container: RefObject<HTMLElement | null>;
   /** As they are when the App loads. */
-  surroundings(): Surroundings;
+  surroundings(preferred?: DisplayMode): Surroundings;
   /** Any change loads the App anew. Undefined shows none. */
   generation: string | undefined;
   onDisplayMode(wanted: DisplayMode): DisplayMode;
@@ -56,6 +56,7 @@ function useAppSession(wiring: Wiring) {
   const [height, setHeight] = useState<number>();
   const [rules, setRules] = useState<OpenedApp['as']>();
   const [declared, setDeclared] = useState<DisplayMode[]>();
+  const [preferred, setPreferred] = useState<DisplayMode>();
   const latest = useStable(() => wiring);
 
   // A layout effect ends before its elements are removed, which leaves the App time for its teardown.
@@ -65,7 +66,7 @@ function useAppSession(wiring: Wiring) {
     let running: AppSession | undefined;
     setStatus({ state: 'loading' });
     const open = async ({ source, toolKey }: Wiring) => {
-      const [app, { AppSession }, item] = await Promise.all([
+      const [app, { AppSession, preferredModeOf }, item] = await Promise.all([
         request('apps.open', source),
         import('./session.ts'),
         toolKey === undefined
@@ -74,6 +75,7 @@ function useAppSession(wiring: Wiring) {
       ]);
       if (!isWanted || !container.current) return request('apps.close', { id: app.id });
       setRules(app.as);
+      setPreferred(preferredModeOf(app));
       latest().onOpen?.();
       const tool: Tool | undefined = item?.definition && JSON.parse(item.definition);
       running = new AppSession(container.current, {
@@ -81,7 +83,8 @@ function useAppSession(wiring: Wiring) {
         source: () => ({ ...source, runId: source.runId ?? latest().source.runId }),
         app,
         tool,
-        surroundings: latest().surroundings(),
+        feed: latest().feed,
+        surroundings: latest().surroundings(preferredModeOf(app)),
         patienceMs: PATIENCE_MS,
         listener: {
           status(next) {
@@ -124,7 +127,7 @@ function useAppSession(wiring: Wiring) {
       }),
     [session, latest],
   );
-  return { status, height, rules, declared, ...session };
+  return { status, height, rules, declared, preferred, ...session };
 }
 
 /** What has become of an App. */
@@ -145,8 +148,8 @@ export interface AppFrameProps extends AppProps {
   chosen?: Partial<Omit<Surroundings, 'displayMode'>>;
   /** Its size and zoom on a stage. Without one, it is inline in the page, or else over the window. */
   fitted?(mode: DisplayMode): ReturnType<typeof fitFrame>;
-  /** The mode that is wanted. An App that cannot have it gets the first that it can. */
-  mode: DisplayMode;
+  /** The mode that is wanted. Without one, the App's preference holds. One that cannot have it gets the first that it can. */
+  mode: DisplayMode | undefined;
   onMode(mode: DisplayMode): void;
   /** A new value loads the App anew. */
   revision?: string;
@@ -180,10 +183,11 @@ export function AppFrame(props: AppFrameProps) {
     running,
     rules,
     declared,
+    preferred,
   } = useAppSession({
     ...app,
     container,
-    surroundings: (): Surroundings => surroundings,
+    surroundings: (first): Surroundings => ({ ...surroundings, displayMode: (!wantedMode && first) || mode }),
     generation: loaded.current?.generation,
     onChanged: reload,
     onDisplayMode(wanted): DisplayMode {
@@ -199,7 +203,7 @@ export function AppFrame(props: AppFrameProps) {
     () => allowedBy(rules).displayModes.filter((each) => declared?.includes(each) ?? true),
     [rules, declared],
   );
-  const mode = modes.includes(wantedMode) ? wantedMode : (modes[0] ?? 'inline');
+  const mode = modes.find((each) => each === (wantedMode ?? preferred)) ?? modes[0] ?? 'inline';
   if (history.wanted !== 'inline' && wantedMode === 'inline' && history.asked !== 'inline') history.wasDismissed = true;
   history.wanted = wantedMode;
 

@@ -99,7 +99,7 @@ export default function AppPreview({ run, uri, isShown, onMessage, children: tex
   const response = useResponse(exact);
   const real = useMemo(() => (exact ? feedOf(exact, response) : isCall ? {} : NO_CALL), [isCall, exact, response]);
 
-  const [{ mode: wanted = 'inline', staged: kept }, setUp] = useSetUp(run);
+  const [{ mode: wanted, staged: kept }, setUp] = useSetUp(run);
   const isKept = kept && (run.id === kept.runId || (run.isAutomatic && run.id > kept.runId));
   const staged = isKept ? kept.feed : undefined;
   useEffect(() => {
@@ -119,7 +119,7 @@ export default function AppPreview({ run, uri, isShown, onMessage, children: tex
 
   const setMode = (next: DisplayMode) => {
     // Without a viewport, the screen that an App fills is the window.
-    if (isShown && next !== wanted && chosen.width === undefined && [next, wanted].includes('fullscreen'))
+    if (isShown && next !== (wanted ?? mode) && chosen.width === undefined && [next, wanted].includes('fullscreen'))
       maximise(next === 'fullscreen');
     setUp({ mode: next });
   };

@@ -19,6 +19,7 @@ const ABILITIES: Record<AppRules['lacks'][number], string> = {
   message: 'messages',
   updateModelContext: 'model context',
   toolInfo: 'tool info',
+  appTools: "tools of the App's own",
 };
 
 function RulesNote({

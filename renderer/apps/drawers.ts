@@ -3,6 +3,7 @@ import { ConsoleBadge, ConsoleDrawer } from './ConsoleDrawer.tsx';
 import type { DrawerProps } from './drawer-props.ts';
 import { HostDrawer } from './HostDrawer.tsx';
 import { ReplayDrawer } from './ReplayDrawer.tsx';
+import { ToolsBadge, ToolsDrawer } from './ToolsDrawer.tsx';
 
 interface Drawer {
   name: string;
@@ -15,6 +16,7 @@ interface Drawer {
 export const DRAWERS: Drawer[] = [
   { name: 'Console', Content: ConsoleDrawer, Badge: ConsoleBadge },
   { name: 'Replay', Content: ReplayDrawer },
+  { name: "App's tools", Content: ToolsDrawer, Badge: ToolsBadge },
   { name: 'Host', Content: HostDrawer },
 ];
 

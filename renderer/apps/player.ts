@@ -22,6 +22,7 @@ async function show({ source, tool, feed, patienceMs, ...given }: PlayerJob): Pr
     source: () => source,
     app,
     tool: JSON.parse(tool),
+    feed,
     surroundings: given,
     patienceMs,
     listener: {
@@ -48,7 +49,6 @@ async function show({ source, tool, feed, patienceMs, ...given }: PlayerJob): Pr
   shown = { session, report, fault };
   Object.assign(session.frame, { width: report.width, height: report.height });
   Object.assign(session.frame.style, { display: 'block', border: '0' });
-  session.tell(feed);
   await Promise.race([ready.promise, fault.promise]);
 }
 

@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import type { HostName } from '#shared/hosts.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
+import { callContext } from '../window/items.ts';
 import type { Feed } from './feed.ts';
 import type { DisplayMode, Surroundings } from './host-context.ts';
 
@@ -16,6 +17,7 @@ interface Preview extends Partial<Omit<Surroundings, 'displayMode'>> {
 
 /** The preview tools' settings. They hold from one run, and one App, to the next. */
 export const usePreview = create<Preview>(() => ({ hosts: ['claude', 'chatgpt'] }));
+usePreview.subscribe(({ locale }) => Object.assign(callContext, { locale }));
 
 /** What is set up for one tool's App. It outlasts the App's loads, the tool's runs and its tab. */
 interface SetUp {

@@ -1,6 +1,6 @@
 import './jitless.ts';
 import { ProtocolError, type Tool } from '@modelcontextprotocol/client';
-import { AppBridge, getViewDisplayModes, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
+import { AppBridge, getPreferredDisplayMode, getViewDisplayModes, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { parse as parseUnfinished } from 'jsonc-parser';
 import type { AppMethod, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
 import type { ConsoleLine } from '#shared/apps/console.ts';
@@ -8,7 +8,8 @@ import { describeViolation } from '#shared/apps/csp.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { type Failure, messageOf } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
-import { asObject, asString } from '#shared/json.ts';
+import { asObject, asString, type JsonObject } from '#shared/json.ts';
+import { RPC_ERRORS } from '#shared/mcp.ts';
 import { version } from '../../package.json';
 import { request } from '../host/request.ts';
 import type { Feed } from './feed.ts';
@@ -21,6 +22,8 @@ import {
   hostContext,
   type Surroundings,
 } from './host-context.ts';
+import { forgetOfferedTools, listOfferedTools } from './offered-tools.ts';
+import { OpenAiLayer } from './openai-layer.ts';
 import { FrameTransport } from './transport.ts';
 
 const TEARDOWN_MS = 500;
@@ -43,6 +46,8 @@ export interface SessionOptions {
   source(): AppSource;
   app: OpenedApp;
   tool?: Tool;
+  /** What is known of its call by now. */
+  feed: Feed;
   surroundings: Surroundings;
   patienceMs: number;
   listener: SessionListener;
@@ -63,6 +68,9 @@ const ENDINGS = {
 const consoleLevel = (logLevel: string) =>
   logLevel === 'debug' || logLevel === 'warning' ? logLevel : /info|notice/.test(logLevel) ? 'info' : 'error';
 
+export const preferredModeOf = ({ meta, as }: OpenedApp) =>
+  getPreferredDisplayMode(JSON.parse(meta), allowedBy(as).displayModes);
+
 const sessions = new Map<string, AppSession>();
 window.workbench.onEvent((event) => 'frame' in event && sessions.get(event.frame.id)?.onFrameEvent(event.frame.event));
 
@@ -76,8 +84,12 @@ export class AppSession {
   private readonly allowed: Allowed;
   private status: AppStatus = { state: 'loading' };
   private surroundings: Surroundings;
-  private feed: Feed = {};
+  private feed: Feed;
+  /** Undefined until the App has initialized, which one that has only `window.openai` never does. */
   private sent?: Feed;
+  private hasStarted = false;
+  private modelContext: JsonObject | null;
+  private openAi?: OpenAiLayer;
   private unrecorded: AppLine[] = [];
   private readonly patience: number;
 
@@ -87,6 +99,8 @@ export class AppSession {
   ) {
     const { app, source, surroundings, patienceMs } = options;
     this.surroundings = surroundings;
+    this.feed = options.feed;
+    this.modelContext = JSON.parse(app.modelContext ?? 'null');
     this.meta = JSON.parse(app.meta);
     this.allowed = allowedBy(app.as);
     const viewState = this.has('viewState') ? JSON.parse(app.viewState ?? 'null') : undefined;
@@ -99,7 +113,7 @@ export class AppSession {
     sessions.set(app.id, this);
     for (const text of app.problems) this.log('host', 'warning', text);
     const hint =
-      'It must send ui/initialize, and then ui/notifications/initialized. With ext-apps, that is app.connect().';
+      'It must send ui/initialize, and then ui/notifications/initialized. With ext-apps, that is app.connect(). For window.openai, show it as ChatGPT.';
     const failure = {
       side: 'tool',
       message: `The App has not initialized after ${formatDuration(patienceMs)}.`,
@@ -114,6 +128,7 @@ export class AppSession {
       title: `App ${source().uri}`,
       sandbox: 'allow-scripts allow-same-origin allow-forms',
       allow: 'clipboard-write *',
+      name: this.openAi?.first(this.feed, this.context(), app.viewState) ?? '',
       src: app.url,
     });
     this.frame.style.colorScheme = surroundings.theme;
@@ -121,14 +136,18 @@ export class AppSession {
     const transport = new FrameTransport(this.frame, app.url.slice(0, app.url.lastIndexOf('/')), {
       record: (line) => this.record(line),
       problem: (text) => this.log('host', 'error', text),
+      warn: (text) => this.log('host', 'warning', text),
       flooded: () => this.onFrameEvent({ type: 'flooded' }),
     });
     void this.bridge.connect(transport);
+    // It ends with a refusal, once the App is closed.
+    this.listen().catch(() => {});
   }
 
   /** Nothing is sent before the App has initialized, and then all in order. */
   tell(feed: Feed): void {
     this.feed = feed;
+    this.openAi?.tell(feed);
     const { bridge, sent } = this;
     if (!sent) return;
     const { partial, input, result, cancelled } = feed;
@@ -148,6 +167,7 @@ export class AppSession {
   surround(surroundings: Surroundings): void {
     this.surroundings = surroundings;
     this.frame.style.colorScheme = surroundings.theme;
+    this.openAi?.surround(this.context());
     if (this.sent) this.bridge.setHostContext(this.context());
   }
 
@@ -178,7 +198,7 @@ export class AppSession {
       this.log('host', 'warning', `The App was kept from navigating to ${truncate(event.url, 300)}.`);
     else if (event.type === 'hung')
       this.setStatus({ state: 'hung', failure: { side: 'tool', message: 'The App is not responding.' } });
-    else if (event.type === 'responsive') this.setStatus({ state: this.sent ? 'ready' : 'loading' });
+    else if (event.type === 'responsive') this.setStatus({ state: this.hasStarted ? 'ready' : 'loading' });
     else void this.end({ side: 'tool', ...ENDINGS[event.type] }, event.type === 'flooded' ? 'kill' : 'drop');
   }
 
@@ -200,6 +220,7 @@ export class AppSession {
     this.frame.remove();
     if (how === 'kill') await request('apps.frame', { id, action: 'end' });
     await this.bridge.close();
+    forgetOfferedTools(id);
     await request('apps.close', { id });
   }
 
@@ -208,7 +229,33 @@ export class AppSession {
     return {
       ...hostContext(this.surroundings, this.allowed),
       toolInfo: tool && this.has('toolInfo') ? { tool } : undefined,
+      ...(this.allowed.readsOpenAi && { 'openai/modelContext': this.modelContext }),
     };
+  }
+
+  private async listen(): Promise<void> {
+    for (;;) this.pass(JSON.parse(await request('apps.listen', { id: this.options.app.id })));
+  }
+
+  /** Hands on what the host thread has to say. */
+  private pass(notices: { method: string; params: JsonObject }[]): void {
+    for (const { method, params } of notices) {
+      if (method !== 'openai/modelContext') this.notify(method, params);
+      else {
+        this.modelContext = params.context as JsonObject | null;
+        this.surround(this.surroundings);
+      }
+    }
+  }
+
+  private notify(method: string, params: JsonObject): void {
+    void this.bridge.transport?.send({ jsonrpc: '2.0', method, params });
+  }
+
+  private start(): void {
+    if (!sessions.has(this.options.app.id)) return;
+    this.hasStarted = true;
+    this.setStatus({ state: 'ready' });
   }
 
   private has(ability: Allowed['lacks'][number]): boolean {
@@ -239,11 +286,13 @@ export class AppSession {
   /** All but the display mode is the host thread's to decide. */
   private answerRequests(): void {
     const { bridge, activity } = this;
-    const { app, listener } = this.options;
+    const { app, listener, source } = this.options;
     const forward = (method: AppMethod) => async (params: object | undefined) => {
       activity.requests++;
-      const asking = request('apps.request', { id: app.id, method, params: JSON.stringify(params ?? {}) });
-      const { result, error } = JSON.parse(await asking.finally(() => activity.requests--));
+      const [{ runId }, { locale }] = [source(), this.context()];
+      const asking = request('apps.request', { id: app.id, method, params: JSON.stringify(params ?? {}), runId, locale });
+      const { result, error, notices } = JSON.parse(await asking.finally(() => activity.requests--));
+      this.pass(notices);
       if (error) throw new ProtocolError(error.code, error.message, error.data);
       return result;
     };
@@ -267,22 +316,46 @@ export class AppSession {
     if (this.has('downloadFile')) bridge.ondownloadfile = forward('ui/download-file');
     if (this.has('viewState')) bridge.onsetviewstate = forward('ui/set-view-state');
     if (this.has('sampling')) bridge.oncreatesamplingmessage = forward('sampling/createMessage');
+    bridge.fallbackRequestHandler = async ({ method }) => {
+      const what = method.startsWith('openai/') ? "This extension of OpenAI's" : 'This method';
+      throw new ProtocolError(RPC_ERRORS.methodNotFound, `${what} is not supported here.`);
+    };
   }
 
   private handleNotifications(): void {
     const { bridge } = this;
+    const { app, listener } = this.options;
+    const warn = (text: string) => this.log('host', 'warning', text);
+    const listTools = () => {
+      if (!bridge.getAppCapabilities()?.tools) return;
+      if (this.has('appTools')) void listOfferedTools(app.id, bridge);
+      else this.log('host', 'info', 'This host does not call tools that an App offers.');
+    };
     // Again after the App has reloaded itself.
     bridge.oninitialized = () => {
-      if (!sessions.has(this.options.app.id)) return;
+      if (!sessions.has(app.id)) return;
       this.sent = {};
-      this.setStatus({ state: 'ready' });
+      this.start();
       bridge.setHostContext(this.context());
       this.tell(this.feed);
+      listTools();
     };
-    const resize = followHeight(this.frame, this.allowed.tallestInline, this.options.listener.height, (text) =>
-      this.log('host', 'warning', text),
-    );
-    bridge.onsizechange = ({ height }) => height !== undefined && resize(Math.ceil(height));
+    const resize = followHeight(this.frame, this.allowed.tallestInline, listener.height, warn);
+    let sizesItself = false;
+    bridge.onsizechange = ({ height }) => {
+      if (height === undefined) return;
+      sizesItself = true;
+      resize(Math.ceil(height));
+    };
+    if (app.hasOpenAi)
+      this.openAi = new OpenAiLayer({
+        send: (method, params) => this.notify(method, params),
+        measured: (height) => sizesItself || resize(height),
+        loaded: () => this.start(),
+        warn,
+      });
+    bridge.fallbackNotificationHandler = async ({ method, params }) =>
+      method === 'notifications/tools/list_changed' ? this.sent && listTools() : this.openAi?.hear(method, asObject(params));
     bridge.onloggingmessage = ({ level, data }) =>
       this.log('log', consoleLevel(level), truncate(asString(data) ?? JSON.stringify(data) ?? '', 10_000));
     bridge.onrequestteardown = () =>

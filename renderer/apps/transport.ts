@@ -9,6 +9,7 @@ const FLOOD = { messages: 500, characters: 2 * LIMITS.drawnBytes, withinMs: 1000
 export interface FrameListener {
   record(line: AppLine): void;
   problem(text: string): void;
+  warn(text: string): void;
   flooded(): void;
 }
 
@@ -74,6 +75,9 @@ export class FrameTransport implements Transport {
       return;
     }
     this.note('in', message, body);
+    // The bridge drops the `_meta` of a message before its handler sees it.
+    if ('openai/message' in asObject(asObject(asObject(message).params)._meta))
+      this.listener.warn('"openai/message" is not supported here: a message only fills the chat box.');
     this.onmessage?.(message);
   }
 

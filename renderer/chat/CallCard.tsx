@@ -77,6 +77,7 @@ export function CallCard({ call }: { call: ChatCall }) {
           {NOTES[status] && <p className="soft">{NOTES[status]}</p>}
           {failure && <FailureCard failure={failure} />}
           {question && !isAskedElsewhere && <ServerQuestion key={question.id} question={question} />}
+          {run?.statusText && <p className="soft">{run.statusText}</p>}
           {run?.status === 'running' && run.progress && (
             <p className="soft">{truncate(describeProgress(run.progress), 300)}</p>
           )}

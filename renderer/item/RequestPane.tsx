@@ -2,6 +2,8 @@ import { Ellipsis, Hourglass, Play, Undo2 } from 'lucide-react';
 import { useMemo } from 'react';
 import { create } from 'zustand';
 import { appUriOf } from '#shared/apps/app.ts';
+import { opensByItself } from '#shared/apps/openai.ts';
+import { toolMistakes } from '#shared/apps/tool-mistakes.ts';
 import { describeIssue, type Issue, REQUIRED_IN_A_VARIANT } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { argumentSchema, expandTemplate, type ItemRef, isReadOnly, itemId, titleOf } from '#shared/items.ts';
@@ -24,6 +26,7 @@ import { AnnotationBadges, Description } from '../viewers/ItemSummary.tsx';
 import { commandMenu, ShortcutHint } from '../window/commands.tsx';
 import { editDraft, runItem, useItems } from '../window/items.ts';
 import { DiffLines } from './DiffView.tsx';
+import { EntryPoint } from './EntryPoint.tsx';
 import { RerunSwitch } from './Rerun.tsx';
 import { Subscription } from './Subscription.tsx';
 import { UnknownArguments } from './UnknownArguments.tsx';
@@ -69,6 +72,12 @@ function Warnings({ item: { kind, serverId }, definition, problems }: RequestPan
       : 'Its schema is not known until the server has started. Run starts it.';
   if (!problems?.length && (definition || kind === 'resources')) return null;
   return <Note level="warning">{text}</Note>;
+}
+
+/** A tool without an App has no console in which to say these. */
+function AppMistakes({ tool }: { tool: JsonObject }) {
+  const said = toolMistakes(tool).map(([message]) => message);
+  return said.length > 0 && <Note level="warning">{said.join(' ')}</Note>;
 }
 
 export function RequestPane({ item, definition, problems }: RequestPaneProps) {
@@ -135,6 +144,8 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
         )}
         <Warnings item={item} problems={problems} definition={definition} />
         {kind === 'tools' && appUriOf(shown) && <NoAppsNote serverId={serverId} />}
+        {kind === 'tools' && appUriOf(shown) && opensByItself(shown) && <EntryPoint item={item} />}
+        {kind === 'tools' && !appUriOf(shown) && <AppMistakes tool={shown} />}
         {kind === 'tools' && definition && !isReadOnly(definition) && <RerunSwitch item={item} />}
       </header>
       {views.length > 1 && (

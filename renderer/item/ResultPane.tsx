@@ -74,7 +74,7 @@ function Pager({ item, run: copy }: { item: ItemRef; run: Run }) {
   );
 }
 
-function UnderWayBar({ run: { id, progress }, isAsking }: { run: Run; isAsking?: boolean }) {
+function UnderWayBar({ run: { id, progress, statusText }, isAsking }: { run: Run; isAsking?: boolean }) {
   const { progress: done, total } = progress ?? {};
   return (
     <div className="row under-way">
@@ -84,7 +84,7 @@ function UnderWayBar({ run: { id, progress }, isAsking }: { run: Run; isAsking?:
           ? 'Waiting for you…'
           : progress
             ? truncate(describeProgress(progress), 300)
-            : 'Waiting for the server…'}
+            : (statusText ?? 'Waiting for the server…')}
       </span>
       <Button icon={Square} movesFocus onClick={() => act('runs.cancel', { id })}>
         Cancel
@@ -171,6 +171,7 @@ export function ResultPane({ item, isShown }: { item: ItemRef; isShown: boolean 
           {run && <RunVerdict run={run} isOutdated={failure !== undefined} />}
           {run?.durationMs !== undefined && <span className="soft">{formatDuration(run.durationMs)}</span>}
           {run?.size !== undefined && <span className="soft">{formatBytes(run.size)}</span>}
+          {run?.status === 'ok' && run.statusText && <span className="soft ellipsis">{run.statusText}</span>}
         </span>
         {run?.status === 'ok' && item.kind !== 'tools' && (
           <IconButton

@@ -54,20 +54,24 @@ export function editDraft(item: ItemRef, draft: Draft): void {
 }
 
 /** Sends the draft as it is at this moment. */
-export async function runItem(item: ItemRef, { force = false, isAutomatic = false } = {}): Promise<void> {
+/** What is set for Apps, and also goes with a call. */
+export const callContext: { locale?: string } = {};
+
+/** With a `text`, those arguments are sent, and the form keeps its own. */
+export async function runItem(item: ItemRef, { force = false, isAutomatic = false, text = '' } = {}): Promise<void> {
   const { draft, isStarting } = itemState(item);
   if (!draft || isStarting) return;
   updateItem(item, { isStarting: true, wasTried: true, held: undefined });
   if (item.kind !== 'resources') keepTab(itemId(item));
   try {
-    const outcome = await request('runs.start', { ...item, arguments: draft.text, force, isAutomatic });
+    const outcome = await request('runs.start', { ...item, ...callContext, arguments: text || draft.text, force, isAutomatic });
     if ('issues' in outcome) {
       // They are shown at the form.
       maximise(false);
       return updateItem(item, { isStarting: false, held: outcome });
     }
     // The confirmation dialog may have changed them.
-    if (outcome.arguments !== draft.text) editDraft(item, draftFromText(outcome.arguments));
+    if (!text && outcome.arguments !== draft.text) editDraft(item, draftFromText(outcome.arguments));
     updateItem(item, { isStarting: false });
   } catch (error) {
     const failure = failureOf(error);

@@ -9,7 +9,7 @@ import { summarize } from '../traffic/recorder.ts';
 import { type AppDocument, readAppDocument } from './document.ts';
 import { withOpenAi } from './openai-page.ts';
 import { Outbox } from './outbox.ts';
-import { type AppParts, AppRequests, attachmentKey, viewStateKey } from './requests.ts';
+import { type AppParts, AppRequests, attachmentKey, type Shown, viewStateKey } from './requests.ts';
 
 /** Without it, Chromium puts a white sheet behind an App in the dark theme. An App's own comes first, and wins. */
 const FOLLOW_THEME = '\n<meta name="color-scheme" content="light dark">';
@@ -106,9 +106,9 @@ export class Apps {
   }
 
   /** Returns a JSON-RPC `result` or `error`, and the `notices` that come before it, as JSON text. */
-  async request(id: string, method: AppMethod, params: string, runId?: number): Promise<string> {
+  async request(id: string, method: AppMethod, params: string, shown: Shown = {}): Promise<string> {
     const { requests, outbox } = this.get(id);
-    return stringifyJson({ ...(await requests.answer(method, asObject(parseJson(params)), runId)), notices: outbox.take() });
+    return stringifyJson({ ...(await requests.answer(method, asObject(parseJson(params)), shown)), notices: outbox.take() });
   }
 
   /** Waits for notifications to an App. */

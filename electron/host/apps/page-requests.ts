@@ -26,7 +26,7 @@ export function appHandlers(apps: Apps) {
   return {
     'apps.open': (source) => apps.open(source),
     'apps.close': ({ id }) => apps.close(id),
-    'apps.request': ({ id, method, params, runId }) => apps.request(id, method, params, runId),
+    'apps.request': ({ id, method, params, ...shown }) => apps.request(id, method, params, shown),
     'apps.listen': ({ id }) => apps.listen(id),
     'apps.record': ({ source, lines }) => apps.record(source, lines),
     'apps.hasChanged': ({ id }) => apps.hasChanged(id),

@@ -49,6 +49,12 @@ export const viewStateKey = ({ serverId, uri, runId }: AppSource) => `app-state:
 export const attachmentKey = (kind: 'Context' | 'Files', { serverId, uri }: AppSource) =>
   `${kind} of ${serverId}/${uri}`;
 
+/** The run that an App shows by now, and the locale that it is shown in. */
+export interface Shown {
+  runId?: number;
+  locale?: string;
+}
+
 interface AskingApp {
   source: AppSource;
   document: AppDocument;
@@ -80,12 +86,11 @@ export class AppRequests {
     private readonly app: AskingApp,
   ) {}
 
-  /** `runId` is that of the run that the App shows by now. */
-  async answer(method: AppMethod, params: JsonObject, runId?: number): Promise<{ result?: Json; error?: Json }> {
+  async answer(method: AppMethod, params: JsonObject, shown: Shown): Promise<{ result?: Json; error?: Json }> {
     try {
       if (++this.underWay > MOST_AT_ONCE)
         throw new Fault('tool', `An App may have ${MOST_AT_ONCE} requests under way at once.`);
-      const { result, error } = await this.perform(method, params, runId);
+      const { result, error } = await this.perform(method, params, shown);
       return { result, error };
     } catch (error) {
       const isAsked = method === 'ui/open-link' || method === 'ui/download-file';
@@ -119,12 +124,12 @@ export class AppRequests {
     return { meta, signal, onProgress: progressToken === undefined ? undefined : onProgress };
   }
 
-  private async perform(method: AppMethod, { _meta, ...params }: JsonObject, runId?: number): Promise<JsonObject> {
+  private async perform(method: AppMethod, { _meta, ...params }: JsonObject, shown: Shown): Promise<JsonObject> {
     const passing = this.passing(asObject(_meta));
     const { signal, meta, onProgress } = passing;
     switch (method) {
       case 'tools/call':
-        return this.callTool(String(params.name), params.arguments ?? {}, passing, runId);
+        return this.callTool(String(params.name), params.arguments ?? {}, passing, shown);
       case 'resources/read':
         return (await this.read(params.uri, passing)).message;
       case 'resources/list':
@@ -184,7 +189,7 @@ export class AppRequests {
       throw new Fault('tool', `An App may call ${tool.name} only if its _meta has "openai/widgetAccessible": true.`);
   }
 
-  private async callTool(key: string, values: Json, passing: Passing, runId?: number): Promise<JsonObject> {
+  private async callTool(key: string, values: Json, passing: Passing, { runId, locale }: Shown): Promise<JsonObject> {
     const { server } = this;
     const named = (await server.catalog.tools.current()).map(asObject).filter(({ name }) => name === key);
     if (named.length === 0) throw new Fault('tool', `The App's own server has no tool named "${key}".`);
@@ -193,7 +198,8 @@ export class AppRequests {
     const fingerprint = server.launch?.fingerprint;
     const isAllowed = named.every((tool) => runs.justAllowed.covers(runId, this.openedAt, { fingerprint, tool, values }));
     const by = script?.by ?? (isAllowed ? 'app, as just allowed' : 'app');
-    const run = () => runs.answer({ by, server, kind: 'tools', key, arguments: stringifyJson(values, 2), ...passing });
+    const call = { kind: 'tools', key, arguments: stringifyJson(values, 2) } as const;
+    const run = () => runs.answer({ ...call, ...passing, by, server, locale });
     const perform = () => (isAllowed || named.every(isReadOnly) ? run() : this.inTurn(run));
     const tool = named.find((each) => !isReadOnly(each)) ?? asObject(named[0]);
     const { reply } = await (script?.around(tool, values, perform) ?? perform());

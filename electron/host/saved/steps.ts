@@ -135,7 +135,8 @@ async function use(
   const text = stringifyJson(values, 2);
   if (step.result || step.streaming) return inApp(stepWith('passed'), step, { tool: item, arguments: text }, context);
   server.mayHaveState ||= kind === 'tools' && !isReadOnly(item);
-  const answered = await runs.answer({ server, kind, key, by, arguments: text, answers, signal });
+  const { locale = 'en-US' } = step;
+  const answered = await runs.answer({ server, kind, key, by, arguments: text, answers, signal, locale });
   const { run, reply } = answered;
   if (step.id) context.steps.set(step.id, subjectOf(reply.message));
   if (mismatches(parseJson(text), parseJson(run.arguments)).length > 0)
