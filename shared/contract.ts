@@ -283,7 +283,13 @@ export const REQUESTS = {
   'saved.delete': action(file),
   'apps.open': returning<OpenedApp>()(appSource),
   'apps.close': action({ id: text }),
-  'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text, runId: z.optional(id), locale: z.optional(text) }),
+  'apps.request': returning<string>()({
+    id: text,
+    method: z.enum(APP_METHODS),
+    params: text,
+    runId: z.optional(id),
+    locale: z.optional(text),
+  }),
   'apps.listen': returning<string>()({ id: text }),
   'apps.record': action({
     source: z.strictObject(appSource),

@@ -25,8 +25,6 @@ export function isVisibleTo(caller: 'model' | 'app', tool: JsonObject, readsOpen
   if (Array.isArray(visibility)) return visibility.includes(caller);
   if (!readsOpenAi) return true;
   return caller === 'model' ? meta['openai/visibility'] !== 'private' : meta['openai/widgetAccessible'] !== false;
-} = asObject(asObject(tool._meta).ui);
-  return !Array.isArray(visibility) || visibility.includes(caller);
 }
 
 function templateSchema(template: string): JsonObject {

@@ -50,7 +50,9 @@ export async function screenshot(key: string, target: Target, given: ScreenshotO
     try {
       player.warmUp();
       const isGiven = state?.result !== undefined || state?.streaming;
-      const answered = isGiven ? undefined : await runAsked(host, { server, kind: 'tools', key, locale: locale ?? 'en-US' }, options);
+      const answered = isGiven
+        ? undefined
+        : await runAsked(host, { server, kind: 'tools', key, locale: locale ?? 'en-US' }, options);
       const scene: Scene = {
         ...{ server, tool, answered, theme, locale, mode, size, result: state?.result, streaming: state?.streaming },
         arguments: answered?.run.arguments ?? argumentsFor('tools', tool, options),

@@ -23,7 +23,9 @@ interface ToolCallProps extends Pick<OfferedTools, 'call'> {
 function ToolCall({ tool, call, serverId, picker }: ToolCallProps) {
   const schema = asObject(tool.inputSchema);
   // Each tool keeps its arguments and its answer while another is picked.
-  const [kept, setKept] = useState(new Map<string, { draft?: ReturnType<typeof seededDraft>; response?: JsonObject }>());
+  const [kept, setKept] = useState(
+    new Map<string, { draft?: ReturnType<typeof seededDraft>; response?: JsonObject }>(),
+  );
   const [underWay, setUnderWay] = useState<AbortController>();
   const keep = (change: object) => setKept((all) => new Map(all).set(tool.name, { ...all.get(tool.name), ...change }));
   const { draft, response } = kept.get(tool.name) ?? {};

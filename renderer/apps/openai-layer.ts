@@ -2,6 +2,7 @@ import type { McpUiHostContext } from '@modelcontextprotocol/ext-apps/app-bridge
 import { truncate } from '#shared/format.ts';
 import { asObject, type JsonObject } from '#shared/json.ts';
 import type { Feed } from './feed.ts';
+import { openAiFrameName } from './openai-page.ts';
 
 export interface OpenAiListener {
   send(method: string, params: JsonObject): void;
@@ -42,7 +43,7 @@ export class OpenAiLayer {
   /** What the page starts with, as the name of its frame. */
   first(feed: Feed, context: McpUiHostContext, widgetState = 'null'): string {
     [this.feed, this.context] = [feed, context];
-    return JSON.stringify({ ...ofCall(feed), ...ofContext(context), widgetState: JSON.parse(widgetState) });
+    return openAiFrameName({ ...ofCall(feed), ...ofContext(context), widgetState: JSON.parse(widgetState) });
   }
 
   tell(feed: Feed): void {

@@ -1,6 +1,11 @@
 import './jitless.ts';
 import { ProtocolError, type Tool } from '@modelcontextprotocol/client';
-import { AppBridge, getPreferredDisplayMode, getViewDisplayModes, type McpUiResourceMeta } from '@modelcontextprotocol/ext-apps/app-bridge';
+import {
+  AppBridge,
+  getPreferredDisplayMode,
+  getViewDisplayModes,
+  type McpUiResourceMeta,
+} from '@modelcontextprotocol/ext-apps/app-bridge';
 import { parse as parseUnfinished } from 'jsonc-parser';
 import type { AppMethod, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
 import type { ConsoleLine } from '#shared/apps/console.ts';
@@ -290,7 +295,13 @@ export class AppSession {
     const forward = (method: AppMethod) => async (params: object | undefined) => {
       activity.requests++;
       const [{ runId }, { locale }] = [source(), this.context()];
-      const asking = request('apps.request', { id: app.id, method, params: JSON.stringify(params ?? {}), runId, locale });
+      const asking = request('apps.request', {
+        id: app.id,
+        method,
+        params: JSON.stringify(params ?? {}),
+        runId,
+        locale,
+      });
       const { result, error, notices } = JSON.parse(await asking.finally(() => activity.requests--));
       this.pass(notices);
       if (error) throw new ProtocolError(error.code, error.message, error.data);
@@ -355,7 +366,9 @@ export class AppSession {
         warn,
       });
     bridge.fallbackNotificationHandler = async ({ method, params }) =>
-      method === 'notifications/tools/list_changed' ? this.sent && listTools() : this.openAi?.hear(method, asObject(params));
+      method === 'notifications/tools/list_changed'
+        ? this.sent && listTools()
+        : this.openAi?.hear(method, asObject(params));
     bridge.onloggingmessage = ({ level, data }) =>
       this.log('log', consoleLevel(level), truncate(asString(data) ?? JSON.stringify(data) ?? '', 10_000));
     bridge.onrequestteardown = () =>

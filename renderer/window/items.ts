@@ -64,7 +64,13 @@ export async function runItem(item: ItemRef, { force = false, isAutomatic = fals
   updateItem(item, { isStarting: true, wasTried: true, held: undefined });
   if (item.kind !== 'resources') keepTab(itemId(item));
   try {
-    const outcome = await request('runs.start', { ...item, ...callContext, arguments: text || draft.text, force, isAutomatic });
+    const outcome = await request('runs.start', {
+      ...item,
+      ...callContext,
+      arguments: text || draft.text,
+      force,
+      isAutomatic,
+    });
     if ('issues' in outcome) {
       // They are shown at the form.
       maximise(false);

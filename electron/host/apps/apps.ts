@@ -6,8 +6,7 @@ import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
 import { asObject, type JsonObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { hash } from '../hash.ts';
 import { summarize } from '../traffic/recorder.ts';
-import { type AppDocument, readAppDocument } from './document.ts';
-import { withOpenAi } from './openai-page.ts';
+import { type AppDocument, readAppDocument, withOpenAi } from './document.ts';
 import { Outbox } from './outbox.ts';
 import { type AppParts, AppRequests, attachmentKey, type Shown, viewStateKey } from './requests.ts';
 
@@ -96,7 +95,14 @@ export class Apps {
     const proxy = this.parts.configuration.settings.proxy || undefined;
     const isOpenEnded = all.some(({ document }) => document.csp.frameDomains.length > 0);
     const reachable = isOpenEnded ? undefined : all.flatMap(({ document }) => hostsOf(document.csp));
-    return document && { html: (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME, policy: policyOf(document.csp), reachable, proxy };
+    return (
+      document && {
+        html: (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME,
+        policy: policyOf(document.csp),
+        reachable,
+        proxy,
+      }
+    );
   }
 
   async hasChanged(id: string): Promise<boolean> {
@@ -108,7 +114,10 @@ export class Apps {
   /** Returns a JSON-RPC `result` or `error`, and the `notices` that come before it, as JSON text. */
   async request(id: string, method: AppMethod, params: string, shown: Shown = {}): Promise<string> {
     const { requests, outbox } = this.get(id);
-    return stringifyJson({ ...(await requests.answer(method, asObject(parseJson(params)), shown)), notices: outbox.take() });
+    return stringifyJson({
+      ...(await requests.answer(method, asObject(parseJson(params)), shown)),
+      notices: outbox.take(),
+    });
   }
 
   /** Waits for notifications to an App. */

@@ -2,9 +2,9 @@ import { APP_MIME_TYPE, type OpenedApp, standardAppUriOf } from '#shared/apps/ap
 import type { AppCsp } from '#shared/apps/csp.ts';
 import { entryPointsOf, hasOpenAiKeys, outputTemplateOf, SKYBRIDGE_MIME_TYPE } from '#shared/apps/openai.ts';
 import { toolMistakes } from '#shared/apps/tool-mistakes.ts';
-import { HOST_LABELS } from '#shared/hosts.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { formatMebibytes } from '#shared/format.ts';
+import { HOST_LABELS } from '#shared/hosts.ts';
 import { asArray, asObject, asString, type JsonObject } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { RpcError, resultOf } from '../protocol/reply.ts';
@@ -113,3 +113,11 @@ export function documentOf(resource: AppResource, as?: OpenedApp['as']): AppDocu
 
 export const readAppDocument = async (server: Server, uri: string, runId?: number, as?: OpenedApp['as']) =>
   documentOf(await readAppResource(server, uri, runId), as);
+
+/** Runs the frame's name, which the page that frames it has made the source of `window.openai`. It adds no line. */
+export function withOpenAi(html: string): string {
+  const readsResultOnce = html.includes('toolOutput') && !/set_globals|tool-result/.test(html);
+  const script = `Object.assign(document.createElement('script'), { text: name + '(${readsResultOnce})' })`;
+  // ChatGPT's templates are often fragments, which would be drawn in quirks mode.
+  return `<!doctype html><script>document.currentScript.replaceWith(${script})</script>${html.replace(/^\uFEFF/, '')}`;
+}

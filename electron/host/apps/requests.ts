@@ -196,7 +196,9 @@ export class AppRequests {
     for (const tool of named) this.refuseHidden(tool);
     const { runs, script } = this.parts;
     const fingerprint = server.launch?.fingerprint;
-    const isAllowed = named.every((tool) => runs.justAllowed.covers(runId, this.openedAt, { fingerprint, tool, values }));
+    const isAllowed = named.every((tool) =>
+      runs.justAllowed.covers(runId, this.openedAt, { fingerprint, tool, values }),
+    );
     const by = script?.by ?? (isAllowed ? 'app, as just allowed' : 'app');
     const call = { kind: 'tools', key, arguments: stringifyJson(values, 2) } as const;
     const run = () => runs.answer({ ...call, ...passing, by, server, locale });

@@ -16,7 +16,14 @@ export const chatgpt: HostFacts = {
     capabilities: APPS_CAPABILITY,
   },
   transports: ['http'],
-  apps: { displayModes: ['inline', 'fullscreen'], inlineWidth: 768, lacks: ['downloadFile', 'appTools'], hasOpenAi: true, grants: ['microphone'], basis },
+  apps: {
+    displayModes: ['inline', 'fullscreen'],
+    inlineWidth: 768,
+    lacks: ['downloadFile', 'appTools'],
+    hasOpenAi: true,
+    grants: ['microphone'],
+    basis,
+  },
   seeTools(listing) {
     const offer = new HostOffer(listing, basis).hideAppTools((tool) => !isVisibleTo('model', tool));
     // No tool counts as lost, since a server that is tried over stdio is often served over HTTP.

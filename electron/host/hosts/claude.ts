@@ -17,7 +17,14 @@ export const claude: HostFacts = {
     capabilities: APPS_CAPABILITY,
   },
   transports: ['stdio', 'http', 'sse'],
-  apps: { displayModes: ['inline', 'fullscreen'], inlineWidth: 720, tallestInline: 5000, lacks: [], ignores: ['frameDomains', 'baseUriDomains'], basis },
+  apps: {
+    displayModes: ['inline', 'fullscreen'],
+    inlineWidth: 720,
+    tallestInline: 5000,
+    lacks: [],
+    ignores: ['frameDomains', 'baseUriDomains'],
+    basis,
+  },
   callTimeoutMs: 240_000,
   seeTools: (listing) => new HostOffer(listing, basis).hideAppTools().done(),
   seeResult(exchange) {

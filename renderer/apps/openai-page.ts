@@ -6,11 +6,10 @@ import type { JsonObject } from '#shared/json.ts';
  * It travels as source text, so it may use nothing from outside itself. It makes no handshake, which leaves that to
  * an App that also has the standard's bridge, and it keeps its own messages from that bridge.
  */
-function installOpenAi(readsResultOnce: boolean): void {
+function installOpenAi(first: string, readsResultOnce: boolean): void {
   const UNSUPPORTED = 'requestModal requestCheckout uploadFile selectFiles getFileDownloadUrl setOpenInAppUrl';
   const BLANK_WAIT_MS = 1000;
-  // The frame's name is the one thing that a page can read of its host before its first script.
-  const globals: JsonObject = JSON.parse(window.name || '{}');
+  const globals: JsonObject = JSON.parse(first);
   const waiting = new Map<string, PromiseWithResolvers<JsonObject>>();
   const host = window.parent;
   let lastId = 0;
@@ -33,7 +32,6 @@ function installOpenAi(readsResultOnce: boolean): void {
     dispatchEvent(new CustomEvent('openai:set_globals', { detail: { globals: changed } }));
     if (!readsResultOnce || !changed.toolOutput) return;
     notify('openai/missed-result');
-    window.name = JSON.stringify(globals);
     location.reload();
   }
 
@@ -94,22 +92,20 @@ function installOpenAi(readsResultOnce: boolean): void {
     lastHeight = height;
   }
   addEventListener('message', receive, true);
-  addEventListener('pagehide', () => Object.assign(window, { name: JSON.stringify(globals) }));
+  addEventListener('pagehide', () => {
+    window.name = `(${installOpenAi}).bind(null, ${JSON.stringify(JSON.stringify(globals))})`;
+  });
   addEventListener('load', () => {
     measure();
     const sizes = new ResizeObserver(measure);
     for (const element of [document.documentElement, document.body, ...document.body.children]) sizes.observe(element);
     // A blank page may still be importing its scripts.
+    // biome-ignore lint/performance/useDomNodeTextContent: the text of a script must not count
     setTimeout(notify, document.body.innerText.trim() ? 0 : BLANK_WAIT_MS, 'openai/loaded');
   });
   notify('openai/listening');
 }
 
-/** Puts `window.openai` before all of an App's scripts, and adds no line. */
-export function withOpenAi(html: string): string {
-  const readsResultOnce = html.includes('toolOutput') && !/set_globals|tool-result/.test(html);
-  const text = JSON.stringify(`(${installOpenAi})(${readsResultOnce})`).replaceAll('<', '\\u003c');
-  const script = `document.currentScript.replaceWith(Object.assign(document.createElement('script'), { text: ${text} }))`;
-  // ChatGPT's templates are often fragments, which would be drawn in quirks mode.
-  return `<!doctype html><script>${script}</script>${html.replace(/^\uFEFF/, '')}`;
-}
+/** A frame's name is the one thing that a page can read of its host before its first script, which runs it. */
+export const openAiFrameName = (globals: JsonObject) =>
+  `(${installOpenAi}).bind(null, ${JSON.stringify(JSON.stringify(globals))})`;
