@@ -26,7 +26,6 @@ test('an App for ChatGPT has window.openai from its first script on', async ({ l
   const refusal = await inPage(result, () => openai.callTool('closed').catch(({ message }) => message));
   expect(refusal).toContain('"openai/widgetAccessible": true');
   expect(await inPage(result, () => typeof openai.uploadFile)).toBe('undefined');
-  await app.getByRole('button', { name: 'Burn' }).click();
   const log = await consoleOf(workbench);
   await expect(log).toContainText('window.openai.uploadFile is not supported');
   await expect(log).toContainText(/burnt.*(line |:)6\b/s);
