@@ -120,6 +120,12 @@ test('a viewport is zoomed to fit, and the camera takes all of it at its true si
       wrong += Number(data.readUInt32BE((y * width + x) * 4) !== quarters[Number(x >= 640) + 2 * Number(y >= 380)]);
   expect(wrong).toBe(0);
   await expect(result.locator('iframe')).toBeInViewport({ ratio: 0.99 });
+
+  await result
+    .getByTitle('Drag to resize')
+    .dragTo(result.getByText(/1280 × 760/), { targetPosition: { x: 400, y: 5 } });
+  await expect(result.getByLabel('Viewport')).toHaveValue('');
+  await expect.poll(() => inPuppet(result, () => innerHeight)).toBe(40);
 });
 
 test('light and dark, or two hosts, stand side by side', async ({ launch }) => {

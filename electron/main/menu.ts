@@ -8,8 +8,8 @@ function commandItems(name: (typeof MENUS)[number], run: (id: CommandId) => void
   const ids = COMMAND_IDS.filter((id) => COMMANDS[id].menu?.[0] === name);
   return ids.flatMap((id, index): Item[] => {
     const { title, keys } = COMMANDS[id];
-    // The page takes the keys first. The menu gets those that are pressed in an App, unless the App uses them.
-    const item = { id, label: title, accelerator: keys?.[0], click: () => run(id) };
+    // The page handles the keys itself, so that they work the same in editors and dialogs.
+    const item = { id, label: title, accelerator: keys?.[0], registerAccelerator: false, click: () => run(id) };
     return index > 0 && groupOf(ids[index - 1]) !== groupOf(id) ? [SEPARATOR, item] : [item];
   });
 }

@@ -20,6 +20,7 @@ import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
+import { Corner } from './Corner.tsx';
 import type { Feed } from './feed.ts';
 import type { fitFrame, Size } from './fit.ts';
 import { allowedBy, type DisplayMode, FIRST_HEIGHT, type Surroundings } from './host-context.ts';
@@ -235,7 +236,6 @@ export function AppFrame(props: AppFrameProps) {
       Reload
     </Button>
   );
-  const isResizable = onResize && mode === 'inline';
   const trouble = 'failure' in status && <FailureCard failure={status.failure} actions={reloadButton} />;
   return (
     <>
@@ -264,16 +264,16 @@ export function AppFrame(props: AppFrameProps) {
         {isFloating && trouble}
         <div
           ref={container}
-          className={`app-frame ${running?.meta.prefersBorder === false ? 'borderless' : ''} ${isResizable ? 'resizable' : ''}`}
+          className={`app-frame ${running?.meta.prefersBorder === false ? 'borderless' : ''}`}
           aria-busy={status.state === 'loading'}
           style={{
             colorScheme: theme,
             ...(fit ? { width, height, '--zoom': fit.zoom } : mode === 'inline' && { height, maxWidth: widest }),
           }}
-          onPointerUp={({ currentTarget: { clientWidth, clientHeight } }) =>
-            isResizable && onResize({ width: clientWidth, height: clientHeight })
-          }
         />
+        {fit && onResize && mode === 'inline' && (
+          <Corner size={{ width, height }} zoom={fit.zoom} onResize={onResize} />
+        )}
       </div>
       {!isShown && fallback}
     </>
