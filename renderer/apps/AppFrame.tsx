@@ -20,6 +20,7 @@ import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
+import { Corner } from './Corner.tsx';
 import type { Feed } from './feed.ts';
 import type { fitFrame, Size } from './fit.ts';
 import { allowedBy, type DisplayMode, FIRST_HEIGHT, type Surroundings } from './host-context.ts';
@@ -164,6 +165,7 @@ export function AppFrame(props: AppFrameProps) {
   const { chosen = {}, fitted, mode: wantedMode, onMode, revision, onLoad, onResize, fallback, ...app } = props;
   const { serverId } = app.source;
   const server = useHost((state) => state.servers[serverId]);
+  const isEnabled = useHost((state) => state.settings.appsEnabled);
   const isWindowDark = useSyncExternalStore(followDarkness, isDark);
   const [stage, container] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)];
   const [reloads, setReloads] = useState(0);
@@ -172,8 +174,9 @@ export function AppFrame(props: AppFrameProps) {
   // It stays on screen while its server is down, and loads again with the next connection. Another run's does not.
   const loaded = useRef<{ generation: string; runId?: number }>(undefined);
   const { runId } = app.source;
-  if (isRunning) loaded.current = { generation: [server.details?.connectedAt, reloads, revision].join(), runId };
-  else if (fitted && loaded.current?.runId !== runId) loaded.current = undefined;
+  if (isRunning)
+    loaded.current = { generation: [server.details?.connectedAt, isEnabled, reloads, revision].join(), runId };
+  else if (!isEnabled || (fitted && loaded.current?.runId !== runId)) loaded.current = undefined;
 
   const history = useRef({ wanted: wantedMode, asked: wantedMode, wasDismissed: false }).current;
   const {
@@ -237,7 +240,6 @@ export function AppFrame(props: AppFrameProps) {
       Reload
     </Button>
   );
-  const isResizable = onResize && mode === 'inline';
   const trouble = 'failure' in status && <FailureCard failure={status.failure} actions={reloadButton} />;
   return (
     <>
@@ -266,16 +268,16 @@ export function AppFrame(props: AppFrameProps) {
         {isFloating && trouble}
         <div
           ref={container}
-          className={`app-frame ${running?.meta.prefersBorder === false ? 'borderless' : ''} ${isResizable ? 'resizable' : ''}`}
+          className={`app-frame ${running?.meta.prefersBorder === false ? 'borderless' : ''}`}
           aria-busy={status.state === 'loading'}
           style={{
             colorScheme: theme,
             ...(fit ? { width, height, '--zoom': fit.zoom } : mode === 'inline' && { height, maxWidth: widest }),
           }}
-          onPointerUp={({ currentTarget: { clientWidth, clientHeight } }) =>
-            isResizable && onResize({ width: clientWidth, height: clientHeight })
-          }
         />
+        {fit && onResize && mode === 'inline' && (
+          <Corner size={{ width, height }} zoom={fit.zoom} onResize={onResize} />
+        )}
       </div>
       {!isShown && fallback}
     </>
