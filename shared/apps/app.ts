@@ -1,5 +1,6 @@
 import type { AppRules, HostName } from '../hosts.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
+import type { ConsoleLine } from './console.ts';
 import { outputTemplateOf } from './openai.ts';
 
 export const APP_SCHEME = 'mcp-app';
@@ -57,7 +58,4 @@ export interface OpenedApp {
 
 /** What the main process sees of an App's frame. */
 export type FrameEvent =
-  | { type: 'console'; level: 'debug' | 'info' | 'warning' | 'error'; text: string; line: number }
-  | { type: 'violation'; directive: string; blocked: string }
-  | { type: 'kept'; url: string }
-  | { type: 'left' | 'crashed' | 'hung' | 'responsive' | 'flooded' };
+  { type: 'console'; line: ConsoleLine } | { type: 'left' | 'crashed' | 'hung' | 'responsive' | 'flooded' };

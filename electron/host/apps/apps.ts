@@ -1,11 +1,13 @@
 import { APP_SCHEME, type AppMethod, type AppSource, type OpenedApp } from '#shared/apps/app.ts';
-import { hostsOf, policyOf } from '#shared/apps/csp.ts';
+import { policyOf } from '#shared/apps/csp.ts';
+import { devFingerprint, devOriginOf, devOriginsIn } from '#shared/apps/dev-server.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
 import { asObject, type JsonObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { hash } from '../hash.ts';
 import { summarize } from '../traffic/recorder.ts';
+import { type ChromiumProxy, chromiumProxy } from '../transports/proxy.ts';
 import { type AppDocument, readAppDocument, withOpenAi } from './document.ts';
 import { Outbox } from './outbox.ts';
 import { type AppParts, AppRequests, attachmentKey, type Shown, viewStateKey } from './requests.ts';
@@ -18,18 +20,20 @@ interface Instance {
   url: string;
   document: AppDocument;
   as: OpenedApp['as'];
+  policy: string;
+  devOrigins: string[];
   requests: AppRequests;
   outbox: Outbox;
   life: AbortController;
 }
 
-/** What the main process serves, and lets reach the network. */
+/** What the main process serves. */
 export interface ServedApp {
   html: string;
   policy: string;
-  /** What all open Apps declare. Undefined while one frames other pages, which may load from anywhere. */
-  reachable?: string[];
-  proxy?: string;
+  /** Those of its server's development allowances. */
+  devOrigins: string[];
+  proxy?: ChromiumProxy;
 }
 
 async function appRulesOf(asked: HostName | undefined, connected: HostName | undefined): Promise<OpenedApp['as']> {
@@ -66,6 +70,8 @@ export class Apps {
     // The origin is the App's alone, and the same at each launch, as its storage is.
     const url = `${APP_SCHEME}://app-${hash(serverId, uri).slice(0, 24)}/${id}`;
     const life = new AbortController();
+    const devOrigins = devOriginsIn(this.parts.approvals.list(), server.running?.launch.fingerprint);
+    const policy = policyOf(document.csp, as?.blocks, devOrigins);
     const outbox = new Outbox(life.signal);
     const requests = new AppRequests(this.parts, {
       ...{ source, document, outbox },
@@ -73,7 +79,7 @@ export class Apps {
       readsOpenAi: !as || as.hasOpenAi === true,
       onContext: (context) => this.changeContext(source, context),
     });
-    this.instances.set(id, { source, url, as, document, life, outbox, requests });
+    this.instances.set(id, { source, url, as, document, policy, devOrigins, life, outbox, requests });
     if (services.isAttended && server.running) server.watches.watch(server.running, uri, life.signal).catch(() => {});
     const { meta, problems, hasOpenAi } = document;
     const context = this.contexts.get(attachmentKey('Context', source));
@@ -89,20 +95,32 @@ export class Apps {
     }
   }
 
-  served(url: string): ServedApp | undefined {
-    const all = [...this.instances.values()];
-    const { document } = all.find((instance) => instance.url === url) ?? {};
-    const proxy = this.parts.configuration.settings.proxy || undefined;
-    const isOpenEnded = all.some(({ document }) => document.csp.frameDomains.length > 0);
-    const reachable = isOpenEnded ? undefined : all.flatMap(({ document }) => hostsOf(document.csp));
-    return (
-      document && {
-        html: (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME,
-        policy: policyOf(document.csp),
-        reachable,
-        proxy,
-      }
-    );
+  async served(url: string): Promise<ServedApp | undefined> {
+    const instance = [...this.instances.values()].find((instance) => instance.url === url);
+    if (!instance) return undefined;
+    const { document, policy, devOrigins } = instance;
+    const proxy = await chromiumProxy(this.parts.configuration.settings.proxy);
+    return {
+      html: (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME,
+      policy,
+      devOrigins,
+      proxy,
+    };
+  }
+
+  /** The allowance ends when the server's definition changes, as an approval does. */
+  async allowDevServer(serverId: string, origin: string): Promise<void> {
+    if (devOriginOf(origin) !== origin)
+      throw new Fault('workbench', 'Only a server on this machine can be allowed for development.');
+    const server = this.parts.servers.get(serverId);
+    const fingerprint = devFingerprint((await server.start()).launch.fingerprint);
+    this.parts.approvals.grant({
+      serverId,
+      serverName: server.entry.name,
+      fingerprint,
+      devOrigin: origin,
+      scope: 'always',
+    });
   }
 
   async hasChanged(id: string): Promise<boolean> {
