@@ -233,6 +233,7 @@ export const REQUESTS = {
   'runs.start': returning<{ arguments: string; runId: number } | { issues: Issue[] }>()({
     ...item,
     arguments: text,
+    locale: z.optional(text),
     force: z.boolean(),
     isAutomatic: z.boolean(),
   }),
@@ -300,7 +301,14 @@ export const REQUESTS = {
   'apps.deeds': returning<Deed[]>()({ id: text }),
   'apps.open': returning<OpenedApp>()(appSource),
   'apps.close': action({ id: text }),
-  'apps.request': returning<string>()({ id: text, method: z.enum(APP_METHODS), params: text }),
+  'apps.request': returning<string>()({
+    id: text,
+    method: z.enum(APP_METHODS),
+    params: text,
+    runId: z.optional(id),
+    locale: z.optional(text),
+  }),
+  'apps.listen': returning<string>()({ id: text }),
   'apps.record': action({
     source: z.strictObject(appSource),
     lines: z.array(appLine),

@@ -22,6 +22,7 @@ import { Button } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
+import { Corner } from './Corner.tsx';
 import { DevServerNote } from './DevServerNote.tsx';
 import type { Feed } from './feed.ts';
 import type { fitFrame, Size } from './fit.ts';
@@ -44,7 +45,7 @@ export interface AppProps {
 interface Wiring extends AppProps {
   container: RefObject<HTMLElement | null>;
   /** As they are when the App loads. */
-  surroundings(): Surroundings;
+  surroundings(preferred?: DisplayMode): Surroundings;
   /** Any change loads the App anew. Undefined shows none. */
   generation: string | undefined;
   onDisplayMode(wanted: DisplayMode): DisplayMode;
@@ -59,6 +60,7 @@ function useAppSession(wiring: Wiring) {
   const [height, setHeight] = useState<number>();
   const [rules, setRules] = useState<OpenedApp['as']>();
   const [declared, setDeclared] = useState<DisplayMode[]>();
+  const [preferred, setPreferred] = useState<DisplayMode>();
   const [devOrigin, setDevOrigin] = useState<string>();
   const latest = useStable(() => wiring);
 
@@ -69,7 +71,7 @@ function useAppSession(wiring: Wiring) {
     let running: AppSession | undefined;
     setStatus({ state: 'loading' });
     const open = async ({ source, toolKey }: Wiring) => {
-      const [app, { AppSession }, item] = await Promise.all([
+      const [app, { AppSession, preferredModeOf }, item] = await Promise.all([
         request('apps.open', source),
         import('./session.ts'),
         toolKey === undefined
@@ -78,6 +80,7 @@ function useAppSession(wiring: Wiring) {
       ]);
       if (!isWanted || !container.current) return request('apps.close', { id: app.id });
       setRules(app.as);
+      setPreferred(preferredModeOf(app));
       setDevOrigin(undefined);
       latest().onOpen?.();
       const tool: Tool | undefined = item?.definition && JSON.parse(item.definition);
@@ -86,7 +89,8 @@ function useAppSession(wiring: Wiring) {
         source: () => ({ ...source, runId: source.runId ?? latest().source.runId }),
         app,
         tool,
-        surroundings: latest().surroundings(),
+        feed: latest().feed,
+        surroundings: latest().surroundings(preferredModeOf(app)),
         patienceMs: PATIENCE_MS,
         listener: {
           status(next) {
@@ -134,7 +138,7 @@ function useAppSession(wiring: Wiring) {
       }),
     [session, latest],
   );
-  return { status, height, rules, declared, devOrigin, ...session };
+  return { status, height, rules, declared, preferred, devOrigin, ...session };
 }
 
 /** What has become of an App. */
@@ -155,8 +159,8 @@ export interface AppFrameProps extends AppProps {
   chosen?: Partial<Omit<Surroundings, 'displayMode'>>;
   /** Its size and zoom on a stage. Without one, it is inline in the page, or else over the window. */
   fitted?(mode: DisplayMode): ReturnType<typeof fitFrame>;
-  /** The mode that is wanted. An App that cannot have it gets the first that it can. */
-  mode: DisplayMode;
+  /** The mode that is wanted. Without one, the App's preference holds. One that cannot have it gets the first that it can. */
+  mode: DisplayMode | undefined;
   onMode(mode: DisplayMode): void;
   /** A new value loads the App anew. */
   revision?: string;
@@ -202,11 +206,12 @@ export function AppFrame(props: AppFrameProps) {
     running,
     rules,
     declared,
+    preferred,
     devOrigin,
   } = useAppSession({
     ...app,
     container,
-    surroundings: (): Surroundings => surroundings,
+    surroundings: (first): Surroundings => ({ ...surroundings, displayMode: (!wantedMode && first) || mode }),
     generation: loaded.current?.generation,
     onChanged: reload,
     onDisplayMode(wanted): DisplayMode {
@@ -222,7 +227,7 @@ export function AppFrame(props: AppFrameProps) {
     () => allowedBy(rules).displayModes.filter((each) => declared?.includes(each) ?? true),
     [rules, declared],
   );
-  const mode = modes.includes(wantedMode) ? wantedMode : (modes[0] ?? 'inline');
+  const mode = modes.find((each) => each === (wantedMode ?? preferred)) ?? modes[0] ?? 'inline';
   if (history.wanted !== 'inline' && wantedMode === 'inline' && history.asked !== 'inline') history.wasDismissed = true;
   history.wanted = wantedMode;
 
@@ -256,7 +261,6 @@ export function AppFrame(props: AppFrameProps) {
       Reload
     </Button>
   );
-  const isResizable = onResize && mode === 'inline';
   const trouble = 'failure' in status && <FailureCard failure={status.failure} actions={reloadButton} />;
   return (
     <>
@@ -288,16 +292,16 @@ export function AppFrame(props: AppFrameProps) {
         {isFloating && trouble}
         <div
           ref={container}
-          className={`app-frame ${running?.meta.prefersBorder === false ? 'borderless' : ''} ${isResizable ? 'resizable' : ''}`}
+          className={`app-frame ${running?.meta.prefersBorder === false ? 'borderless' : ''}`}
           aria-busy={status.state === 'loading'}
           style={{
             colorScheme: theme,
             ...(fit ? { width, height, '--zoom': fit.zoom } : mode === 'inline' && { height, maxWidth: widest }),
           }}
-          onPointerUp={({ currentTarget: { clientWidth, clientHeight } }) =>
-            isResizable && onResize({ width: clientWidth, height: clientHeight })
-          }
         />
+        {fit && onResize && mode === 'inline' && (
+          <Corner size={{ width, height }} zoom={fit.zoom} onResize={onResize} />
+        )}
       </div>
       {!isShown && fallback}
     </>

@@ -5,6 +5,7 @@ import { HostDrawer } from './HostDrawer.tsx';
 import { RecordBadge, RecordDrawer } from './RecordDrawer.tsx';
 import { ReplayDrawer } from './ReplayDrawer.tsx';
 import { StatesDrawer } from './StatesDrawer.tsx';
+import { ToolsBadge, ToolsDrawer } from './ToolsDrawer.tsx';
 
 interface Drawer {
   name: string;
@@ -19,6 +20,7 @@ export const DRAWERS: Drawer[] = [
   { name: 'Replay', Content: ReplayDrawer },
   { name: 'States', Content: StatesDrawer },
   { name: 'Record', Content: RecordDrawer, Badge: RecordBadge },
+  { name: "App's tools", Content: ToolsDrawer, Badge: ToolsBadge },
   { name: 'Host', Content: HostDrawer },
 ];
 

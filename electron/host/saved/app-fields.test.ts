@@ -6,7 +6,7 @@ import { fixture } from '../../../e2e/support/processes.ts';
 import { SavedCalls } from './saved-calls.ts';
 
 const KEY = 'q8Zr3LmN0pXv7TbK2wYd5HcJ9fGs4AeU6iOt1RnB';
-const orders = { command: process.execPath, args: [fixture('orders-server.mjs')], env: { API_KEY: KEY } };
+const orders = { command: 'node', args: [fixture('orders-server.mjs')], env: { API_KEY: KEY } };
 const stepsIn = (file) => JSON.parse(fs.readFileSync(file, 'utf8')).steps;
 
 async function shown() {
