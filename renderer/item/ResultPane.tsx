@@ -106,13 +106,14 @@ function UnderWay({ run, question }: { run: Run; question?: FromServer }) {
   );
 }
 
-/** A maximised result covers the form, so it has a Run of its own. */
+/** A maximised result covers the form, so it has the item's name and a Run of its own. */
 function Maximiser({ item }: { item: ItemRef }) {
   const isMaximised = useRoom((room) => room.isMaximised);
   return (
     <>
+      {isMaximised && <span className="mono">{truncate(item.key, 30)}</span>}
       {isMaximised && (
-        <Button look="primary" icon={Play} title={item.key} onClick={() => runItem(item)}>
+        <Button look="primary" icon={Play} onClick={() => runItem(item)}>
           Run
         </Button>
       )}
