@@ -49,18 +49,8 @@ const RUN_AXE = `(async () => {
 /** Axe runs in a world of its own, where the App neither sees it nor gets in its way. The findings go to the console. */
 export async function checkAccessibility(targets: AppTargets, id: string): Promise<void> {
   const { default: source } = await import('axe-core/axe.min.js?raw');
-  const { root, targetId: frameId } = targets.frameOf(id);
-  const world = await targets.send<{ executionContextId: number }>(root, 'Page.createIsolatedWorld', { frameId });
-  const { result } = await targets.send<{ result: { value?: unknown; description?: string } }>(
-    root,
-    'Runtime.evaluate',
-    {
-      expression: `${source};\n${RUN_AXE}`,
-      contextId: world.executionContextId,
-      awaitPromise: true,
-      returnByValue: true,
-    },
-  );
+  const evaluate = await targets.worldIn(id);
+  const result = await evaluate(`${source};\n${RUN_AXE}`);
   if (!Array.isArray(result.value)) throw new Error(`The App could not be checked. ${result.description ?? ''}`);
   const violations: AxeResults['violations'] = result.value;
   const kind = 'accessibility';

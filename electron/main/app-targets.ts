@@ -100,6 +100,17 @@ export class AppTargets {
     return this.contents.debugger.sendCommand(method, params, sessionId);
   }
 
+  /** Evaluates in a new world of the App's frame, which shares its elements and none of its scripts. */
+  async worldIn(id: string) {
+    const { root, targetId: frameId } = this.frameOf(id);
+    const world = await this.send<{ executionContextId: number }>(root, 'Page.createIsolatedWorld', { frameId });
+    return async (expression: string) => {
+      const asked = { expression, contextId: world.executionContextId, awaitPromise: true, returnByValue: true };
+      return (await this.send<{ result: { value?: unknown; description?: string } }>(root, 'Runtime.evaluate', asked))
+        .result;
+    };
+  }
+
   /** As they are now, and without running a getter. */
   async properties(handle: string): Promise<LoggedValue[]> {
     const [sessionId = '', objectId] = handle.split(' ');

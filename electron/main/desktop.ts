@@ -4,6 +4,7 @@ import type { HostEvent, Input } from '#shared/contract.ts';
 import type { AppFrames } from './app-frames.ts';
 import { checkAccessibility, inspectApp } from './app-inspection.ts';
 import { takePicture } from './app-picture.ts';
+import { watchApp } from './app-recorder.ts';
 
 const windows = new Map<string, BrowserWindow>();
 
@@ -68,6 +69,10 @@ export function desktopOf(window: () => BrowserWindow | undefined, frames: () =>
       const [contents, apps] = [window()?.webContents, frames()];
       if (action === 'end') apps?.end(id);
       else if (contents && apps) await inspectApp(contents, apps.targets, id);
+    },
+    async watchApp(id: string) {
+      const [contents, apps] = [window()?.webContents, frames()];
+      return contents && apps && watchApp(contents, apps.targets, id);
     },
     async takePicture(input: Input<'apps.picture'>) {
       const contents = window()?.webContents;

@@ -1,15 +1,17 @@
 import { APP_SCHEME, type AppMethod, type AppSource, type OpenedApp } from '#shared/apps/app.ts';
 import { policyOf } from '#shared/apps/csp.ts';
 import { devFingerprint, devOriginOf, devOriginsIn } from '#shared/apps/dev-server.ts';
+import type { Deed } from '#shared/apps/recording.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
-import { asObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { asObject, type JsonObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { hash } from '../hash.ts';
 import { summarize } from '../traffic/recorder.ts';
 import { type ChromiumProxy, chromiumProxy } from '../transports/proxy.ts';
-import { type AppDocument, readAppDocument } from './document.ts';
-import { type AppParts, AppRequests, viewStateKey } from './requests.ts';
+import { type AppDocument, readAppDocument, withOpenAi } from './document.ts';
+import { Outbox } from './outbox.ts';
+import { type AppParts, AppRequests, attachmentKey, type Shown, viewStateKey } from './requests.ts';
 
 /** Without it, Chromium puts a white sheet behind an App in the dark theme. An App's own comes first, and wins. */
 const FOLLOW_THEME = '\n<meta name="color-scheme" content="light dark">';
@@ -18,9 +20,11 @@ interface Instance {
   source: AppSource;
   url: string;
   document: AppDocument;
+  as: OpenedApp['as'];
   policy: string;
   devOrigins: string[];
   requests: AppRequests;
+  outbox: Outbox;
   life: AbortController;
 }
 
@@ -47,6 +51,8 @@ async function appRulesOf(asked: HostName | undefined, connected: HostName | und
 /** The Apps that are on screen. Each speaks to its own server and no other. */
 export class Apps {
   private readonly instances = new Map<string, Instance>();
+  /** What Apps have attached to the chat, which outlasts their frames. */
+  private readonly contexts = new Map<string, JsonObject>();
 
   constructor(private readonly parts: AppParts) {}
 
@@ -58,19 +64,28 @@ export class Apps {
     const server = servers.get(serverId);
     const as = await appRulesOf(source.as, server.client.as);
     const [document, viewState] = await Promise.all([
-      readAppDocument(server, uri, runId),
-      drafts?.get(viewStateKey(source)),
+      readAppDocument(server, uri, runId, as),
+      source.isFresh ? undefined : drafts?.get(viewStateKey(source)),
     ]);
     const id = crypto.randomUUID();
     // The origin is the App's alone, and the same at each launch, as its storage is.
-    const url = `${APP_SCHEME}://app-${hash(serverId, uri).slice(0, 24)}/${id}`;
+    const url = `${APP_SCHEME}://app-${(source.isFresh ? hash(id) : hash(serverId, uri)).slice(0, 24)}/${id}`;
     const life = new AbortController();
     const devOrigins = devOriginsIn(this.parts.approvals.list(), server.running?.launch.fingerprint);
     const policy = policyOf(document.csp, as?.blocks, devOrigins);
-    const requests = new AppRequests(this.parts, source, life.signal);
-    this.instances.set(id, { source, url, document, policy, devOrigins, life, requests });
+    const outbox = new Outbox(life.signal);
+    const requests = new AppRequests(this.parts, {
+      ...{ source, document, outbox },
+      signal: life.signal,
+      readsOpenAi: !as || as.hasOpenAi === true,
+      onContext: (context) => this.changeContext(source, context),
+    });
+    this.instances.set(id, { source, url, as, document, policy, devOrigins, life, outbox, requests });
     if (services.isAttended && server.running) server.watches.watch(server.running, uri, life.signal).catch(() => {});
-    return { id, url, as, viewState, meta: stringifyJson(document.meta), problems: document.problems };
+    const { meta, problems, hasOpenAi } = document;
+    const context = source.isFresh ? undefined : this.contexts.get(attachmentKey('Context', source));
+    const modelContext = context && stringifyJson(context);
+    return { id, url, as, viewState, modelContext, hasOpenAi, problems, meta: stringifyJson(meta) };
   }
 
   /** Without an id, closes all. */
@@ -86,7 +101,12 @@ export class Apps {
     if (!instance) return undefined;
     const { document, policy, devOrigins } = instance;
     const proxy = await chromiumProxy(this.parts.configuration.settings.proxy);
-    return { html: document.html + FOLLOW_THEME, policy, devOrigins, proxy };
+    return {
+      html: (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME,
+      policy,
+      devOrigins,
+      proxy,
+    };
   }
 
   /** The allowance ends when the server's definition changes, as an approval does. */
@@ -105,15 +125,27 @@ export class Apps {
   }
 
   async hasChanged(id: string): Promise<boolean> {
-    const { source, document } = this.get(id);
-    return (
-      hash(await readAppDocument(this.parts.servers.get(source.serverId), source.uri, undefined)) !== hash(document)
-    );
+    const { source, document, as } = this.get(id);
+    const current = await readAppDocument(this.parts.servers.get(source.serverId), source.uri, undefined, as);
+    return hash(current) !== hash(document);
   }
 
-  /** Returns a JSON-RPC `result` or `error`, as JSON text. */
-  async request(id: string, method: AppMethod, params: string): Promise<string> {
-    return stringifyJson(await this.get(id).requests.answer(method, asObject(parseJson(params))));
+  /** Returns a JSON-RPC `result` or `error`, and the `notices` that come before it, as JSON text. */
+  async request(id: string, method: AppMethod, params: string, shown: Shown = {}): Promise<string> {
+    const { requests, outbox } = this.get(id);
+    return stringifyJson({
+      ...(await requests.answer(method, asObject(parseJson(params)), shown)),
+      notices: outbox.take(),
+    });
+  }
+
+  /** Waits for notifications to an App. */
+  async listen(id: string): Promise<string> {
+    return stringifyJson(await this.get(id).outbox.next());
+  }
+
+  deedsOf(id: string): Deed[] {
+    return [...(this.instances.get(id)?.requests.deeds.all ?? [])];
   }
 
   record({ serverId, runId }: AppSource, lines: AppLine[]): void {
@@ -127,6 +159,14 @@ export class Apps {
         summary: message.jsonrpc ? summarize(message, line.body) : undefined,
       });
     }
+  }
+
+  private changeContext(changed: AppSource, context: JsonObject | null): void {
+    const key = attachmentKey('Context', changed);
+    if (context) this.contexts.set(key, context);
+    else if (!this.contexts.delete(key)) return;
+    for (const { source, outbox } of this.instances.values())
+      if (attachmentKey('Context', source) === key) outbox.add('openai/modelContext', { context });
   }
 
   private get(id: string): Instance {
