@@ -161,3 +161,16 @@ test('a dev server is allowed in one click, for that server, until it is taken b
   await expect(workbench.button('Allow for Development')).toBeVisible();
   expect(sandbox.read('data/approvals.json')).not.toContain(dev.host);
 });
+
+test("eval, WebAssembly and blob: work, except under a host's stricter policy", async ({ cli, sandbox }) => {
+  const html = `<img><script>
+    new Function('return 1')();
+    new WebAssembly.Module(new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0]));
+    document.images[0].src = URL.createObjectURL(new Blob(['<svg xmlns="http://www.w3.org/2000/svg"/>'], { type: 'image/svg+xml' }));
+    new Worker(URL.createObjectURL(new Blob(['postMessage(1)']))).onmessage = () => { ${CONNECT} };
+  </script>`;
+  const server = serving(sandbox, { free: [html] });
+  const shoot = (...more) => cli(['screenshot', 'free', '--out', path.join(sandbox.root, 'app.png'), ...more, ...server]);
+  expect(await shoot()).toMatchObject({ status: 0 });
+  expect(await shoot('--as', 'vscode')).toMatchObject({ status: 1, stderr: expect.stringContaining('eval') });
+});

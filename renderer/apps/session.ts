@@ -266,10 +266,15 @@ export class AppSession {
   }
 
   private show(line: ConsoleLine): void {
-    const { kind, level, stack = [] } = line;
+    const { kind, level, text, stack } = line;
     const said = withPlace(line);
     if (kind !== 'log' && level !== 'debug')
-      this.record({ direction: 'in', method: kind, body: [said, ...stack].join('\n'), failed: level === 'error' });
+      this.record({
+        direction: 'in',
+        method: kind,
+        body: stack ? [text, ...stack].join('\n') : said,
+        failed: level === 'error',
+      });
     this.options.listener.console(line);
     if (!isFault(line) || this.sent || this.causes.size === MOST_CAUSES) return;
     this.causes.add(truncate(said, 500));
