@@ -170,7 +170,8 @@ test("eval, WebAssembly and blob: work, except under a host's stricter policy", 
     new Worker(URL.createObjectURL(new Blob(['postMessage(1)']))).onmessage = () => { ${CONNECT} };
   </script>`;
   const server = serving(sandbox, { free: [html] });
-  const shoot = (...more) => cli(['screenshot', 'free', '--out', path.join(sandbox.root, 'app.png'), ...more, ...server]);
+  const shoot = (...more) =>
+    cli(['screenshot', 'free', '--out', path.join(sandbox.root, 'app.png'), ...more, ...server]);
   expect(await shoot()).toMatchObject({ status: 0 });
   expect(await shoot('--as', 'vscode')).toMatchObject({ status: 1, stderr: expect.stringContaining('eval') });
 });

@@ -8,7 +8,7 @@ import { SourceMaps } from './source-maps.ts';
 const CHARACTERS_A_LINE = 500;
 const LINES_A_SECOND = 1000;
 /** How far an App may be ahead of that pace. Past `shown`, only some faults are. */
-const AHEAD = { shown: 1000, faults: 100, stopped: 20_000 };
+const AHEAD = { shown: 1000, faults: 100, stopped: 10_000 };
 const LEFT_OUT_TOLD_MS = 500;
 
 /** Passes one App's lines on in order, through their source maps, and no faster than the window can take them. */

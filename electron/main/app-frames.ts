@@ -26,7 +26,11 @@ export class AppFrames {
     private readonly contents: WebContents,
     private readonly emit: (id: string, event: FrameEvent) => void,
   ) {
-    this.targets = new AppTargets(contents, emit);
+    this.targets = new AppTargets(contents, (id, event) => {
+      emit(id, event);
+      // At once, since the page's own request would wait behind the flood.
+      if (event.type === 'flooded') this.end(id);
+    });
     contents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp');
     contents.on('will-frame-navigate', (event) => {
       if (event.frame && event.frame.parent === contents.mainFrame && !this.mayNavigate(event.frame, event.url))
@@ -56,7 +60,7 @@ export class AppFrames {
     const app = this.framed.get(frameTreeNodeId);
     const id = appIdIn(url);
     if (!app && id) this.framed.set(frameTreeNodeId, { id, url });
-    const text = `The App was kept from navigating to ${truncate(url, 300)}.`;
+    const text = `The App was kept from navigating to ${truncate(url.replace(/\?.*/s, ''), 300)}.`;
     if (app && app.url !== url.split('#')[0]) this.targets.say(app.id, { kind: 'host', level: 'warning', text });
     return app ? app.url === url.split('#')[0] : id !== undefined;
   }

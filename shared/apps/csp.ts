@@ -129,7 +129,7 @@ export function lineOfReport(report: JsonObject): ConsoleLine | undefined {
   return {
     kind: 'violation',
     level: 'error',
-    text: `${directive} blocked ${label ?? (truncate(blocked, 300) || 'a request')}. ${advice()}`,
+    text: `${directive} blocked ${label ?? (truncate(blocked.replace(/\?.*/s, ''), 300) || 'a request')}. ${advice()}`,
     devOrigin: isOfDevServer ? devOriginOf(blocked) : undefined,
   };
 }
