@@ -31,7 +31,7 @@ for (const name of ['basic-react', 'basic-vanillajs']) {
     await expect(workbench.chat.getByRole('article')).toHaveCount(0);
     await app.getByRole('button', { name: 'Send Log' }).click();
     await workbench.result.getByRole('button', { name: /^Console/ }).click();
-    await expect(workbench.result.getByRole('log')).toContainText('logThis is log text.');
+    await expect(workbench.result.getByRole('log')).toContainText('LogThis is log text.');
     await app.getByRole('button', { name: 'Open Link' }).click();
     await workbench.button('Open in Browser').click();
     expect(await nextLink()).toBe('https://modelcontextprotocol.io/');
