@@ -26,12 +26,14 @@ async function startRecording(workbench) {
 
 const shot = async (workbench, name) => {
   if (!process.env.SHOTS) return;
-  for (const colorScheme of ['light', 'dark']) {
-    await workbench.page.emulateMedia({ colorScheme });
+  for (const colorScheme of ['dark', 'light']) {
+    await workbench.app.evaluate(
+      ({ nativeTheme }, themeSource) => void Object.assign(nativeTheme, { themeSource }),
+      colorScheme,
+    );
     await workbench.page.waitForTimeout(500);
     await workbench.page.screenshot({ path: `/tmp/rec-shots/${name}-${colorScheme}.png` });
   }
-  await workbench.page.emulateMedia({ colorScheme: null });
 };
 
 test('what a person does in an App is saved by names that test finds, and nothing else is', async ({

@@ -5,13 +5,15 @@ import path from 'node:path';
 import { steadyText } from '#shared/apps/recording.ts';
 import { unusedName } from '#shared/config/naming.ts';
 import { MASK } from '#shared/config/secrets.ts';
+import { Fault } from '#shared/failure.ts';
+import { formatMebibytes } from '#shared/format.ts';
 import { asObject, parseJson, stringifyJson } from '#shared/json.ts';
 import type { AppAction } from '#shared/saved/app-actions.ts';
 import type { ShownApp } from '#shared/saved/flow.ts';
 import type { SavedStep } from '#shared/saved/format.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { nameOfFile } from './files.ts';
-import { withVariables } from './writing.ts';
+import { LARGEST_SNAPSHOT, withVariables } from './writing.ts';
 
 interface Place {
   file: string;
@@ -48,6 +50,11 @@ function written(action: AppAction, { file, folder, hide, pictures = new Set() }
 export function withApp(step: SavedStep, { app, staged, ...look }: ShownApp, place: Place): SavedStep {
   const fields = { ...look, app: app?.flatMap((action) => written(action, place)) };
   if (!staged) return { ...step, ...fields };
+  if (staged.arguments.length + (staged.result?.length ?? 0) > LARGEST_SNAPSHOT)
+    throw new Fault(
+      'configuration',
+      `A saved result may be ${formatMebibytes(LARGEST_SNAPSHOT)}. Shorten it in Replay.`,
+    );
   const given = (text: string) => withVariables(place.hide(asObject(parseJson(text))), place.folder);
   const { id, tool } = step;
   const answer = staged.result === undefined ? { streaming: true } : { result: given(staged.result) };

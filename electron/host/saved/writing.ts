@@ -27,7 +27,7 @@ import { snapshotOf, withoutSecrets } from './results.ts';
 
 const SCHEMA_FILE = 'schema.json';
 /** A larger result is not something to read in a review. Assertions suit it. */
-const LARGEST_SNAPSHOT = 2 ** 20;
+export const LARGEST_SNAPSHOT = 2 ** 20;
 
 /** What is sent again, with an input in the place of each secret and a variable in that of the folder. */
 export function withVariables<Value extends Json>(value: Value, folder: string): Value {

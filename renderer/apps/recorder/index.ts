@@ -1,6 +1,7 @@
 // Runs in an App's frame, in a world of its own: it shares the App's elements, and none of its scripts.
 
 import type { Gesture, Watched } from '#shared/apps/recording.ts';
+import { commandForKeys } from '#shared/commands.ts';
 import type { AppAction } from '#shared/saved/app-actions.ts';
 import { actionOn, elementsIn, hasRoleFor, isControl, isVisible, textIn, tidy } from './naming.ts';
 
@@ -44,6 +45,7 @@ function note(at: number, element: Element, action: AppAction | undefined, more:
   hasFocus ||= action !== undefined;
 }
 
+const looksClickable = (element: Element) => getComputedStyle(element).cursor === 'pointer';
 const isChecked = (element: Element) => element.matches(':checked, [aria-checked=true]');
 
 /** Names it now, since the App may change it as soon as it hears. What is returned notes the click. */
@@ -63,8 +65,9 @@ function clicking(element: Element): () => void {
 /** Text may be clicked to no end. It counts if the App then changes. */
 function ifChanged(element: Element, finish: () => void): () => void {
   let [isReleased, hasChanged] = [false, false];
+  const stop = () => observer.disconnect();
   const observer = new MutationObserver(() => {
-    observer.disconnect();
+    stop();
     hasChanged = true;
     if (isReleased) finish();
   });
@@ -73,7 +76,8 @@ function ifChanged(element: Element, finish: () => void): () => void {
   return () => {
     isReleased = true;
     if (hasChanged) finish();
-    setTimeout(() => observer.disconnect(), EFFECT_MS);
+    setTimeout(stop, EFFECT_MS);
+    for (const next of ['pointerdown', 'keydown']) addEventListener(next, stop, { capture: true, once: true });
   };
 }
 
@@ -98,11 +102,13 @@ listen('pointerdown', ({ button, screenX: x, screenY: y }, target, path) => {
   [pressed, editing] = [undefined, undefined];
   const controlOf = (element: Element) => (element instanceof HTMLLabelElement ? element.control : element);
   const control = path.map(controlOf).find((one) => one && (one.matches(FIELD) || isControl('click', one)));
-  const element = control?.closest('select') ?? control ?? target;
+  // An icon stands for the text beside it, if both look clickable.
+  const worded = path.find((one) => tidy(textIn(one)) !== '');
+  const element = control?.closest('select') ?? control ?? (worded && looksClickable(worded) ? worded : target);
   if (button !== 0 || element.matches(':disabled, [aria-disabled=true]')) return;
   if (element.matches(FIELD)) touch(element);
   if (element.matches('select, [type=range], [type=color]')) return;
-  const isIdle = !control && getComputedStyle(target).cursor !== 'pointer' && !target.matches('canvas');
+  const isIdle = !control && !looksClickable(target) && !target.matches('canvas');
   pressed = { x, y, element, finish: isIdle ? ifChanged(target, clicking(element)) : clicking(element) };
 });
 
@@ -127,6 +133,8 @@ listen('keydown', (event, target) => {
   if (isField) touch(target);
   if (isComposing || /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Process|Unidentified)$/.test(key)) return;
   const isCommand = ctrlKey || metaKey;
+  const modifiers = { Cmd: metaKey, Ctrl: ctrlKey, Shift: shiftKey, Alt: altKey };
+  if (commandForKeys(event, modifiers, navigator.platform.startsWith('Mac'))) return;
   // The rest of the keys in a field only change its value.
   const hasOptions = target.matches('[role=combobox], [aria-autocomplete]') && /^Arrow(Up|Down)$/.test(key);
   const isForApp = /^(Tab|Escape)$/.test(key) || hasOptions || (key === 'Enter' && !target.matches('select'));

@@ -62,11 +62,19 @@ const labelsOf = (element: Element) =>
 
 /** Undefined if the player would find nothing by any name, or something else. */
 export function actionOn(verb: ControlVerb, element: Element): AppAction | undefined {
+  const name =
+    (isControl(verb, element) ? nameOf(element) : labelsOf(element)[0]) ||
+    (verb === 'click' ? tidy(textIn(element)) : '');
+  // An icon or a colon is kept only where it tells two apart.
+  const bare = name.replace(/^[^\p{L}\p{N}]+\s|(\s[^\p{L}\p{N}]+|:)$|\p{Co}/gu, '').trim();
+  const byBare = bare === name ? undefined : actionByName(verb, element, bare);
+  return byBare && !byBare.nth && !byBare.role ? byBare : actionByName(verb, element, name);
+}
+
+function actionByName(verb: ControlVerb, element: Element, name: string): AppAction | undefined {
+  if (name === '' || name.length > LONGEST_NAME) return undefined;
   const all = [...elementsIn()];
   const controls = all.filter((other) => isControl(verb, other));
-  const ownName = controls.includes(element) ? nameOf(element) : (labelsOf(element)[0] ?? '');
-  const name = ownName || (verb === 'click' ? tidy(textIn(element)) : '');
-  if (name === '' || name.length > LONGEST_NAME) return undefined;
   const pattern = wholeName(name);
   const hasText = (other: Element) => pattern.test(textIn(other));
   const ways = [
@@ -80,7 +88,9 @@ export function actionOn(verb: ControlVerb, element: Element): AppAction | undef
       .values()
       .map((way) => way())
       .find(({ length }) => length > 0) ?? [];
-  const index = found.findIndex((other) => other === element || (!ownName && element.contains(other)));
+  const index = found.findIndex(
+    (other) => other === element || (verb === 'click' && element.contains(other) && !controls.includes(other)),
+  );
   if (index < 0) return undefined;
   if (found.length === 1) return { [verb]: name };
   const role = roleOf(element);
