@@ -34,13 +34,6 @@ interface Target {
   appId?: string;
 }
 
-interface PausedResponse {
-  requestId: string;
-  request: { url: string };
-  responseStatusCode?: number;
-  responseHeaders?: { name: string; value: string }[];
-}
-
 interface Properties {
   result: { name: string; value?: RemoteObject }[];
   internalProperties?: Properties['result'];
@@ -64,7 +57,6 @@ export class AppTargets {
       const app = this.consoles.get(this.targets.get(target?.root ?? '')?.appId ?? '');
       if (method === 'Target.attachedToTarget') this.prepare(params.sessionId, params.targetInfo, target);
       else if (method === 'Target.detachedFromTarget') this.detached(params.sessionId);
-      else if (method === 'Fetch.requestPaused') this.answer(params, sessionId, app?.devOrigins);
       else if (method === 'Debugger.scriptParsed') app?.maps.add(params);
       else if (method === 'Runtime.consoleAPICalled') app?.say(lineOfCall(params, sessionId));
       else if (method === 'Runtime.exceptionThrown') app?.say(lineOfThrown(params.exceptionDetails, sessionId));
@@ -85,6 +77,10 @@ export class AppTargets {
     if (!this.consoles.has(id)) this.consoles.set(id, new AppConsole(devOrigins, (event) => this.emit(id, event)));
   }
 
+  devOriginsOf(id: string): string[] {
+    return this.consoles.get(id)?.devOrigins ?? [];
+  }
+
   forget(id: string): void {
     this.consoles.delete(id);
   }
@@ -100,7 +96,7 @@ export class AppTargets {
     return frame;
   }
 
-  send<Answer>(sessionId: string, method: string, params: object = {}): Promise<Answer> {
+  async send<Answer>(sessionId: string, method: string, params: object = {}): Promise<Answer> {
     return this.contents.debugger.sendCommand(method, params, sessionId);
   }
 
@@ -131,14 +127,13 @@ export class AppTargets {
   }
 
   private prepare(sessionId: string, { targetId, type }: { targetId: string; type: string }, parent?: Target): void {
+    // Another part of the workbench has opened a session of its own.
+    if ([...this.targets.values()].some((known) => known.targetId === targetId)) return;
     this.targets.set(sessionId, { targetId, root: parent?.root ?? sessionId });
-    const devOrigins = [...this.consoles.values()].flatMap((app) => app.devOrigins);
-    const patterns = devOrigins.map((origin) => ({ urlPattern: `${origin}/*`, requestStage: 'Response' }));
     const commands = {
       ...(type === 'iframe' && {
         'Page.enable': {},
-        'Page.addScriptToEvaluateOnNewDocument': { source: WITHOUT_WEBRTC, runImmediately: true },
-        ...(patterns.length > 0 && { 'Fetch.enable': { patterns } }),
+        'Page.addScriptToEvaluateOnNewDocument': { source: WITHOUT_WEBRTC },
       }),
       'Debugger.enable': { maxScriptsCacheSize: 0 },
       'Debugger.setBreakpointsActive': { active: false },
@@ -148,27 +143,13 @@ export class AppTargets {
       'Target.setAutoAttach': attaching('iframe', 'worker'),
       'Runtime.runIfWaitingForDebugger': {},
     };
-    // They run in order, and a waiting frame answers none before the last.
-    for (const [method, params] of Object.entries(commands)) this.send(sessionId, method, params).catch(() => {});
+    // Chromium has not begun to wait until its event has returned. It then takes the commands in order.
+    setImmediate(() => {
+      for (const [method, params] of Object.entries(commands)) this.send(sessionId, method, params).catch(() => {});
+    });
   }
 
   private detached(sessionId: string): void {
     for (const [id, { root }] of this.targets) if (id === sessionId || root === sessionId) this.targets.delete(id);
-  }
-
-  /** A dev server's CORS knows nothing of an App's origin. The allowance stands in for it, for that App alone. */
-  private answer(paused: PausedResponse, sessionId: string, devOrigins: string[] = []): void {
-    const { requestId, request, responseStatusCode: responseCode, responseHeaders } = paused;
-    const name = 'access-control-allow-origin';
-    const opened = devOrigins.includes(new URL(request.url).origin) &&
-      responseHeaders && {
-        responseCode,
-        responseHeaders: [
-          ...responseHeaders.filter((header) => header.name.toLowerCase() !== name),
-          { name, value: '*' },
-        ],
-      };
-    const method = opened ? 'Fetch.continueResponse' : 'Fetch.continueRequest';
-    this.send(sessionId, method, { requestId, ...opened }).catch(() => {});
   }
 }

@@ -24,7 +24,7 @@ export interface Script {
 /** The App's own address says nothing, and a dev server's origin and query little. */
 function fileName(url: string): string {
   if (url.startsWith('blob:')) return 'blob';
-  const name = url.replace(/^\w+:\/\/[^/]*\/|[?#].*/g, '');
+  const name = url.replace(/^[\w-]+:\/\/[^/]*\/|[?#].*/g, '');
   return url.startsWith(APP_SCHEME) && /^[\da-f-]{36}$/.test(name) ? 'HTML' : truncate(name, 200);
 }
 
@@ -42,7 +42,7 @@ export class SourceMaps {
     this.scripts = [];
   }
 
-  async place({ frames = [], hasStack, ...line }: RawLine): Promise<ConsoleLine> {
+  async place({ frames = [], hasStack, address: _, isBare: __, ...line }: RawLine): Promise<ConsoleLine> {
     const wanted = frames.filter(({ url }) => url).slice(0, hasStack ? MOST_FRAMES : 1);
     const places = await Promise.all(wanted.map((frame) => this.original(frame)));
     const stack = wanted.map(({ functionName: name }, index) =>
