@@ -24,18 +24,6 @@ async function startRecording(workbench) {
   return appIn(workbench.result);
 }
 
-const shot = async (workbench, name) => {
-  if (!process.env.SHOTS) return;
-  for (const colorScheme of ['dark', 'light']) {
-    await workbench.app.evaluate(
-      ({ nativeTheme }, themeSource) => void Object.assign(nativeTheme, { themeSource }),
-      colorScheme,
-    );
-    await workbench.page.waitForTimeout(500);
-    await workbench.page.screenshot({ path: `/tmp/rec-shots/${name}-${colorScheme}.png` });
-  }
-};
-
 test('what a person does in an App is saved by names that test finds, and nothing else is', async ({
   launch,
   sandbox,
@@ -61,9 +49,8 @@ test('what a person does in an App is saved by names that test finds, and nothin
   await workbench.button('Remove click "Erase"').click();
   await app.getByLabel('PIN').pressSequentially('plum');
   await expect(workbench.button('See Your PIN is now')).toBeVisible();
-  await shot(workbench, 'record');
   expect(await violationsIn(page)).toEqual([]);
-  await workbench.button('Save as a Test').click();
+  await app.getByLabel('PIN').press('ControlOrMeta+S');
   await expect(workbench.main.getByRole('list', { name: 'App actions' })).toBeVisible();
 
   const [step] = stepsOf(sandbox, 'show_controls');
@@ -116,15 +103,14 @@ test("a recording's picture is the player's, and the page shows a failed action 
   ]);
   expect(await cli(['test', '--trust'])).toMatchObject({ status: 0 });
 
-  const app2 = [{ picture: 'show_orders' }, { click: 'Refesh' }];
-  const steps = [{ tool: 'show_orders', size: 'phone', theme: 'dark', app: app2, expect: { waitMs: 500 } }];
+  const actions = [{ picture: 'show_orders' }, { click: 'Refesh' }];
+  const steps = [{ tool: 'show_orders', size: 'phone', theme: 'dark', app: actions, expect: { waitMs: 500 } }];
   sandbox.write('project/mcp-calls/show_orders.call.json', { version: 1, server: 'orders', steps });
   await workbench.button('Run All').click();
   await expect(step.getByRole('alert')).toContainText('Nothing has that name. Did you mean');
   await expect(step.getByRole('listitem').nth(1)).toContainText('failed');
   for (const name of ['Old', 'New', 'Difference'])
     await expect(step.getByRole('img', { name, exact: true })).toHaveJSProperty('naturalWidth', 390);
-  await shot(workbench, 'page');
   const folder = path.join(sandbox.project, 'mcp-calls');
   const other = { file: path.join(folder, 'show_orders.call.json'), path: path.join(sandbox.project, 'other.png') };
   fs.copyFileSync(path.join(folder, 'show_orders.png'), other.path);
@@ -136,7 +122,7 @@ test("a recording's picture is the player's, and the page shows a failed action 
   await expect(step.getByRole('img', { name: 'Old' })).toHaveCount(0);
   expect(fs.readFileSync(path.join(folder, 'show_orders.png')).equals(taken)).toBe(true);
   await workbench.button('Remove click "Refesh"').click();
-  await expect.poll(() => stepsOf(sandbox, 'show_orders')[0].app).toEqual([app2[0]]);
+  await expect.poll(() => stepsOf(sandbox, 'show_orders')[0].app).toEqual([actions[0]]);
 });
 
 test('states are made from the real result, kept, picked and seen together', async ({ launch, sandbox }) => {
@@ -161,13 +147,11 @@ test('states are made from the real result, kept, picked and seen together', asy
     { id: 'error', result: { isError: true } },
     { id: 'empty', theme: 'dark', size: 'phone', result: { structuredContent: { orders: [] } } },
   ]);
-  await shot(workbench, 'states');
   await workbench.button('Show All').click();
   const cell = (name) => dialog.getByRole('region', { name });
   await expect(appIn(cell('empty')).locator('body')).toContainText(/0 orders\s*dark \S+ inline 390/);
   await expect(appIn(cell('streaming')).locator('body')).toContainText('Still streaming');
   await expect(cell('error').getByRole('alert')).toContainText('TypeError');
-  await shot(workbench, 'gallery');
   await workbench.button('Open long').click();
   await expect(appIn(result).locator('body')).toContainText(/50 orders\s*light/);
   // The App's own error, in its state "error".

@@ -7,6 +7,7 @@ import { itemId } from '#shared/items.ts';
 import type { Run } from '#shared/run.ts';
 import type { ShownApp } from '#shared/saved/flow.ts';
 import { request } from '../host/request.ts';
+import { runCommand } from '../window/commands.tsx';
 import type { DrawerProps } from './drawer-props.ts';
 import { lookOf, stagedOf } from './states.ts';
 
@@ -52,6 +53,7 @@ async function catchUp(run: Run): Promise<void> {
       ? { ...watched, deeds, gestures: [...gestures, ...watched.gestures] }
       : { phase: { is: 'cut short' } };
   });
+  if (watched?.isSaveWanted) runCommand('saveFile');
 }
 
 export async function stop(run: Run): Promise<void> {
@@ -76,9 +78,10 @@ export function useRecorder({ run, mode, frameId, isReady }: DrawerProps): void 
   }, [run.id, mode, frameId, isReady]);
   useEffect(() => {
     if (phase?.is === 'loading' && isReady && frameId && frameId !== phase.frameBefore)
-      amend(run, () => ({ phase: { is: 'on', frameId } }));
+      void request('apps.watch', { id: frameId }).then(() =>
+        amend(run, ({ phase: now }) => (now === phase ? { phase: { is: 'on', frameId } } : {})),
+      );
     if (phase?.is !== 'on') return;
-    void catchUp(run);
     const timer = setInterval(catchUp, POLL_MS, run);
     return () => clearInterval(timer);
   }, [run, phase, frameId, isReady]);

@@ -88,7 +88,7 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
     return (
       <li key={action}>
         <div className="row">
-          <code className={hasFailed ? 'error' : ''}>{truncate(words, 300)}</code>
+          <code className={`grow ${hasFailed ? 'error' : ''}`}>{truncate(words, 300)}</code>
           {hasFailed && <span className="error">failed</span>}
           <IconButton
             label={`Remove ${words}`}

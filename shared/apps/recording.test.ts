@@ -48,6 +48,13 @@ test('what follows from a removed or unrecorded click goes with it', () => {
   expect(actionsOf(gestures, deeds, [linesOf({ gestures, deeds, removed: [] })[0].key])).toEqual([undefined]);
 });
 
+test('what was typed and will not be typed again is not expected of the App', () => {
+  const deeds = [call(21, 'find', true, { q: 'a' }), { at: 22, said: 'Find a' }];
+  const expected = [{ click: 'Go' }, { called: 'find' }];
+  expect(actionsOf([{ at: 10, problem: 'No name.' }, click(20)], deeds)).toEqual([undefined, ...expected]);
+  expect(actionsOf([typing(10, 'a'), click(20)], deeds, ['10 fill,with'])).toEqual(expected);
+});
+
 test('a password is in no line, even once it has been typed over or its line removed', () => {
   const secret = { isPassword: true };
   const gestures = [

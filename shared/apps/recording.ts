@@ -25,6 +25,8 @@ export interface Watched {
   /** The texts that were not there before the last gesture. */
   appeared: string[];
   selected?: string;
+  /** The person has pressed the keys for Save. */
+  isSaveWanted?: boolean;
 }
 
 export interface Take {
@@ -106,7 +108,9 @@ export function linesOf(take: Take): Line[] {
     };
   });
   const inputs = gestures.filter((gesture) => !isCheck(gesture));
-  const typed = inputs.flatMap(({ action }) => action?.with ?? action?.option ?? []);
+  const typed = inputs.flatMap(({ key, action }) =>
+    take.removed.includes(key) ? [] : (action?.with ?? action?.option ?? []),
+  );
   const effects = new Map<string, Line>();
   for (const deed of take.deeds) {
     const cause = inputs.findLast(({ since }) => since <= deed.at);
@@ -114,7 +118,12 @@ export function linesOf(take: Take): Line[] {
     const at = Math.max(deed.at, cause?.at ?? 0);
     if ('said' in deed) {
       const said = steadyText(deed.said, passwords);
-      if (said && deed.at === at) effects.set(`${cause?.key} said ${said}`, { key: '', at, action: { said } });
+      // It may hold what was typed, and will not be typed again.
+      const isInDoubt = inputs.some(
+        (input) => input.at <= at && (input.problem || (sets(input) && take.removed.includes(input.key))),
+      );
+      if (said && deed.at === at && !isInDoubt)
+        effects.set(`${cause?.key} said ${said}`, { key: '', at, action: { said } });
       continue;
     }
     // Any other must be named, or the test will not let the App call it.

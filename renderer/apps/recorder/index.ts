@@ -3,15 +3,15 @@
 import type { Gesture, Watched } from '#shared/apps/recording.ts';
 import { commandForKeys } from '#shared/commands.ts';
 import type { AppAction } from '#shared/saved/app-actions.ts';
-import { actionOn, elementsIn, hasRoleFor, isControl, isVisible, textIn, tidy } from './naming.ts';
+import { actionOn, elementsIn, FIELD, hasRoleFor, isControl, isVisible, textIn, tidy } from './naming.ts';
 
 const DRAG_PIXELS = 8;
 const MOST_TEXTS = 3000;
 const TEXTS_TOLD = 40;
 /** For how long after a click on plain text a change is taken for its effect. */
 const EFFECT_MS = 500;
-const FIELD =
-  'textarea, select, input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file]), [contenteditable]:not([contenteditable=false])';
+/** The window asks several times a second for as long as it records. */
+const STOPPED_AFTER_MS = 2000;
 const PASSWORD = 'input:is([type=password], [autocomplete$=-password])';
 
 const gestures: Gesture[] = [];
@@ -21,6 +21,8 @@ const passwords = new WeakSet<Element>();
 let textsBefore = new Set<string>();
 /** Where the player's keys will go. */
 let hasFocus = false;
+let isSaveWanted = false;
+let askedAt = 0;
 let pressed: { x: number; y: number; element: Element; finish(): void } | undefined;
 /** The field that the person is using, as it was named before they changed it. */
 let editing: { field: Element; action?: AppAction } | undefined;
@@ -134,7 +136,14 @@ listen('keydown', (event, target) => {
   if (isComposing || /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Process|Unidentified)$/.test(key)) return;
   const isCommand = ctrlKey || metaKey;
   const modifiers = { Cmd: metaKey, Ctrl: ctrlKey, Shift: shiftKey, Alt: altKey };
-  if (commandForKeys(event, modifiers, navigator.platform.startsWith('Mac'))) return;
+  const command = commandForKeys(event, modifiers, navigator.platform.startsWith('Mac'));
+  // An App may keep any key to itself, but not the one that saves its recording.
+  if (command === 'saveFile' && Date.now() - askedAt < STOPPED_AFTER_MS) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    isSaveWanted = true;
+  }
+  if (command) return;
   // The rest of the keys in a field only change its value.
   const hasOptions = target.matches('[role=combobox], [aria-autocomplete]') && /^Arrow(Up|Down)$/.test(key);
   const isForApp = /^(Tab|Escape)$/.test(key) || hasOptions || (key === 'Enter' && !target.matches('select'));
@@ -176,10 +185,11 @@ function selectedText(): string | undefined {
   return text && tidy(textIn(document.body)).toLowerCase().includes(text.toLowerCase()) ? text : undefined;
 }
 
-const watched = (): Watched => ({
-  gestures: gestures.splice(0),
-  appeared: [...shownTexts().difference(textsBefore)].slice(0, TEXTS_TOLD),
-  selected: selectedText(),
-});
+function watched(): Watched {
+  const appeared = [...shownTexts().difference(textsBefore)].slice(0, TEXTS_TOLD);
+  const news = { gestures: gestures.splice(0), appeared, selected: selectedText(), isSaveWanted };
+  [isSaveWanted, askedAt] = [false, Date.now()];
+  return news;
+}
 
 Object.assign(globalThis, { watched });

@@ -5,6 +5,8 @@ import { type ControlVerb, ROLES, wholeName } from '#shared/apps/controls.ts';
 import type { AppAction } from '#shared/saved/app-actions.ts';
 
 const LONGEST_NAME = 200;
+export const FIELD =
+  'textarea, select, input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file]), [contenteditable]:not([contenteditable=false])';
 
 export const tidy = (text: string | null) =>
   (text ?? '')
@@ -64,7 +66,7 @@ const labelsOf = (element: Element) =>
 export function actionOn(verb: ControlVerb, element: Element): AppAction | undefined {
   const name =
     (isControl(verb, element) ? nameOf(element) : labelsOf(element)[0]) ||
-    (verb === 'click' ? tidy(textIn(element)) : '');
+    (verb === 'click' && !element.matches(FIELD) ? tidy(textIn(element)) : '');
   // An icon or a colon is kept only where it tells two apart.
   const bare = name.replace(/^[^\p{L}\p{N}]+\s|(\s[^\p{L}\p{N}]+|:)$|\p{Co}/gu, '').trim();
   const byBare = bare === name ? undefined : actionByName(verb, element, bare);
