@@ -2,6 +2,7 @@
 
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse as parseJsonc } from 'jsonc-parser';
@@ -58,7 +59,14 @@ test('a React App goes from a new folder to a click test in CI, which fails when
   const { steps } = parseYaml(files['.github/workflows/test.yml']).jobs.test;
   const [install, testing] = steps.flatMap(({ run }) => (run && !run.startsWith('sudo') ? run : []));
   output('sh', ['-ec', install], { ...installing, cwd: checkout });
-  const env = { ...sandbox.env, CI: 'true', DISPLAY: undefined, MCP_WORKBENCH_HOME: path.join(sandbox.root, 'new') };
+  const env = {
+    ...sandbox.env,
+    CI: 'true',
+    DISPLAY: undefined,
+    MCP_WORKBENCH_HOME: path.join(sandbox.root, 'new'),
+    // The runtime is at hand, so it is not downloaded again.
+    ELECTRON_OVERRIDE_DIST_PATH: path.dirname(createRequire(import.meta.url)('electron')),
+  };
   const job = () => spawnSync('sh', ['-ec', testing], { cwd: checkout, env, encoding: 'utf8' });
   expect(job()).toMatchObject({ status: 0, stdout: expect.stringContaining('1 passed, 0 failed') });
   for (const [good, bad, reason] of BREAKS) {
