@@ -256,7 +256,7 @@ export class AppSession {
   private setSlow(): void {
     const hint =
       [...this.causes].join(' ') ||
-      'It must send ui/initialize, and then ui/notifications/initialized. With ext-apps, that is app.connect().';
+      'It must send ui/initialize, and then ui/notifications/initialized. With ext-apps, that is app.connect(). If it needs window.openai, show it as ChatGPT.';
     const message = `The App has not initialized after ${formatDuration(this.options.patienceMs)}.`;
     this.setStatus({ state: 'slow', failure: { side: 'tool', message, hint } });
   }
