@@ -1,16 +1,17 @@
 // Runs in an App's frame, in a world of its own: it shares the App's elements, and none of its scripts.
 
 import type { Gesture, Watched } from '#shared/apps/recording.ts';
+import { commandForKeys } from '#shared/commands.ts';
 import type { AppAction } from '#shared/saved/app-actions.ts';
-import { actionOn, elementsIn, hasRoleFor, isControl, isVisible, textIn, tidy } from './naming.ts';
+import { actionOn, elementsIn, FIELD, hasRoleFor, isControl, isVisible, textIn, tidy } from './naming.ts';
 
 const DRAG_PIXELS = 8;
 const MOST_TEXTS = 3000;
 const TEXTS_TOLD = 40;
 /** For how long after a click on plain text a change is taken for its effect. */
 const EFFECT_MS = 500;
-const FIELD =
-  'textarea, select, input:not([type=checkbox], [type=radio], [type=button], [type=submit], [type=reset], [type=image], [type=file]), [contenteditable]:not([contenteditable=false])';
+/** The window asks several times a second for as long as it records. */
+const STOPPED_AFTER_MS = 2000;
 const PASSWORD = 'input:is([type=password], [autocomplete$=-password])';
 
 const gestures: Gesture[] = [];
@@ -20,6 +21,8 @@ const passwords = new WeakSet<Element>();
 let textsBefore = new Set<string>();
 /** Where the player's keys will go. */
 let hasFocus = false;
+let isSaveWanted = false;
+let askedAt = 0;
 let pressed: { x: number; y: number; element: Element; finish(): void } | undefined;
 /** The field that the person is using, as it was named before they changed it. */
 let editing: { field: Element; action?: AppAction } | undefined;
@@ -44,6 +47,7 @@ function note(at: number, element: Element, action: AppAction | undefined, more:
   hasFocus ||= action !== undefined;
 }
 
+const looksClickable = (element: Element) => getComputedStyle(element).cursor === 'pointer';
 const isChecked = (element: Element) => element.matches(':checked, [aria-checked=true]');
 
 /** Names it now, since the App may change it as soon as it hears. What is returned notes the click. */
@@ -63,8 +67,9 @@ function clicking(element: Element): () => void {
 /** Text may be clicked to no end. It counts if the App then changes. */
 function ifChanged(element: Element, finish: () => void): () => void {
   let [isReleased, hasChanged] = [false, false];
+  const stop = () => observer.disconnect();
   const observer = new MutationObserver(() => {
-    observer.disconnect();
+    stop();
     hasChanged = true;
     if (isReleased) finish();
   });
@@ -73,7 +78,8 @@ function ifChanged(element: Element, finish: () => void): () => void {
   return () => {
     isReleased = true;
     if (hasChanged) finish();
-    setTimeout(() => observer.disconnect(), EFFECT_MS);
+    setTimeout(stop, EFFECT_MS);
+    for (const next of ['pointerdown', 'keydown']) addEventListener(next, stop, { capture: true, once: true });
   };
 }
 
@@ -98,11 +104,13 @@ listen('pointerdown', ({ button, screenX: x, screenY: y }, target, path) => {
   [pressed, editing] = [undefined, undefined];
   const controlOf = (element: Element) => (element instanceof HTMLLabelElement ? element.control : element);
   const control = path.map(controlOf).find((one) => one && (one.matches(FIELD) || isControl('click', one)));
-  const element = control?.closest('select') ?? control ?? target;
+  // An icon stands for the text beside it, if both look clickable.
+  const worded = path.find((one) => tidy(textIn(one)) !== '');
+  const element = control?.closest('select') ?? control ?? (worded && looksClickable(worded) ? worded : target);
   if (button !== 0 || element.matches(':disabled, [aria-disabled=true]')) return;
   if (element.matches(FIELD)) touch(element);
   if (element.matches('select, [type=range], [type=color]')) return;
-  const isIdle = !control && getComputedStyle(target).cursor !== 'pointer' && !target.matches('canvas');
+  const isIdle = !control && !looksClickable(target) && !target.matches('canvas');
   pressed = { x, y, element, finish: isIdle ? ifChanged(target, clicking(element)) : clicking(element) };
 });
 
@@ -127,6 +135,15 @@ listen('keydown', (event, target) => {
   if (isField) touch(target);
   if (isComposing || /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Dead|Process|Unidentified)$/.test(key)) return;
   const isCommand = ctrlKey || metaKey;
+  const modifiers = { Cmd: metaKey, Ctrl: ctrlKey, Shift: shiftKey, Alt: altKey };
+  const command = commandForKeys(event, modifiers, navigator.platform.startsWith('Mac'));
+  // An App may keep any key to itself, but not the one that saves its recording.
+  if (command === 'saveFile' && Date.now() - askedAt < STOPPED_AFTER_MS) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    isSaveWanted = true;
+  }
+  if (command) return;
   // The rest of the keys in a field only change its value.
   const hasOptions = target.matches('[role=combobox], [aria-autocomplete]') && /^Arrow(Up|Down)$/.test(key);
   const isForApp = /^(Tab|Escape)$/.test(key) || hasOptions || (key === 'Enter' && !target.matches('select'));
@@ -168,10 +185,11 @@ function selectedText(): string | undefined {
   return text && tidy(textIn(document.body)).toLowerCase().includes(text.toLowerCase()) ? text : undefined;
 }
 
-const watched = (): Watched => ({
-  gestures: gestures.splice(0),
-  appeared: [...shownTexts().difference(textsBefore)].slice(0, TEXTS_TOLD),
-  selected: selectedText(),
-});
+function watched(): Watched {
+  const appeared = [...shownTexts().difference(textsBefore)].slice(0, TEXTS_TOLD);
+  const news = { gestures: gestures.splice(0), appeared, selected: selectedText(), isSaveWanted };
+  [isSaveWanted, askedAt] = [false, Date.now()];
+  return news;
+}
 
 Object.assign(globalThis, { watched });
