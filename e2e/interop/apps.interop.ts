@@ -10,7 +10,11 @@ const see = (...texts: string[]) => texts.map((text) => ({ see: text }));
 const basic = (kind: string) => ({
   name: `basic-${kind}`,
   tool: 'get-time',
-  app: [...see(`${new Date().getUTCFullYear()}-`), { click: 'Get Server Time' }, { called: 'get-time' }],
+  app: [
+    ...see(`${new Date().getUTCFullYear()}-`),
+    // Vue's cannot call: see docs/interop.md.
+    ...(kind === 'vue' ? [] : [{ click: 'Get Server Time' }, { called: 'get-time' }]),
+  ],
   troubles: ['message'],
 });
 
@@ -27,13 +31,29 @@ trailer <</Root 1 0 R>>`;
 const EXAMPLES = [
   ...['preact', 'react', 'solid', 'svelte', 'vanillajs', 'vue'].map(basic),
   { name: 'budget-allocator', tool: 'get-budget-data', app: see('Engineering', 'Allocated') },
-  { name: 'cohort-heatmap', tool: 'get-cohort-data', app: see('M1', '100') },
-  { name: 'customer-segmentation', tool: 'get-customer-data', app: see('Enterprise') },
+  { name: 'cohort-heatmap', tool: 'get-cohort-data', app: [{ called: 'get-cohort-data' }, ...see('M1', '100')] },
+  { name: 'customer-segmentation', tool: 'get-customer-data', app: [{ called: 'get-customer-data' }, ...see('Enterprise')] },
   { name: 'scenario-modeler', tool: 'get-scenario-data', app: see('Starting MRR', 'End MRR') },
   { name: 'system-monitor', tool: 'get-system-info', app: [{ called: 'poll-system-stats' }, ...see('linux')] },
-  { name: 'sheet-music', tool: 'play-sheet-music', values: { abcNotation: 'X:1\nT:A Scale\nK:C\nCDEF GABc|' }, app: see('A Scale') },
-  { name: 'transcript', tool: 'transcribe', app: see('Start'), troubles: ['permissions', 'message', 'updateModelContext'] },
-  { name: 'pdf', version: '2.0.4', tool: 'display_pdf', app: [{ called: 'read_pdf_bytes' }, ...see('A page of one')], troubles: ['message'] },
+  {
+    name: 'sheet-music',
+    tool: 'play-sheet-music',
+    values: { abcNotation: 'X:1\nT:A Scale\nK:C\nCDEF GABc|' },
+    app: see('A Scale'),
+  },
+  {
+    name: 'transcript',
+    tool: 'transcribe',
+    app: see('Start'),
+    troubles: ['permissions', 'message', 'updateModelContext'],
+  },
+  {
+    name: 'pdf',
+    version: '2.0.4',
+    tool: 'display_pdf',
+    app: [{ called: 'read_pdf_bytes' }, ...see('A page of one'), { called: 'poll_pdf_commands' }],
+    troubles: ['message'],
+  },
 ].map((example) => ({ version: '2.0.3', values: {}, troubles: [], ...example }));
 
 const installed = (name: string, packages: string[]) =>
@@ -60,7 +80,14 @@ const test = base.extend({
     await use(async (cwd: string, args: string[]) => {
       const node = path.join(await fromCondaForge('node-22', ['nodejs=22']), 'node');
       const port = String(await freePort());
-      const env = { ...sandbox.env, NODE_ENV: 'production', DO_NOT_TRACK: '1', HOST: '127.0.0.1', PORT: port, __PORT: port };
+      const env = {
+        ...sandbox.env,
+        NODE_ENV: 'production',
+        DO_NOT_TRACK: '1',
+        HOST: '127.0.0.1',
+        PORT: port,
+        __PORT: port,
+      };
       started.push(await startProcess(node, args, { env, cwd, ready: /listening/i }));
       return ['--url', `http://127.0.0.1:${port}/mcp`];
     });
@@ -74,7 +101,13 @@ for (const { name, version, tool, values, app, troubles } of EXAMPLES)
     const packages = EXAMPLES.map((each) => `@modelcontextprotocol/server-${each.name}@${each.version}`);
     const modules = path.join(await installed('example-apps', packages), 'node_modules/@modelcontextprotocol');
     const url = name === 'pdf' ? sandbox.write('project/one.pdf', PDF) : undefined;
-    const target = ['--', process.execPath, path.join(modules, `server-${name}/dist/index.js`), '--stdio', url ?? []].flat();
+    const target = [
+      '--',
+      process.execPath,
+      path.join(modules, `server-${name}/dist/index.js`),
+      '--stdio',
+      url ?? [],
+    ].flat();
     await play({ tool, arguments: { ...values, url }, app }, target);
     const { stdout } = await cli(['check', '--for', 'claude,chatgpt,vscode,cursor', '--json', ...target]);
     const said = new Set();
@@ -103,8 +136,18 @@ test('a skybridge App works by the standard alone, and mixed with window.openai'
     'style.css': { file: 'style.css' },
   });
   const target = await start(project, ['server.mjs']);
-  const using = [{ click: 'Count' }, { click: 'Rate' }, ...see('5 stars, 12 books'), { click: 'Ask' }, { said: 'Tell me more' }];
-  const step = (bridge: string) => ({ tool: 'show_shelf', arguments: {}, app: [...see(`Emma by way of ${bridge}`), ...using] });
+  const using = [
+    { click: 'Count' },
+    { click: 'Rate' },
+    ...see('5 stars, 12 books'),
+    { click: 'Ask' },
+    { said: 'Tell me more' },
+  ];
+  const step = (bridge: string) => ({
+    tool: 'show_shelf',
+    arguments: {},
+    app: [...see(`Emma by way of ${bridge}`), ...using],
+  });
   await play(step('the standard'), target);
   await play(step('both bridges'), target, 'chatgpt');
 });

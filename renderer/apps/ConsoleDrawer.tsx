@@ -78,7 +78,11 @@ const Line = memo(({ line }: { line: ConsoleLog['lines'][number] }) => {
           <span className="console-stack">{kind === 'exception' ? frames : <Fold label="Stack">{frames}</Fold>}</span>
         )}
       </pre>
-      {place && <code className="soft ellipsis" title={place}>{place.replace(/^.*node_modules\/.*\//, '')}</code>}
+      {place && (
+        <code className="soft ellipsis" title={place}>
+          {place.replace(/^.*node_modules\/.*\//, '')}
+        </code>
+      )}
       {entry && <CopyButton label="Copy the entry" text={() => entry} />}
     </div>
   );

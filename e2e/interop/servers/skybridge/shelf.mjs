@@ -11,9 +11,9 @@ function Shelf() {
     null,
     element('h1', null, `${output?.book} by way of ${window.openai ? 'both bridges' : 'the standard'}`),
     element('p', null, `${state?.stars} stars, ${data?.structuredContent.count} books`),
-    element('button', { onClick: () => callTool() }, 'Count'),
-    element('button', { onClick: () => setState({ stars: 5 }) }, 'Rate'),
-    element('button', { onClick: () => say('Tell me more') }, 'Ask'),
+    element('button', { type: 'button', onClick: () => callTool() }, 'Count'),
+    element('button', { type: 'button', onClick: () => setState({ stars: 5 }) }, 'Rate'),
+    element('button', { type: 'button', onClick: () => say('Tell me more') }, 'Ask'),
   );
 }
 
