@@ -74,7 +74,7 @@ test("the manual's App test passes", async ({ sandbox, cli }) => {
 const FLAWS = {
   throws: /The App threw: .*TypeError/,
   blocked: /policy blocked .*undeclared\.invalid/,
-  dead: /called "list_orders": It was not called/,
+  dead: /called "list_orders" with .*"open".*: It was not called/,
   covered: /click "Refresh": It cannot be used: .*covers it/,
 };
 for (const [FLAW, reason] of Object.entries(FLAWS))
