@@ -26,11 +26,7 @@ export class AppFrames {
     private readonly contents: WebContents,
     private readonly emit: (id: string, event: FrameEvent) => void,
   ) {
-    this.targets = new AppTargets(contents, (id, event) => {
-      emit(id, event);
-      // At once, since the page's own request would wait behind the flood.
-      if (event.type === 'flooded') this.end(id);
-    });
+    this.targets = new AppTargets(contents, emit);
     contents.setWebRTCIPHandlingPolicy('disable_non_proxied_udp');
     contents.on('will-frame-navigate', (event) => {
       if (event.frame && event.frame.parent === contents.mainFrame && !this.mayNavigate(event.frame, event.url))
