@@ -8,7 +8,7 @@ export interface OpenAiListener {
   send(method: string, params: JsonObject): void;
   warn(text: string): void;
   measured(height: number): void;
-  loaded(): void;
+  loaded(isBlank: boolean): void;
 }
 
 function ofCall({ input, result }: Feed): JsonObject {
@@ -58,12 +58,12 @@ export class OpenAiLayer {
     if (isNew) this.set(ofContext(context));
   }
 
-  hear(method: string, { name, height }: JsonObject): void {
+  hear(method: string, { name, height, isBlank }: JsonObject): void {
     const { listener } = this;
     if (method === 'openai/listening') {
       this.isListening = true;
       this.set({ ...ofCall(this.feed), ...ofContext(this.context) });
-    } else if (method === 'openai/loaded') listener.loaded();
+    } else if (method === 'openai/loaded') listener.loaded(isBlank === true);
     else if (method === 'openai/measured' && typeof height === 'number') listener.measured(height);
     else if (method === 'openai/unsupported')
       this.warnOnce(`window.openai.${truncate(String(name), 100)} is not supported here, so it is undefined.`);

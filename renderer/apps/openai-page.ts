@@ -99,9 +99,20 @@ function installOpenAi(first: string, readsResultOnce: boolean): void {
     measure();
     const sizes = new ResizeObserver(measure);
     for (const element of [document.documentElement, document.body, ...document.body.children]) sizes.observe(element);
-    // A blank page may still be importing its scripts.
     // biome-ignore lint/performance/useDomNodeTextContent: the text of a script must not count
-    setTimeout(notify, document.body.innerText.trim() ? 0 : BLANK_WAIT_MS, 'openai/loaded');
+    const isBlank = () => !document.body.innerText.trim() && !document.querySelector('img, svg, canvas, video, iframe');
+    function report(): void {
+      notify('openai/loaded', { isBlank: isBlank() });
+      if (!isBlank()) return;
+      const drawing = new MutationObserver(() => {
+        if (isBlank()) return;
+        drawing.disconnect();
+        report();
+      });
+      drawing.observe(document.body, { subtree: true, childList: true, characterData: true });
+    }
+    // A blank page may still be importing its scripts.
+    setTimeout(report, isBlank() ? BLANK_WAIT_MS : 0);
   });
   notify('openai/listening');
 }

@@ -276,7 +276,7 @@ export class AppSession {
         failed: level === 'error',
       });
     this.options.listener.console(line);
-    if (!isFault(line) || this.sent || this.causes.size === MOST_CAUSES) return;
+    if (!isFault(line) || this.hasStarted || this.causes.size === MOST_CAUSES) return;
     this.causes.add(truncate(said, 500));
     if (this.status.state === 'slow') this.setSlow();
   }
@@ -364,7 +364,8 @@ export class AppSession {
       this.openAi = new OpenAiLayer({
         send: (method, params) => this.notify(method, params),
         measured: (height) => sizesItself || resize(height),
-        loaded: () => this.start(),
+        // One that a fault has left blank has not started, and the banner then names that fault.
+        loaded: (isBlank) => (isBlank && this.causes.size > 0) || this.start(),
         warn,
       });
     bridge.fallbackNotificationHandler = async ({ method, params }) =>
