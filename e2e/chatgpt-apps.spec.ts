@@ -109,3 +109,12 @@ test('test plays an App for ChatGPT, and says why another host does not show it'
     stderr: expect.stringContaining('Claude does not show this App: it does not read the type text/html+skybridge'),
   });
 });
+
+test("in chat, an App for ChatGPT is shown with its tool's status text", async ({ launch, model }) => {
+  const workbench = await launch(pizzeria);
+  await model.addTo(workbench);
+  model.willAnswer({ calls: [['mcp_pizzeria_pizzas', '{}']] }, { text: 'There.' });
+  await workbench.say('Show me');
+  await expect(appIn(workbench.chat).getByRole('heading')).toHaveText('Margherita light inline');
+  await expect(workbench.chat).toContainText('Baked');
+});

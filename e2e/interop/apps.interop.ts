@@ -52,7 +52,7 @@ const EXAMPLES = [
     version: '2.0.4',
     tool: 'display_pdf',
     app: [{ called: 'read_pdf_bytes' }, ...see('A page of one'), { called: 'poll_pdf_commands' }],
-    troubles: ['message'],
+    troubles: ['message', 'blob-worker'],
   },
 ].map((example) => ({ version: '2.0.3', values: {}, troubles: [], ...example }));
 

@@ -36,7 +36,10 @@ const USES: Partial<Record<AppRules['lacks'][number], [what: string, call: RegEx
 const CODE: Partial<Record<NonNullable<AppRules['blocks']>[number], [what: string, use: RegExp]>> = {
   eval: ['eval and new Function', /(?:\bnew Function|(?<![\w.$])eval)\((?!\s*(?:\)|["'`](?:return this;?)?["'`]\)))/],
   wasm: ['WebAssembly', /\bWebAssembly\.(instantiate|compile|Module)/],
-  'blob-worker': ['workers from blob:', /\bnew Worker\(\s*(window\.)?URL\.createObjectURL/],
+  'blob-worker': [
+    'workers from blob: or data:',
+    /(\bnew Worker\(|workerSrc\s*=)\s*((window\.)?URL\.createObjectURL|(new URL\()?["'`]data:)/,
+  ],
 };
 
 function troublesInHtml(html: string, { lacks, blocks = [], hasOpenAi }: AppRules): Trouble[] {
