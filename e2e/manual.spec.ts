@@ -32,7 +32,7 @@ test('"Your first server" goes as written', SIGNS_IN, async ({ launch, sandbox, 
   await expect(result.getByRole('region', { name: 'Change since the last run' })).toContainText('+The sum is 6');
 
   addFirstApp(sandbox);
-  await expect(workbench.row('show_chart')).toHaveAccessibleName('show_chart, added');
+  await expect(workbench.row('show_chart')).toHaveAccessibleName('show_chart, added, has an App');
   await workbench.call('show_chart');
   await expect(result.frameLocator('iframe').getByRole('heading')).toHaveText('Sales in 2026');
 
@@ -74,7 +74,7 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
   const lines = PAGES.filter((page) => !['docs/first-server.md', 'docs/agents.md'].includes(page))
     .flatMap(scriptsOf)
     .flatMap((script) => script.trim().split('\n'))
-    .filter((line) => !/^(npm |mcp-workbench \. )/.test(line))
+    .filter((line) => !/^(npm |cd |mcp-workbench \. )/.test(line))
     .map((line) => line.replace(/\b300[01]\b/g, (port) => ports[port]));
   expect(lines.length).toBeGreaterThanOrEqual(10);
   for (const line of lines.filter((other) => !/ tap |test .*--watch/.test(other))) await run(line);
