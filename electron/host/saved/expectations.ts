@@ -19,6 +19,8 @@ export function describeAssertion({ path, ...demands }: Assertion): string {
     atLeast: 'is at least',
     atMost: 'is at most',
   };
+  // As a flow writes it for a field whose value it leaves out.
+  if (demands.atLeast === 0 && Object.keys(demands).length === 1) return `${path} is there, and not null or negative`;
   const said = Object.entries(demands).map(([name, value]) =>
     name === 'exists' ? (value ? 'exists' : 'does not exist') : `${words[name as keyof typeof words]} ${quoted(value)}`,
   );
