@@ -73,6 +73,7 @@ test("the manual's App test passes", async ({ sandbox, cli }) => {
 
 const FLAWS = {
   throws: /The App threw: .*TypeError/,
+  spins: /not responding/,
   blocked: /policy blocked .*undeclared\.invalid/,
   dead: /called "list_orders" with .*"open".*: It was not called/,
   covered: /click "Refresh": It cannot be used: .*covers it/,

@@ -10,11 +10,7 @@ const see = (...texts: string[]) => texts.map((text) => ({ see: text }));
 const basic = (kind: string) => ({
   name: `basic-${kind}`,
   tool: 'get-time',
-  app: [
-    ...see(`${new Date().getUTCFullYear()}-`),
-    // Vue's cannot call: see docs/interop.md.
-    ...(kind === 'vue' ? [] : [{ click: 'Get Server Time' }, { called: 'get-time' }]),
-  ],
+  app: [...see(`${new Date().getUTCFullYear()}-`), { click: 'Get Server Time' }, { called: 'get-time' }],
   troubles: ['message'],
 });
 

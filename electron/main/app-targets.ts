@@ -1,5 +1,6 @@
 import type { WebContents } from 'electron';
 import type { FrameEvent } from '#shared/apps/app.ts';
+import { APP_SCHEME } from '#shared/apps/app.ts';
 import type { LoggedValue } from '#shared/apps/console.ts';
 import { AppConsole } from './app-console.ts';
 import { appIdIn } from './app-scheme.ts';
@@ -24,6 +25,18 @@ const attaching = (...types: string[]) => ({
 
 /** No policy governs WebRTC, and no proxy can tell it from a fetch. Workers never have it. */
 const WITHOUT_WEBRTC = 'delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;';
+
+/**
+ * Other hosts put an App in a frame of its own origin, so it may read its parent, as Vue does with all that it holds.
+ * Here the parent is the workbench, which would throw. So the App gets one that can be read, and can only be posted to.
+ */
+const READABLE_PARENT = `if (location.protocol === '${APP_SCHEME}:' && parent === top) {
+  const real = parent;
+  const readable = Object.freeze({ postMessage: (...message) => real.postMessage(...message), [Symbol.toStringTag]: 'Window' });
+  const { get } = Object.getOwnPropertyDescriptor(MessageEvent.prototype, 'source');
+  Object.defineProperty(MessageEvent.prototype, 'source', { get() { return get.call(this) === real ? readable : get.call(this); } });
+  window.parent = readable;
+}`;
 
 /** A frame with a process of its own, or a worker. */
 interface Target {
@@ -133,7 +146,7 @@ export class AppTargets {
     const commands = {
       ...(type === 'iframe' && {
         'Page.enable': {},
-        'Page.addScriptToEvaluateOnNewDocument': { source: WITHOUT_WEBRTC },
+        'Page.addScriptToEvaluateOnNewDocument': { source: WITHOUT_WEBRTC + READABLE_PARENT },
       }),
       'Debugger.enable': { maxScriptsCacheSize: 0 },
       'Debugger.setBreakpointsActive': { active: false },

@@ -38,7 +38,7 @@ async function play(address: string): Promise<void> {
 
 // Both must be set up before Electron is ready, and the parser calls `openWindow` at once.
 const playerAddress = process.env[PLAYER_VARIABLE];
-if (playerAddress) void play(playerAddress);
+if (playerAddress) play(playerAddress).catch((error) => process.stderr.write(`${error?.stack}\n`, () => app.exit(1)));
 else
   void runCommandLine(electronArguments(process.argv, process.defaultApp), openWindow, { isElectron: true }).then(
     (status) => status !== undefined && app.exit(status),

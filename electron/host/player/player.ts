@@ -8,8 +8,10 @@ import { answerRequest, appHandlers } from '../apps/page-requests.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { HostServices } from '../services.ts';
 import { type Link, link } from '../transports/local-link.ts';
+import { settlesWithin } from '../waiting.ts';
 import { startPlayerProcess } from './process.ts';
 
+const STUCK_MS = 20_000;
 const STILL = { pauseMs: 100, tries: 20 };
 
 export interface PlayersHost {
@@ -47,7 +49,7 @@ export class Player {
     const { page, main } = await this.started();
     this.current = { apps, secrets };
     await main.resize(job.width, job.height ?? job.width);
-    await this.ask('show', job);
+    await this.inTime(this.ask('show', job), job.patienceMs);
     return page.frameLocator('iframe');
   }
 
@@ -72,15 +74,16 @@ export class Player {
   async picture(): Promise<Buffer> {
     const { main, page } = await this.started();
     // The caret blinks.
-    await page
+    const hiding = page
       .frames()[1]
       ?.addStyleTag({ content: '* { caret-color: transparent !important }' })
       .catch(() => {});
+    await this.inTime(Promise.resolve(hiding));
     let earlier: string | undefined;
     for (let tries = 0; ; tries++) {
       await this.fit();
       await sleep(STILL.pauseMs);
-      const picture = await main.capture();
+      const picture = await this.inTime(main.capture());
       if (picture === earlier || tries === STILL.tries) return Buffer.from(picture, 'base64');
       earlier = picture;
     }
@@ -89,7 +92,7 @@ export class Player {
   /** Takes the App away, with all that it has stored. */
   async clear(): Promise<void> {
     const { main, page } = await this.started();
-    await this.ask('close');
+    await this.inTime(this.ask('close'));
     await page.mouse.move(-1, -1);
     this.current?.apps.close();
     this.current = undefined;
@@ -100,6 +103,12 @@ export class Player {
     const running = await this.running?.catch(() => undefined);
     this.running = undefined;
     await running?.stop();
+  }
+
+  /** An App that spins must not hold a command for ever. */
+  private async inTime<Value>(work: Promise<Value>, ownMs = 0): Promise<Value> {
+    if (await settlesWithin(work, ownMs + STUCK_MS)) return work;
+    throw new Fault('tool', 'The App, or the Electron that shows it, has stopped responding.');
   }
 
   private started(): Promise<Running> {
@@ -119,7 +128,7 @@ export class Player {
     };
     const main = link<PlayerFunctions>(socket, token, host);
     try {
-      await main.loaded();
+      await this.inTime(main.loaded());
       const browser = await chromium.connectOverCDP(transport, { noDefaults: true, isLocal: true });
       const page = browser.contexts()[0]?.pages()[0] as Page;
       // An App's alert would otherwise wait for ever.

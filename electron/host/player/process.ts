@@ -16,6 +16,7 @@ import { newSocketPath } from '../transports/local-link.ts';
 import { AS_TREE, killTree, startReaper } from '../transports/reaper.ts';
 
 const SAID_KEPT = 2000;
+const STARTING_MS = 60_000;
 
 /** Chromium's debugging protocol, over pipes and not a port, which other users could reach. Each message ends in a zero. */
 function overPipes(toBrowser: Duplex, fromBrowser: Duplex): ConnectOverCDPTransport {
@@ -67,7 +68,8 @@ export async function startPlayerProcess({ program, args, explain }: ElectronCom
     );
   });
   try {
-    const [socket] = (await Promise.race([once(listener, 'connection'), died])) as [Socket];
+    const connecting = once(listener, 'connection', { signal: AbortSignal.timeout(STARTING_MS) });
+    const [socket] = (await Promise.race([connecting, died])) as [Socket];
     return { socket, token, stop, transport: overPipes(child.stdio[3] as Duplex, child.stdio[4] as Duplex) };
   } catch (error) {
     await stop();

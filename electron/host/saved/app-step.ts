@@ -96,8 +96,9 @@ class Playing {
       );
     }
     this.calls.splice(this.calls.indexOf(call), 1);
-    // The request has a time limit of its own.
-    while (!call.hasEnded) await sleep(POLL_MS);
+    // A long poll is not waited out. A person who is asked to approve the call is waited for.
+    do await this.until(() => call.hasEnded === true);
+    while (!call.hasEnded && this.context.services.isAttended);
   }
 
   private async said(text: string): Promise<void> {
