@@ -18,15 +18,11 @@ export class RawJson {
   }
 }
 
-export const stringifyJson = (value: unknown, indent?: number): string =>
-  keepingDigits(() => JSON.stringify(value, null, indent));
-
-/** For any function that writes JSON with `JSON.stringify`. */
-export function keepingDigits(write: () => string): string {
+export function stringifyJson(value: unknown, indent?: number | string): string {
   const texts: string[] = [];
   rawTexts = texts;
   try {
-    const json = write();
+    const json = JSON.stringify(value, null, indent);
     return texts.length === 0 ? json : json.replace(PLACEHOLDERS, (_, index) => texts[Number(index)] ?? '');
   } finally {
     rawTexts = undefined;

@@ -8,6 +8,7 @@ import { measure, memoryOf, painted, processTree, when } from './measure.ts';
 const VERSION = '2.19.0';
 const FOLDER = path.join(CACHE, `inspector-${VERSION}`);
 const INSPECTOR = path.join(FOLDER, 'node_modules/.bin/mcp-inspector');
+export const MCPDO = path.join(FOLDER, 'node_modules/.bin/mcpdo');
 const COLUMN = '[data-testid=tools-stacked-column]';
 
 /** The Inspector needs Node 22, so both command lines and every server run on that. */

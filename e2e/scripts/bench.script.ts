@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
-import { InspectorDriver, installInspector, NODE } from '../bench/inspector-driver.ts';
+import { InspectorDriver, installInspector, MCPDO, NODE } from '../bench/inspector-driver.ts';
 import { measure, median, timed } from '../bench/measure.ts';
 import { WorkbenchDriver } from '../bench/workbench-driver.ts';
 import { fixture } from '../support/processes.ts';
@@ -127,6 +127,42 @@ test('call echo, whole process', async ({ sandbox }) => {
   }
   console.log(`= The server alone, from start to end: ${summarize(samples[0]).text}`);
   print('call echo, whole process', samples.slice(1));
+});
+
+test('call echo on a kept server', async ({ sandbox }) => {
+  const run = (args) => execFileSync(NODE, args, { env: sandbox.env, cwd: sandbox.project, stdio: 'pipe' });
+  const server = ['--', NODE, fixture('load-server.mjs')];
+  run([MCPDO, 'connect', '--connection', 'load', ...server]);
+  run([CLI, 'start', 'load', ...server]);
+  const commands = [
+    [MCPDO, '@load', 'tools/call', 'echo', 'message:=hello'],
+    [CLI, 'call', 'echo', '--arg', 'message=hello', '--server', 'load'],
+  ];
+  const samples = commands.map(() => []);
+  try {
+    for (let turn = 0; turn < RUNS * 7; turn++)
+      for (const [index, command] of commands.entries()) samples[index].push(await timed(() => run(command)));
+  } finally {
+    run([MCPDO, 'daemon', 'stop']);
+    run([CLI, 'stop', 'load']);
+  }
+  print('call echo on a kept server', samples.slice(-DRIVERS.length));
+});
+
+test('From a save to the new result', async ({ sandbox }) => {
+  const run = (...args) =>
+    execFileSync(NODE, args, { env: sandbox.env, cwd: sandbox.project, stdio: 'pipe', input: '' });
+  run(CLI, 'start', 'load', '--watch', '*.js', '--', NODE, fixture('load-server.mjs'));
+  const [saves, starts] = [[], []];
+  for (let turn = 0; turn < RUNS * 7; turn++) {
+    sandbox.write('project/source.js', `// ${turn}`);
+    saves.push(await timed(() => run(CLI, 'call', 'echo', '--arg', 'message=hello', '--server', 'load')));
+    starts.push(await timed(() => run(fixture('load-server.mjs'))));
+  }
+  run(CLI, 'stop', 'load');
+  console.log(
+    `= From a save to a command's result: ${summarize(saves).text}, of which the server ${summarize(starts).text}`,
+  );
 });
 
 test('The floor of 50,000 rows: the answer received and parsed, and nothing drawn', async () => {

@@ -1,3 +1,4 @@
+import { formatCount } from '#shared/format.ts';
 import { lazyComponent } from '../ui/lazy.tsx';
 
 /** Parsing more than this would be felt. */
@@ -13,12 +14,18 @@ export const canRenderMarkdown = (text: string) =>
   (text.match(/[*[\]>|~]|\b_|_\b/g)?.length ?? 0) <= MOST_MARKS &&
   !/([>*+-] ?){40}[^-\s|]/.test(text);
 
+export const TOO_MUCH_MARKDOWN = `Shown raw: Markdown is drawn up to ${formatCount(LONGEST_MARKDOWN)} characters and ${formatCount(MOST_MARKS)} marks.`;
+
 export const looksLikeMarkdown = (text: string) =>
-  canRenderMarkdown(text) && /^(#{1,4} \S|```|\|?[ :]*-{3,}[ :]*\|)|\*\*\w[^*\n]*\*\*|\]\(https?:/m.test(text);
+  /^(#{1,4} \S|```|\|?[ :]*-{3,}[ :]*\|)|\*\*\w[^*\n]*\*\*|\]\(https?:/m.test(text.slice(0, LONGEST_MARKDOWN));
 
 /** Prose from a server, such as a description. */
 export function Prose({ text }: { text: string }) {
-  return looksLikeMarkdown(text) ? <Renderer text={text} /> : plainly({ text: text.slice(0, LONGEST_MARKDOWN) });
+  return canRenderMarkdown(text) && looksLikeMarkdown(text) ? (
+    <Renderer text={text} />
+  ) : (
+    plainly({ text: text.slice(0, LONGEST_MARKDOWN) })
+  );
 }
 
 export { Renderer as Markdown };

@@ -9,7 +9,7 @@ import { lazyComponent } from '../ui/lazy.tsx';
 import { codeLanguage } from './code-languages.ts';
 import { CopyPathButton } from './copying.tsx';
 import { JsonView } from './JsonView.tsx';
-import { canRenderMarkdown, looksLikeMarkdown, Markdown } from './Markdown.tsx';
+import { canRenderMarkdown, looksLikeMarkdown, Markdown, TOO_MUCH_MARKDOWN } from './Markdown.tsx';
 import { HexView, TextView } from './TextView.tsx';
 import { useParsedJson } from './useParsedJson.ts';
 
@@ -100,9 +100,16 @@ export function TextBlock({
   ...frame
 }: Common & { text: string; rawFirst?: boolean }) {
   const isJson = startsLikeJson(text);
-  const isMarkdown =
-    !isJson && (mimeType ? /markdown/i.test(mimeType) && canRenderMarkdown(text) : looksLikeMarkdown(text));
-  const raw = { Raw: () => <TextView text={text} /> };
+  const isMeantAsMarkdown = !isJson && (mimeType ? /markdown/i.test(mimeType) : looksLikeMarkdown(text));
+  const isMarkdown = isMeantAsMarkdown && canRenderMarkdown(text);
+  const raw = {
+    Raw: () => (
+      <>
+        {isMeantAsMarkdown && !isMarkdown && <p className="block-body soft">{TOO_MUCH_MARKDOWN}</p>}
+        <TextView text={text} />
+      </>
+    ),
+  };
   const language = text.length <= LONGEST_CODE ? codeLanguage(mimeType, name) : undefined;
   const rich = {
     Code: language !== undefined && (() => <CodeView text={text} language={language} />),

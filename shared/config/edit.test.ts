@@ -50,3 +50,13 @@ test('removing an item keeps the comments of the others', () => {
   const edited = updateValue('{"args": [\n  "a", // first\n  "b" // second\n]}', ['args'], ['a', 'b'], ['b']);
   expect(edited).toMatch(/^[^a]*args[^a]*"b" \/\/ second/);
 });
+
+test.each([
+  ['\t', '\r\n'],
+  ['    ', '\n'],
+])('a nested value is laid out as the file is: %j, %j', (indent, end) => {
+  const laidOut = (value) => JSON.stringify(value, null, indent).replaceAll('\n', end);
+  const rows = [{ id: 1, tags: ['a\nb', '$&'], none: {} }, []];
+  expect(setValue(laidOut({ a: { b: 1 } }), ['a', 'rows'], rows)).toBe(laidOut({ a: { b: 1, rows } }));
+  expect(setValue(laidOut({ a: [1] }), ['a', 0], rows)).toBe(laidOut({ a: [rows] }));
+});

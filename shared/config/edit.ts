@@ -1,5 +1,5 @@
 import { applyEdits, type FormattingOptions, findNodeAtLocation, modify, type Node } from 'jsonc-parser';
-import { asArray, asObject, isObject, type Json, type JsonPath, keepingDigits, own, valueAt } from '../json.ts';
+import { asArray, asObject, isObject, type Json, type JsonPath, own, stringifyJson, valueAt } from '../json.ts';
 import type { InputDefinition } from './definition.ts';
 import { FORMATS, type Format } from './formats.ts';
 import { parseJsonc, parseJsoncTree } from './jsonc.ts';
@@ -47,9 +47,16 @@ export function setValue(text: string, path: JsonPath, value: unknown): string {
   if (value === undefined) return removeValue(text, path);
   // A file with comments only has no object to put the value in.
   const document = parseJsoncTree(text) ? text : `${text.trim() && `${text.trimEnd()}\n`}{}\n`;
-  return keepingDigits(() =>
-    applyEdits(document, modify(document, [...path], value, { formattingOptions: formattingOf(document) })),
-  );
+  const formattingOptions = formattingOf(document);
+  // jsonc-parser copies the whole text for each line that it formats, so it is given only a mark.
+  const mark = crypto.randomUUID();
+  const marked = applyEdits(document, modify(document, [...path], mark, { formattingOptions }));
+  const at = marked.indexOf(`"${mark}"`);
+  const margin = /^[ \t]*/.exec(marked.slice(marked.lastIndexOf('\n', at) + 1, at))?.[0];
+  const lineStart = `${/\r\n|\n/.exec(marked)?.[0] ?? '\n'}${margin}`;
+  const indent = formattingOptions.insertSpaces ? formattingOptions.tabSize : '\t';
+  const written = stringifyJson(value, indent).replaceAll('\n', lineStart);
+  return marked.slice(0, at) + written + marked.slice(at + mark.length + 2);
 }
 
 /** Changes only what differs between two values, so that the comments inside the rest stay. */

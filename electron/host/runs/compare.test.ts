@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { resultMismatches, without } from '../../../shared/saved/snapshot.ts';
 import { Secrets } from '../secrets/secrets.ts';
-import { compareResponses } from './compare.ts';
+import { compareResponses, compareTexts } from './compare.ts';
 
 const changes = (older, newer) =>
   compareResponses(
@@ -56,4 +56,11 @@ test('a field that is ignored in the structured content is ignored in its repeti
     structuredContent: { id: 1 },
   });
   expect(without(result, [['structuredContent']])).toEqual({ content: result.content });
+});
+
+test('the lines around a change do not count towards the limit', () => {
+  const rows = (value) =>
+    Array.from({ length: 900 }, (_, row) => `${`row ${row}\n`.repeat(8)}${value} ${row}\n`).join('');
+  const { lines } = compareTexts(rows('old'), rows('new'), new Secrets());
+  expect(lines.filter((line) => line.startsWith('+new'))).toHaveLength(900);
 });

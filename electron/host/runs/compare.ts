@@ -6,7 +6,7 @@ import { hiddenPlaces, opened, repeatedInBoth } from '#shared/saved/snapshot.ts'
 import type { Secrets } from '../secrets/secrets.ts';
 
 const DEADLINE_MS = 1000;
-const MOST_LINES = 5000;
+const MOST_CHANGED_LINES = 5000;
 const MOST_PLACES = 20;
 
 /** Text that is JSON is spread over lines, so that one changed value is one changed line. */
@@ -52,5 +52,6 @@ export function compareTexts(before: string, after: string, { hide }: Secrets): 
   if (before === after) return { lines: [] };
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: DEADLINE_MS });
   const lines = patch?.hunks.flatMap(({ newStart, lines }) => [`@ line ${newStart}`, ...lines]);
-  return lines && lines.length <= MOST_LINES ? { lines: hide(lines.join('\n')).split('\n') } : { tooLarge: true };
+  const changed = lines?.filter((line) => /^[+-]/.test(line)).length ?? 0;
+  return lines && changed <= MOST_CHANGED_LINES ? { lines: hide(lines.join('\n')).split('\n') } : { tooLarge: true };
 }
