@@ -15,7 +15,7 @@ const LAYERS = {
   'electron/host': `
     hash.ts waiting.ts paths.ts services.ts storage secrets traffic transports protocol hosts
     config auth launch approvals models servers runs as-host real-hosts
-    editing gallery chat apps player saved contracts checks tap recordings kept
+    editing gallery chat apps player saved evals contracts checks tap recordings kept
     host.ts`,
 };
 
