@@ -29,7 +29,7 @@ export interface ChatCall extends Unshown {
   /** The name by which the model knows the tool. */
   name: string;
   arguments: string;
-  status: 'writing' | 'waiting' | 'running' | 'ok' | 'error' | 'denied' | 'withheld' | 'cancelled';
+  status: 'writing' | 'waiting' | 'running' | 'ok' | 'error' | 'denied' | 'withheld' | 'skipped' | 'cancelled';
   tool?: ItemRef;
   serverName?: string;
   /** The server's part of `name`. */

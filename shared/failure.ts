@@ -27,6 +27,8 @@ export interface Failure {
   /** The requests that were left unanswered. */
   inFlight?: string[];
   httpStatus?: number;
+  /** How long a model's endpoint asks to be left alone. */
+  retryAfterMs?: number;
   /** What the server asked, and nobody answered. */
   question?: { message: string; schema?: unknown; url?: string };
 }

@@ -12,6 +12,7 @@ export const LIMITS = {
   /** Of one message, attachment or tool result in chat. */
   modelCharacters: 1_000_000,
   modelFileBytes: 16 * MiB,
+  evalTrials: 100,
   iconBytes: MiB,
   bundleBytes: 512 * MiB,
 } as const;

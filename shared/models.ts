@@ -24,6 +24,8 @@ export interface ModelEndpoint {
   baseUrl: string;
   hasKey: boolean;
   models: string[];
+  /** The one of them that the chat uses, for the command line. */
+  chosen?: string;
 }
 
 export interface ModelPreset extends Required<Pick<ModelEndpoint, 'name' | 'api' | 'provider' | 'baseUrl'>> {

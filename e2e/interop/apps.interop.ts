@@ -32,7 +32,11 @@ const EXAMPLES = [
   ...['preact', 'react', 'solid', 'svelte', 'vanillajs', 'vue'].map(basic),
   { name: 'budget-allocator', tool: 'get-budget-data', app: see('Engineering', 'Allocated') },
   { name: 'cohort-heatmap', tool: 'get-cohort-data', app: [{ called: 'get-cohort-data' }, ...see('M1', '100')] },
-  { name: 'customer-segmentation', tool: 'get-customer-data', app: [{ called: 'get-customer-data' }, ...see('Enterprise')] },
+  {
+    name: 'customer-segmentation',
+    tool: 'get-customer-data',
+    app: [{ called: 'get-customer-data' }, ...see('Enterprise')],
+  },
   { name: 'scenario-modeler', tool: 'get-scenario-data', app: see('Starting MRR', 'End MRR') },
   { name: 'system-monitor', tool: 'get-system-info', app: [{ called: 'poll-system-stats' }, ...see('linux')] },
   {

@@ -38,6 +38,7 @@ export async function startModelEndpoint() {
   const answers = [];
   const requests: string[] = [];
   let abandoned = 0;
+  let script;
   const server = createServer(async (request, response) => {
     const provider = request.url.split('/')[1];
     const key = request.headers[KEY_HEADERS[provider] ?? 'authorization']?.replace('Bearer ', '');
@@ -55,9 +56,10 @@ export async function startModelEndpoint() {
     const [, api] = Object.entries(SERVED[provider]).find(([path]) => request.url.endsWith(path)) ?? [];
     const refusal = api ? api.refusal(body) : [404, 'Not found'];
     if (refusal) return refuse(...refusal);
-    const answer = answers.shift() ?? { status: 500 };
+    const answer = answers.shift() ?? (await script?.(body)) ?? { status: 500 };
     await answer.after?.();
-    if (answer.status) return refuse(answer.status, answer.message ?? 'Not now.', { 'retry-after': '20' });
+    if (answer.status)
+      return refuse(answer.status, answer.message ?? 'Not now.', { 'retry-after': answer.retryAfter ?? '20' });
     if (answer.page) return response.writeHead(200, { 'content-type': 'text/html' }).end(answer.page);
     const events = api.stream(answer, body).map(answer.edit ?? String);
     if (answer.error) events.splice(-1, 1, api.error(answer.error));
@@ -79,6 +81,8 @@ export async function startModelEndpoint() {
     addressOf,
     abandoned: () => abandoned,
     willAnswer: (...next) => answers.push(...next),
+    /** Answers from the request's body, once those of `willAnswer` are used up. */
+    willDecide: (decide) => (script = decide),
     async addTo(workbench, provider = 'OpenAI-compatible', key = MODEL_KEY) {
       await addEndpoint(workbench, provider, addressOf(provider), key);
       if (key === MODEL_KEY) await workbench.button('Model: tiny-fast').waitFor();

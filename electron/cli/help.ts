@@ -31,6 +31,11 @@ const HELP: Record<string, [usage: string, ...examples: string[]]> = {
     'test --trust --junit report.xml',
     `test mcp-calls/add.call.json --update ${NODE}`,
   ],
+  eval: [
+    '[path...] [options] [TARGET]',
+    'eval --trust --trials 10',
+    `eval notes.eval.json --endpoint http://localhost:11434/v1 --model qwen3 --as codex ${NODE}`,
+  ],
   tap: ['[options] TARGET', `tap ${NODE}`, 'tap --port 3001 --url http://localhost:3000/mcp'],
   start: ['<name> [options] [TARGET]', `start notes --watch 'src/**' ${NODE}`, 'start notes --trust'],
   stop: ['<name> [options]', 'stop notes'],
@@ -57,7 +62,7 @@ Examples:
 
 Exit status:
   0  success
-  1  the server answered with an error or broke its schema, or a check or test failed
+  1  the server answered with an error or broke its schema, or a check, test or eval failed
   2  wrong usage or configuration
   3  no connection, a lost one, or a failed sign-in`;
 

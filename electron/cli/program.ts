@@ -5,10 +5,12 @@ import which from 'which';
 import { FRAME_SIDE } from '#shared/apps/viewports.ts';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { DIRECTORY_NAMES, HOST_NAMES } from '#shared/hosts.ts';
+import { LIMITS } from '#shared/limits.ts';
 import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
 import { command as running } from './command.ts';
 import type { UseOptions } from './commands.ts';
+import type { EvalOptions } from './eval-command.ts';
 import { addHelp, COMMAND_GOES_LAST } from './help.ts';
 import { checkedFor, hostName, hostOrAll } from './hosts.ts';
 import type { KeepOptions } from './kept/kept.ts';
@@ -213,6 +215,30 @@ export function createProgram(
     .option('--strict', 'fail on any fault of the server, such as junk on stdout')
     .action(async (paths: string[], options: TestOptions) =>
       done(await (await import('./test-command.ts')).test(paths, readTarget(options, commandLine()), options)),
+    );
+  asHost(
+    subcommand(
+      'eval',
+      'ask a model the cases of *.eval.json files, and count its right choices of tools',
+      'the rates as JSON',
+    ),
+    'offer the tools as this host does',
+  )
+    .argument('[path...]', 'files and folders (default: this folder)')
+    .optionsGroup('Output:')
+    .option('--junit <file>', 'write a JUnit report')
+    .optionsGroup('Model:')
+    .option('--endpoint <url>', 'an OpenAI-compatible base address, with any key in MCP_WORKBENCH_MODEL_KEY')
+    .option(
+      '--model <name>',
+      "the model to ask (default: the chat's, or the endpoint's only one); repeatable",
+      repeated,
+    )
+    .option('--trials <count>', 'how often to ask each case (default: 5)', wholeNumber(1, LIMITS.evalTrials))
+    .optionsGroup('Approvals:')
+    .option('--allow <tool>', 'a tool to run, though it is not read-only; repeatable', repeated)
+    .action(async (paths: string[], options: EvalOptions) =>
+      done(await (await import('./eval-command.ts')).evaluate(paths, readTarget(options, commandLine()), options)),
     );
   withTargetOptions(
     program.command('tap').description('stand between another host and a server, and record for the window'),

@@ -27,7 +27,7 @@ export interface TargetOptions extends HostOptions {
   trust?: boolean;
   unconfined?: boolean;
   profile?: string;
-  /** Tools that an App may call. */
+  /** Tools that an App or an eval's model may call. */
   allow?: string[];
   verbose?: boolean;
   json?: boolean;

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { Cancelled, type Failure, Fault, failureOf } from '#shared/failure.ts';
 import type { HostName } from '#shared/hosts.ts';
@@ -10,13 +9,11 @@ import { folderOf, serverFinder } from '../host/saved/projects.ts';
 import { SavedCallRunner } from '../host/saved/runner.ts';
 import { writeSnapshots } from '../host/saved/writing.ts';
 import type { Server } from '../host/servers/server.ts';
-import { writeTextFile } from '../host/storage/text-file.ts';
 import { command } from './command.ts';
-import { COMMAND_GOES_LAST } from './help.ts';
-import { junitReport } from './junit.ts';
 import { addKeptServers } from './kept/copies.ts';
 import { showProgress } from './progress.ts';
-import { EXIT, printable, printDiagnostic, printFailure, printLastFailure, printResult } from './report.ts';
+import { EXIT, printable, printFailure, printLastFailure, printResult } from './report.ts';
+import { conclude, filesIn, malformed, untilStopped } from './suites.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer } from './terminal-host.ts';
 import { BRIEFLY, describeResult, explain, type Result, summarize } from './test-report.ts';
@@ -31,18 +28,6 @@ export interface TestOptions extends Omit<TargetOptions, 'as'> {
   strict?: boolean;
 }
 
-const INTERRUPTED = 130;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-
-function filesIn(given: string[]): string[] {
-  const found = (given.length > 0 ? given : ['.']).flatMap((place) => {
-    const stats = fs.statSync(place, { throwIfNoEntry: false });
-    if (!stats) throw new Fault('configuration', `${place} does not exist.`, { hint: COMMAND_GOES_LAST });
-    return stats.isDirectory() ? findSavedCalls(path.resolve(place)) : path.resolve(place);
-  });
-  return [...new Set(found)];
-}
-
 /** Runs each file once: against the server that it names, or all against the target. */
 async function playRound(
   paths: string[],
@@ -51,7 +36,7 @@ async function playRound(
   signal: AbortSignal,
   watchServer?: WatchServer,
 ): Promise<number> {
-  const files = filesIn(paths);
+  const files = filesIn(paths, findSavedCalls);
   const hosts = as === 'all' ? chosenHosts(process.cwd()) : [as];
   const turns = hosts.flatMap((each) => files.map((file) => ({ file, each })));
   const host = createTerminalHost(options, { offersSampling: true });
@@ -70,10 +55,7 @@ async function playRound(
 
   async function run(file: string, { call, problem }: ReadCall, each?: HostName): Promise<SavedOutcome> {
     const failed = (failure: Failure): SavedOutcome => ({ status: 'failed', steps: [], failure });
-    if (!call) {
-      const place = `${path.relative('.', file)}:${problem.line}:${problem.column}`;
-      return failed({ side: 'configuration', message: `${place}: ${problem.message}` });
-    }
+    if (!call) return failed(malformed(file, problem));
     const folder = folderOf(file);
     try {
       const server = given ?? (await serverNamed(call.server, folder));
@@ -128,32 +110,7 @@ async function playRound(
   const hasPassed = failures === 0 && turns.length > 0 && !signal.aborted;
   const summary = printable(summarize(results, turns.length, options.update));
   await printResult(`${options.json ? stringifyJson({ passed: hasPassed, summary, tests }) : summary}\n`);
-  try {
-    if (options.junit) writeTextFile(path.resolve(options.junit), junitReport(results));
-  } catch (error) {
-    printFailure(failureOf(error));
-    return EXIT.usage;
-  }
-  if (signal.aborted) return INTERRUPTED;
-  if (hasPassed) return EXIT.success;
-  // Where nothing failed but the way to a server, the status says that.
-  return failures === statuses.length ? (statuses[0] ?? EXIT.serverError) : EXIT.serverError;
-}
-
-/** The first Ctrl+C leaves time to clean up. A command that runs for another process ends when its caller goes. */
-function untilStopped(): { signal: AbortSignal; release(): void } {
-  const [stopping, gone] = [new AbortController(), command().signal];
-  const release = () => {
-    for (const name of STOP_SIGNALS) process.off(name, stop);
-  };
-  function stop(): void {
-    release();
-    if (!gone) printDiagnostic('Stopping. Ctrl+C again ends this at once.');
-    stopping.abort(new Cancelled());
-  }
-  if (gone) gone.addEventListener('abort', stop);
-  else for (const name of STOP_SIGNALS) process.on(name, stop);
-  return { signal: stopping.signal, release };
+  return conclude(results, { junit: options.junit, signal, hasPassed, statuses });
 }
 
 export async function test(paths: string[], target: Target, options: TestOptions): Promise<number> {
@@ -175,7 +132,7 @@ export async function test(paths: string[], target: Target, options: TestOptions
     if (options.update && options.watch)
       throw new Fault('configuration', '--update does not go with --watch: it would accept whatever a save breaks.');
     if (!options.watch) return await playRound(paths, target, options, signal);
-    const files = filesIn(paths).filter((file) => paths.some((given) => path.resolve(given) === file));
+    const files = filesIn(paths, findSavedCalls).filter((file) => paths.some((given) => path.resolve(given) === file));
     const folders = (paths.length > 0 ? paths : ['.'])
       .map((given) => path.resolve(given))
       .filter((given) => !files.includes(given));

@@ -1,10 +1,11 @@
 import * as z from 'zod/mini';
+import { LIMITS } from '../limits.ts';
 import { about, object } from '../saved/fields.ts';
 
 export const EVAL_SUFFIX = '.eval.json';
 export const EVAL_VERSION = 1;
 export const DEFAULT_PASS_RATE = 0.8;
-export const TRIALS = { usual: 5, most: 100 };
+export const TRIALS = { usual: 5, most: LIMITS.evalTrials };
 const MOST_CASES = 500;
 
 const filled = z.string().check(z.regex(/\S/, 'must not be empty'));

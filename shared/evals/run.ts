@@ -3,7 +3,7 @@
 import type { Failure } from '../failure.ts';
 import { formatCount, plural } from '../format.ts';
 import type { HostName } from '../hosts.ts';
-import type { Rate } from './statistics.ts';
+import type { Difference, Rate } from './statistics.ts';
 
 export interface EvalPlan {
   trials: number;
@@ -31,8 +31,8 @@ export interface Trial {
   passed: boolean;
   /** Why it failed, in sentences. */
   reasons: string[];
-  /** Searches are left out. Long arguments are cut. */
-  calls: { tool: string; arguments: string; wasRun: boolean }[];
+  /** Searches are left out. Long arguments are cut. `wasSkipped`: it was not run, only since it is not read-only. */
+  calls: { tool: string; arguments: string; wasRun: boolean; wasSkipped?: boolean }[];
   confusions: Confusion[];
   /** As the endpoint reported them. */
   tokens: Tokens;
@@ -53,17 +53,11 @@ export interface CaseResult extends Rate {
   confusions: (Confusion & { count: number })[];
 }
 
-export interface Difference {
-  before: Rate;
-  after: Rate;
-  /** How often chance alone makes a difference this large. */
-  pValue: number;
-  couldBeChance: boolean;
-}
+export type { Difference };
 
 /** A text that a model reads. Without `before` it is new, and without `after` it is gone. */
 export interface TextChange {
-  /** Such as "list_notes", "list_notes, its input schema" or "The instructions". */
+  /** Such as "list_notes", "list_notes, argument due" or "The instructions". */
   subject: string;
   before?: string;
   after?: string;

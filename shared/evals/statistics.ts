@@ -3,8 +3,16 @@ export interface Rate {
   trials: number;
 }
 
+export interface Difference {
+  before: Rate;
+  after: Rate;
+  /** How often chance alone makes a difference this large. */
+  pValue: number;
+  couldBeChance: boolean;
+}
+
 /** A difference that chance makes more often than this proves nothing. */
-export const SIGNIFICANCE = 0.05;
+const SIGNIFICANCE = 0.05;
 /** Of the normal distribution, for 95%. */
 const Z = 1.959964;
 
@@ -42,7 +50,7 @@ function choose(from: number, count: number): number {
  * How often chance alone would make the runs differ this much. It is Fisher's exact test, with each case's passes
  * dealt anew between its own trials only, since some cases are harder than others.
  */
-export function pValueOf(cases: { before: Rate; after: Rate }[]): number {
+function pValueOf(cases: { before: Rate; after: Rate }[]): number {
   /** By the number of passes in the later run. */
   let odds = [1];
   for (const { before, after } of cases) {
@@ -50,6 +58,7 @@ export function pValueOf(cases: { before: Rate; after: Rate }[]): number {
     const next: number[] = Array(odds.length + after.trials).fill(0);
     for (let count = 0; count <= after.trials; count++) {
       const chance = (choose(after.trials, count) * choose(before.trials, passed - count)) / choose(trials, passed);
+      if (chance === 0) continue;
       for (const [sum, earlier] of odds.entries()) next[sum + count] = Number(next[sum + count]) + earlier * chance;
     }
     odds = next;
@@ -61,4 +70,11 @@ export function pValueOf(cases: { before: Rate; after: Rate }[]): number {
     1,
     asRare.reduce((sum, chance) => sum + chance, 0),
   );
+}
+
+/** Between two runs of the same cases. */
+export function differenceOf(cases: { before: Rate; after: Rate }[]): Difference {
+  const [before, after] = [totalRate(cases.map((each) => each.before)), totalRate(cases.map((each) => each.after))];
+  const pValue = pValueOf(cases);
+  return { before, after, pValue, couldBeChance: pValue > SIGNIFICANCE };
 }

@@ -27,6 +27,8 @@ function refusalHint({ status, scope }: Challenge, { account, tokens }: Credenti
 
 /** Puts a token on the requests of one connection, and gets a new one when the server refuses it. */
 export class Authorizer {
+  /** A sign-in that needs a person fails, and asks nobody. */
+  isUnattended = false;
   private readonly accountId: string;
   private readonly reach: Reach;
   private readonly life = new AbortController();
@@ -196,7 +198,8 @@ export class Authorizer {
       const earlier = known?.servers[entry.id]?.isAllowed && !signIn.isWanted ? known : refused?.account;
       // The command line decides for itself whether anyone is there.
       const isAsked = services.isAttended && signIn.isWanted;
-      const user = isAsked ? 'asked' : isByUser || !services.isAttended ? 'present' : 'absent';
+      const isPresent = !this.isUnattended && (isByUser || !services.isAttended);
+      const user = isAsked ? 'asked' : isPresent ? 'present' : 'absent';
       const { flaws } = signIn;
       const parts = { accounts, secrets, services, settings: settings(), flaws, trace, signal, reach: this.reach };
       const target = { serverName: entry.name, url: this.endpoint.url, options: this.definition.oauth ?? {} };

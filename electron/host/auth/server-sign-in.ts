@@ -48,7 +48,7 @@ export class ServerSignIn {
   isWanted = false;
   lastChallenge?: Challenge;
   /** That of the latest connection. */
-  authorizer?: { answerResult(challenge: string): Promise<void> };
+  authorizer?: { isUnattended: boolean; answerResult(challenge: string): Promise<void> };
   readonly flaws: FlawConsents = {
     given: [],
     accepted: () => this.parts.preferences.of(this.parts.entry().id).acceptedFlaws ?? [],

@@ -1,6 +1,6 @@
 import type { ChatCall, Part } from '#shared/chat.ts';
 import { MASK } from '#shared/config/secrets.ts';
-import { Cancelled, describeIssue, Fault, failureOf } from '#shared/failure.ts';
+import { Cancelled, describeIssue, Fault, failureOf, type Issue } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asObject, compactJson, isObject, type JsonObject } from '#shared/json.ts';
 import { resultSeenBy } from '../as-host/seeing.ts';
@@ -14,12 +14,19 @@ const QUOTED_LENGTH = 2000;
 
 export interface CallParts {
   runs: Runs;
-  servers: ServerRegistry;
+  servers: Pick<ServerRegistry, 'all' | 'get'>;
   secrets: Secrets;
   services: Pick<HostServices, 'ask' | 'publish' | 'traffic'>;
 }
 
+/** Decides on a call where no person is asked. It gives the outcome of one that is not to be run, or throws why not. */
+export type StandIn = (call: ChatCall, definition: JsonObject) => Promise<Partial<ChatCall> | undefined>;
+
+export const schemaFault = (issues: Issue[]) =>
+  new Fault('arguments', `The arguments break the schema: ${issues.map(describeIssue).join('; ')}.`);
+
 export interface CallContext extends CallParts {
+  standIn?: StandIn;
   signal: AbortSignal;
   changed(): void;
 }
@@ -45,20 +52,21 @@ async function isShared(
 }
 
 async function perform(context: CallContext, call: ChatCall, definition: JsonObject): Promise<Partial<ChatCall>> {
-  const { runs, servers, signal } = context;
+  const { runs, servers, signal, standIn } = context;
+  const given = await standIn?.(call, definition);
+  if (given) return given;
   if (!call.tool) throw new Fault('model', `No tool that is offered has the name "${truncate(call.name, 200)}".`);
   if (call.arguments.includes(MASK))
     throw new Fault('workbench', `The arguments hold ${MASK}, which stands for a secret that no model is given.`);
   const server = servers.get(call.tool.serverId);
   const outcome = await runs.start({
     ...call.tool,
-    by: 'model',
+    by: standIn ? 'model in an eval' : 'model',
     server,
     arguments: call.arguments,
     signal,
   });
-  if ('issues' in outcome)
-    throw new Fault('arguments', `The arguments break the schema: ${outcome.issues.map(describeIssue).join('; ')}.`);
+  if ('issues' in outcome) throw schemaFault(outcome.issues);
   const sent = compactJson(outcome.arguments);
   Object.assign(call, {
     status: 'running',
@@ -74,7 +82,7 @@ async function perform(context: CallContext, call: ChatCall, definition: JsonObj
   const seen = as && reply && (await resultSeenBy(as, server, call.tool.key, reply.message, run.durationMs));
   const result = seen ? { content: seen.content.map(({ annotations: _, ...block }) => block) } : reply?.message.result;
   const parts = isObject(result) ? resultParts(result) : [textPart(run.failure?.message ?? '')];
-  const needsReview = reply && asObject(definition.annotations).openWorldHint === true;
+  const needsReview = reply && !standIn && asObject(definition.annotations).openWorldHint === true;
   if (needsReview && !(await isShared(context, call, parts)))
     return { status: 'withheld', parts: [textPart('The tool ran, but the user chose not to share its result.')] };
   return { status: run.failure ? 'error' : 'ok', failure: run.failure, parts };

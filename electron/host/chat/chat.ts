@@ -50,7 +50,7 @@ export class Chat {
     const kept = JSON.parse((await this.store.value(CHOICES_KEY)) ?? '{}');
     this.picks = kept.picks ?? {};
     this.attachments = kept.attachments ?? [];
-    this.parts.models.chosenId = kept.modelId;
+    this.parts.models.choose(kept.modelId);
     await this.open(kept.conversationId);
   }
 
@@ -70,7 +70,7 @@ export class Chat {
   }
 
   chooseModel(modelId: string | undefined): void {
-    this.parts.models.chosenId = modelId;
+    this.parts.models.choose(modelId);
     this.changed();
   }
 

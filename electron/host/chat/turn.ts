@@ -8,7 +8,7 @@ import { textPart } from '../models/messages.ts';
 import type { Models } from '../models/models.ts';
 import { Recorder } from '../traffic/recorder.ts';
 import { unlessAborted } from '../waiting.ts';
-import { type CallParts, makeCall } from './calls.ts';
+import { type CallParts, makeCall, type StandIn } from './calls.ts';
 import { type Conversation, settle } from './conversation.ts';
 import { type Choices, isTicked, type ListedServer, listTools, offerOf } from './toolset.ts';
 
@@ -22,6 +22,15 @@ export interface TurnParts extends CallParts {
   configuration: Configuration;
 }
 
+/** Takes the user's place in a turn that nobody attends. */
+export interface Steering {
+  /** Called before each request, which waits for it. */
+  offer(servers: ListedServer[]): Promise<ReturnType<typeof offerOf>>;
+  standIn: StandIn;
+  /** After an answer with calls: why the model is not asked again, if it is not. */
+  ending(): string | undefined;
+}
+
 /** All that follows from one action of the user, until the model has no more to do or is stopped. */
 export class Turn {
   constructor(
@@ -29,6 +38,7 @@ export class Turn {
     private readonly conversation: Conversation,
     private readonly chat: Choices,
     private readonly signal: AbortSignal,
+    private readonly steering?: Steering,
   ) {}
 
   async askModel(model: ModelChoice): Promise<void> {
@@ -36,8 +46,10 @@ export class Turn {
     for (let step = 1; !this.signal.aborted; step++) {
       const message = await this.step(model, step === 1);
       if (message.status || !message.calls?.length) return;
-      if (step < limit) continue;
-      message.note = `Stopped at the limit of ${plural(step, 'step')}.`;
+      const atLimit = step < limit ? undefined : `Stopped at the limit of ${plural(step, 'step')}.`;
+      const note = this.steering ? this.steering.ending() : atLimit;
+      if (!note) continue;
+      message.note = note;
       return this.conversation.changed(message);
     }
   }
@@ -72,7 +84,7 @@ export class Turn {
         parts.models.access(model),
         import('../models/generate.ts'),
       ]);
-      const request = { ...offerOf(servers), turns: earlier };
+      const request = { ...(await (this.steering?.offer(servers) ?? offerOf(servers))), turns: earlier };
       const { finishReason = '' } = await generate(access, request, {
         signal,
         recorder: new Recorder(CHAT_TRAFFIC_ID, parts.secrets, parts.services.traffic),
@@ -124,7 +136,7 @@ export class Turn {
       if (signal.aborted || call.status === 'cancelled') break;
       const definition = this.identify(call, servers, isByModel);
       changed();
-      await makeCall({ ...parts, signal, changed }, call, definition, isByModel);
+      await makeCall({ ...parts, signal, changed, standIn: this.steering?.standIn }, call, definition, isByModel);
     }
     conversation.changed(settle(message));
   }

@@ -11,7 +11,8 @@ function firstFlaw(value: unknown): Flaw | undefined {
   ).cases.entries()) {
     const at = (message: string, ...inside: Flaw['path']) => ({ path: ['cases', index, ...inside], message });
     if (!calls && forbid.length + answerContains.length === 0) return at('needs "calls", "forbid" or "answerContains"');
-    const both = forbid.findIndex((name) => calls?.some(({ tool }) => tool === name));
+    const expected = new Set(calls?.map(({ tool }) => tool));
+    const both = forbid.findIndex((name) => expected.has(name));
     if (both >= 0) return at('is also in "calls"', 'forbid', both);
     const byUser = history.findIndex((message) => message.role === 'user' && message.calls?.length);
     if (byUser >= 0) return at('goes only with the role "assistant"', 'history', byUser, 'calls');

@@ -152,7 +152,7 @@ export const claudeCode: HostFacts = {
     capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
   },
   transports: ['stdio', 'http', 'sse'],
-  defersTools: true,
+  defersTools: { name: 'ToolSearch', limit: ['max_results', 5], showsNames: true },
   seeTools(listing) {
     const offer = new HostOffer(listing, basis).connect(claudeCode.transports, 30_000).needToolsDeclared();
     if (listing.isModern) offer.refuseOverPages(64);

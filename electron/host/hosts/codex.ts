@@ -90,7 +90,11 @@ export const codex: HostFacts = {
     },
   },
   transports: ['stdio', 'http'],
-  defersTools: true,
+  defersTools: {
+    name: 'tool_search',
+    limit: ['limit', 8],
+    preview: (instructions) => instructions.split('\n', 1).join().slice(0, 247),
+  },
   callTimeoutMs: 300_000,
   seeTools(listing) {
     const offer = new HostOffer(listing, basis)

@@ -37,6 +37,17 @@ export interface Exchange {
   outputIssues?: Issue[];
 }
 
+/** How a model looks up the tools that its host holds back. */
+export interface ToolSearch {
+  name: string;
+  /** The argument that says how many to find, and its default. */
+  limit: [name: string, usual: number];
+  /** Whether the model knows their names from the start, and may ask for them with "select:". */
+  showsNames?: boolean;
+  /** What it gets of the instructions until it has found a tool, where that is not all. */
+  preview?(instructions: string): string;
+}
+
 /** All that is known of one host. Its functions are pure, take any JSON, and never throw. */
 export interface HostFacts {
   /** Of its handshake, and of each fact that gives no other. */
@@ -47,8 +58,8 @@ export interface HostFacts {
   apps?: AppRules;
   /** What it gives up on a call after, where it does. */
   callTimeoutMs?: number;
-  /** Whether its model must look a tool up, and so pays for none in each request. */
-  defersTools?: boolean;
+  /** Where its model must look a tool up, and so pays for none in each request. */
+  defersTools?: ToolSearch;
   seeTools(listing: Listing): Omit<SeenTools, 'host' | 'basis'>;
   seeResult(exchange: Exchange): Omit<SeenResult, 'host' | 'basis'>;
   /** What reaches the server of the arguments that its model wrote, where that differs. */

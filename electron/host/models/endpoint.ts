@@ -11,7 +11,7 @@ export class Refusal extends Fault {
   constructor(
     message: string,
     readonly said: string,
-    details: Pick<Failure, 'hint' | 'httpStatus'>,
+    details: Pick<Failure, 'hint' | 'httpStatus' | 'retryAfterMs'>,
   ) {
     super('model', message, details);
   }
@@ -56,14 +56,22 @@ function meaningOf(status: number, said: string): [what: string, hint?: string] 
   return [status >= 500 ? 'failed' : 'refused the request'];
 }
 
+/** It is a number of seconds, or a date. */
+function retryAfterMsOf(headers: Headers): number | undefined {
+  const given = headers.get('retry-after') ?? '';
+  const ms = /^[\d.]+$/.test(given) ? Number(given) * 1000 : Date.parse(given) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
 /** Names the cause of an HTTP error from a model's endpoint. */
 function endpointFault(name: string, { status, headers }: Response, body: string): Refusal {
   const said = wordsOf(body) ?? '';
   const [what, hint] = meaningOf(status, said);
-  const wait = headers.get('retry-after');
+  const retryAfterMs = retryAfterMsOf(headers);
   return new Refusal(`${name} ${what} (HTTP ${status})${said ? `: ${said}` : '.'}`, said, {
-    hint: wait && /^\d+$/.test(wait) ? `It asks you to wait ${wait} s.` : hint,
+    hint: retryAfterMs ? `It asks you to wait ${Math.ceil(retryAfterMs / 1000)} s.` : hint,
     httpStatus: status,
+    retryAfterMs,
   });
 }
 

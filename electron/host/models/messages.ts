@@ -70,7 +70,8 @@ function inputOf({ arguments: text }: ChatCall): object {
 }
 
 function resultOf({ id, name, status, parts = [textPart(UNFINISHED)] }: ChatCall): ToolResultPart {
-  const output = { type: status === 'ok' ? 'text' : 'error-text', value: textOf(parts) || '(no text)' } as const;
+  const type = status === 'ok' || status === 'skipped' ? 'text' : 'error-text';
+  const output = { type, value: textOf(parts) || '(no text)' } as const;
   return { type: 'tool-result', toolCallId: id, toolName: name, output };
 }
 

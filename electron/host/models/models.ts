@@ -1,5 +1,12 @@
 import { Fault } from '#shared/failure.ts';
-import { type ModelChoice, type ModelEndpoint, type ModelProvider, modelChoices, providerOf } from '#shared/models.ts';
+import {
+  MODEL_PRESETS,
+  type ModelChoice,
+  type ModelEndpoint,
+  type ModelProvider,
+  modelChoices,
+  providerOf,
+} from '#shared/models.ts';
 import { shortHash } from '../hash.ts';
 import type { Keychain } from '../secrets/keychain.ts';
 import type { Secrets } from '../secrets/secrets.ts';
@@ -43,6 +50,12 @@ function checkedAddress(typed: string): string {
   return `${url.origin}${url.pathname}`.replace(/\/+$/, '');
 }
 
+function checkedKey(typed: string): string {
+  const key = typed.trim();
+  if (/[^!-~]/.test(key)) throw new Fault('configuration', 'The key holds a space or a character that no key has.');
+  return key;
+}
+
 /** The user's model endpoints. A key belongs to one address, and is sent to no other. */
 export class Models {
   /** The model that the chat uses, which is also the one that a server may sample by default. */
@@ -50,6 +63,8 @@ export class Models {
   private learning?: Promise<unknown>;
   /** By model. They are not stored, since what is behind an address can change. */
   private readonly needs = new Map<string, Needs>();
+  /** By endpoint, for this process only. */
+  private readonly givenKeys = new Map<string, string>();
 
   constructor(
     private readonly file: StateFile<ModelEndpoint>,
@@ -67,6 +82,34 @@ export class Models {
     return this.choices.find(({ id }) => id === this.chosenId);
   }
 
+  /** It is noted beside the endpoints too, since the command line does not open the window's store. */
+  choose(modelId: string | undefined): void {
+    this.chosenId = modelId;
+    const { endpoint: itsEndpoint, name } = this.chosen ?? {};
+    for (const endpoint of Object.values(this.file.read())) {
+      const chosen = endpoint.id === itsEndpoint?.id ? name : undefined;
+      if (chosen !== endpoint.chosen) this.file.update(endpoint.id, (now) => now && { ...now, chosen });
+    }
+  }
+
+  /** The models at an address, which is not saved. Without a key, that of a saved endpoint at this very address is used. */
+  async at(address: string, names: string[], givenKey = ''): Promise<ModelChoice[]> {
+    const [baseUrl, key] = [checkedAddress(address), checkedKey(givenKey)];
+    const { api = 'openai' } = MODEL_PRESETS.find((preset) => preset.baseUrl === baseUrl) ?? {};
+    const unsaved = {
+      id: shortHash(api, baseUrl),
+      name: new URL(baseUrl).host,
+      api,
+      baseUrl,
+      hasKey: false,
+      models: [],
+    };
+    const endpoint = Object.values(this.file.read()).find((saved) => saved.baseUrl === baseUrl) ?? unsaved;
+    if (key) this.givenKeys.set(endpoint.id, key);
+    const ownKey = await this.keyOf(endpoint);
+    return modelChoices([{ ...endpoint, models: names.length > 0 ? names : await this.list(endpoint, ownKey) }]);
+  }
+
   /** Saves an endpoint, or replaces the one at its address. Says whether its key outlives this process. */
   async add({
     name,
@@ -76,8 +119,7 @@ export class Models {
     ...given
   }: NewEndpoint): Promise<{ endpoint: ModelEndpoint; isKeyKept: boolean }> {
     const baseUrl = checkedAddress(given.baseUrl);
-    const key = given.key.trim();
-    if (/[^!-~]/.test(key)) throw new Fault('configuration', 'The key holds a space or a character that no key has.');
+    const key = checkedKey(given.key);
     this.secrets.add(key);
     const endpoint = { id: shortHash(api, baseUrl), name, api, provider, baseUrl, hasKey: key !== '', models };
     if (models.length === 0) endpoint.models = await this.list(endpoint, key);
@@ -85,6 +127,7 @@ export class Models {
     if (hadKey && !key) await this.keychain.delete(keychainKey(endpoint.id));
     const isKeyKept = !key || (await this.keychain.set(keychainKey(endpoint.id), key));
     this.save(endpoint.id, endpoint);
+    if (this.chosen) this.choose(this.chosenId);
     return { endpoint, isKeyKept };
   }
 
@@ -129,8 +172,8 @@ export class Models {
     this.publish();
   }
 
-  private async keyOf({ api, baseUrl, name, hasKey }: ModelEndpoint): Promise<string> {
-    const key = hasKey ? await this.keychain.get(keychainKey(shortHash(api, baseUrl))) : '';
+  private async keyOf({ id, api, baseUrl, name, hasKey }: ModelEndpoint): Promise<string> {
+    const key = this.givenKeys.get(id) ?? (hasKey ? await this.keychain.get(keychainKey(shortHash(api, baseUrl))) : '');
     if (key === undefined) {
       throw new Fault('model', `The key for ${name} is not in the keychain.`, {
         hint: 'Enter it again under Manage Models.',

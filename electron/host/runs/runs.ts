@@ -32,6 +32,7 @@ const CALLERS = {
   'person, sending anyway': { isHeldBack: false, isConfirmed: true },
   'restart on save': { isHeldBack: true, isConfirmed: true },
   model: { isHeldBack: true, isConfirmed: true },
+  'model in an eval': { isHeldBack: true, isConfirmed: false },
   app: { isHeldBack: false, isConfirmed: true },
   'app, as just allowed': { isHeldBack: false, isConfirmed: false },
   'saved call': { isHeldBack: false, isConfirmed: true },

@@ -26,10 +26,13 @@ interface Wanted {
   fits(heard: Heard): boolean;
 }
 
-export const hasPart = (whole: Json | undefined, part: Json | undefined): boolean =>
-  isObject(part) && isObject(whole)
-    ? Object.entries(part).every(([key, value]) => hasPart(whole[key], value))
-    : mismatches(part, whole).length === 0;
+/** An object may have more properties, at any depth. A list may have no more items. */
+export function hasPart(whole: Json | undefined, part: Json | undefined): boolean {
+  if (isObject(part) && isObject(whole))
+    return Object.entries(part).every(([key, value]) => hasPart(whole[key], value));
+  if (!Array.isArray(part) || !Array.isArray(whole)) return mismatches(part, whole).length === 0;
+  return part.length === whole.length && part.every((item, index) => hasPart(whole[index], item));
+}
 
 const withValues = (words: string, values: JsonObject) =>
   Object.keys(values).length > 0 ? `${words} with ${stringifyJson(values)}` : words;

@@ -18,9 +18,11 @@ interface InUse {
 
 const needsTempFolder = ({ call }: FileToRun) => stringifyJson(call).includes(TEMP_VARIABLE);
 
+const hostOf = ({ givenHost, server }: FileToRun) => (givenHost ?? server.client).as;
+
 function mayGoOn({ first, tempFolder, server }: InUse, next: FileToRun): boolean {
   const { env, shareServer } = next.call;
-  if (!server?.isUp || server.givenHost !== next.server.client.as) return false;
+  if (!server?.isUp || server.givenHost !== hostOf(next)) return false;
   const hasSameEnv = isDeepStrictEqual(first.call.env, env) && (!env || first.folder === next.folder);
   return shareServer
     ? (!env || hasSameEnv) && (tempFolder !== undefined || !needsTempFolder(next))
@@ -44,7 +46,7 @@ export class TestProcesses {
     const { id, name, runOn } = listed.entry;
     const last = this.inUse.get(id);
     if (last?.server && mayGoOn(last, toRun)) return last.server;
-    const key = stringifyJson([id, listed.client.as, call.env]);
+    const key = stringifyJson([id, hostOf(toRun), call.env]);
     if (this.failedStarts.has(key)) throw this.failedStarts.get(key);
     if (needsTempFolder(toRun) && runOn.kind !== 'local')
       throw new Fault('configuration', `${TEMP_VARIABLE} is on this machine, and ${name} runs elsewhere.`);
@@ -61,7 +63,7 @@ export class TestProcesses {
     listed.secrets.addEnvironment(
       Object.fromEntries(Object.keys(env).map((name) => [name, asString(env[name]) ?? ''])),
     );
-    next.server = new TestServer(listed, this.parts, { env, tempFolder });
+    next.server = new TestServer(listed, this.parts, { env, tempFolder }, toRun.givenHost);
     await this.start(next.server, toRun.isKept || listed.running !== undefined).catch((error) => {
       this.failedStarts.set(key, error);
       throw error;
@@ -77,7 +79,7 @@ export class TestProcesses {
 
   private async start(server: TestServer, isSecond: boolean): Promise<void> {
     const { original, entry, faults } = server;
-    if (original.isUp) original.recorder.event('Saved calls run apart from the running server, which keeps its state.');
+    if (original.isUp) original.recorder.event('Tests run apart from the running server, which keeps its state.');
     try {
       const { rpc } = await unlessAborted(server.start(), this.signal);
       void rpc.ended.then((fault) => fault && faults.add(fault.message));
@@ -87,7 +89,7 @@ export class TestProcesses {
       // What was on stdout came from the build tool.
       if (failure.buildErrors) original.log.clear('junk-output');
       if (!isSecond || failure.side !== 'process' || failure.buildErrors) throw error;
-      const hint = `Saved calls start a process of their own. If the running ${entry.name} holds a port or a lock, stop it, or give the file an "env" with another.`;
+      const hint = `Tests start a process of their own. If the running ${entry.name} holds a port or a lock, stop it, or give a saved call an "env" with another.`;
       throw Fault.from({ hint, ...failure });
     }
   }

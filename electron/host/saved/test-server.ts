@@ -1,5 +1,6 @@
 import { processOf } from '#shared/config/definition.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
+import type { HostName } from '#shared/hosts.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import type { ServerEntry } from '../config/entry.ts';
@@ -29,9 +30,11 @@ export interface FileToRun {
   folder: string;
   /** Another process keeps the server running. */
   isKept?: boolean;
+  /** The host to connect as, whatever the listed server is connected as. */
+  givenHost?: { as?: HostName };
 }
 
-/** A process that only saved calls use. Its runs, traffic and problems show under the listed server. */
+/** A process that only saved calls and evals use. Its runs, traffic and problems show under the listed server. */
 export class TestServer extends Server {
   /** A tool that is not read-only was called. */
   mayHaveState = false;
@@ -47,12 +50,13 @@ export class TestServer extends Server {
     readonly original: Server,
     parts: RunnerParts,
     forTest: ServerEntry['forTest'],
+    givenHost: FileToRun['givenHost'] = original.client,
   ) {
     // It leaves the window's lists alone.
     const services = { ...parts.services, listCache: undefined };
     super({ ...original.entry, forTest }, { ...parts, services }, () => false, original.secrets);
     this.givenProtocol = original.givenProtocol;
-    this.givenHost = original.client.as;
+    this.givenHost = givenHost.as;
     this.signIn = original.signIn;
     this.authorizerBefore = original.signIn.authorizer;
     this.log.listeners.add(original.log.report).add(({ level, message }) => {
@@ -66,7 +70,7 @@ export class TestServer extends Server {
     if (definition.transport === 'stdio' || !definition.launch) return launch;
     // Calls would go to the process that has the port, and not to ours.
     if (await knock(parseEndpoint(definition.url, definition.headers))) return launch;
-    throw new Fault('process', `Saved calls start a server of their own, and ${launch.preview.target} is taken.`, {
+    throw new Fault('process', `Tests start a server of their own, and ${launch.preview.target} is taken.`, {
       hint: `Stop ${this.entry.name}, and run them again.`,
     });
   }
