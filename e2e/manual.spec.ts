@@ -70,8 +70,8 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
   const { run, options } = shellIn(sandbox);
   await run('mcp-workbench test --trust --update');
 
-  // The other tests open the window and install, two pages have their own, and `test --watch` never ends.
-  const lines = PAGES.filter((page) => !['docs/first-server.md', 'docs/agents.md'].includes(page))
+  // The other tests open the window and install, three pages have their own, and `test --watch` never ends.
+  const lines = PAGES.filter((page) => !['docs/first-server.md', 'docs/agents.md', 'docs/evals.md'].includes(page))
     .flatMap(scriptsOf)
     .flatMap((script) => script.trim().split('\n'))
     .filter((line) => !/^(npm |mcp-workbench \. )/.test(line))
@@ -90,7 +90,7 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
 });
 
 test('each file that the manual shows is read as it says', async ({ sandbox, cli }) => {
-  const documents = PAGES.filter((page) => page !== 'docs/app-tests.md').flatMap(documentsOf);
+  const documents = PAGES.filter((page) => !['docs/app-tests.md', 'docs/evals.md'].includes(page)).flatMap(documentsOf);
   const take = (sign: string) => documents.filter((text) => text.includes(sign));
   const [configurations, [policy], [project], [call], tapped, [hosts]] = [
     '"servers"',

@@ -38,7 +38,7 @@ export async function startModelEndpoint() {
   const answers = [];
   const requests: string[] = [];
   let abandoned = 0;
-  let script;
+  let script: (body) => unknown;
   const server = createServer(async (request, response) => {
     const provider = request.url.split('/')[1];
     const key = request.headers[KEY_HEADERS[provider] ?? 'authorization']?.replace('Bearer ', '');

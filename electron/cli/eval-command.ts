@@ -57,11 +57,14 @@ async function runFiles(paths: string[], target: Target, options: EvalOptions, s
 
   let plan: EvalPlan | undefined;
   let runs: EvalRun[] = [];
+  let planned = 0;
   try {
+    const models = files.length > 0 ? await modelsToAsk(host.models, options) : [];
+    planned = models.length * files.flatMap(({ suite }) => suite.cases).length;
     showProgress('Connecting');
     runs = await runEvals(host, {
       ...{ files, signal, as: options.as, allow: options.allow, trials: options.trials ?? TRIALS.usual },
-      models: files.length > 0 ? await modelsToAsk(host.models, options) : [],
+      models,
       onPlan(made) {
         plan = made;
         for (const { file, caseIndex, failure } of made.problems)
@@ -87,7 +90,7 @@ async function runFiles(paths: string[], target: Target, options: EvalOptions, s
 
   const results = [...unread, ...runs.flatMap(testCasesOf)];
   const hasPassed = results.length > 0 && !signal.aborted && results.every(({ trouble }) => !trouble);
-  const summary = summarize(runs, read.length, problems.length);
+  const summary = summarize(runs, planned, problems.length);
   const shown = host.secrets.hide(problems).map((problem) => ({ ...problem, file: path.relative('.', problem.file) }));
   const json = { passed: hasPassed, summary, requests: plan?.requests, ...asJson(runs), problems: shown };
   await printResult(`${options.json ? stringifyJson(json) : summary}\n`);

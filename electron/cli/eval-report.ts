@@ -91,14 +91,15 @@ export function describeRun(run: EvalRun): string {
   return `${[`${path.relative('.', file)} with ${askedIn(run)}`, ...indented(lines)].join('\n')}\n`;
 }
 
-export function summarize(runs: EvalRun[], files: number, malformed: number): string {
-  if (files === 0) return `No eval (*${EVAL_SUFFIX}) was found. A turn of the chat can be saved as one.`;
+export function summarize(runs: EvalRun[], planned: number, malformed: number): string {
+  if (planned + malformed === 0) return `No eval (*${EVAL_SUFFIX}) was found. A turn of the chat can be saved as one.`;
   const count = (wanted: CaseResult['status']) =>
     runs.flatMap(({ cases }) => cases).filter(({ status }) => status === wanted).length;
+  const left = planned - count('passed') - count('failed') - count('invalid');
   return [
     `${count('passed')} passed, ${count('failed')} failed`,
     count('invalid') > 0 && `${count('invalid')} invalid`,
-    count('unfinished') > 0 && `${count('unfinished')} not run to the end`,
+    left > 0 && `${left} not run to the end`,
     malformed > 0 && plural(malformed, 'malformed file'),
   ]
     .filter(Boolean)
