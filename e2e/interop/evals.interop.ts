@@ -11,7 +11,8 @@ const QUESTIONS = [
 ];
 
 test('a model scores a well-described server above the same server, scrambled', async ({ sandbox, cli }) => {
-  const { address, name, description, stop } = await serveWithLlamaCpp(TOOL_MODEL);
+  // A call is shorter than this, and an answer in words could take minutes.
+  const { address, name, description, stop } = await serveWithLlamaCpp(TOOL_MODEL, { 'n-predict': 48 });
   against(description);
 
   async function score(...args: string[]) {

@@ -149,7 +149,7 @@ export async function serveWithOllama(model: Model): Promise<ServedModel> {
   return { address, stop, name: `${model.name}:latest`, description: describe(`Ollama ${version}`, model) };
 }
 
-export async function serveWithLlamaCpp(model: Model): Promise<ServedModel> {
+export async function serveWithLlamaCpp(model: Model, more = {}): Promise<ServedModel> {
   const [program, home, port] = [await installLlamaCpp(), await install(model), await freePort()];
   const options = {
     model: filesIn(home).model,
@@ -162,6 +162,7 @@ export async function serveWithLlamaCpp(model: Model): Promise<ServedModel> {
     parallel: 1,
     temp: 0,
     seed: 1,
+    ...more,
   };
   const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, String(value)]);
   const { stop } = await startProcess(program, ['--jinja', '--offline', ...args], { ready: /server is listening/ });

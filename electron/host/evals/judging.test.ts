@@ -24,7 +24,7 @@ test('a verdict waits for the answer where a forbidden call or the text could st
   const [evalCase, choices] = [{ prompt: 'p', calls: [{ tool: 'a' }] }, [made('a')]];
   const more = [{}, { forbid: ['b'] }, { answerContains: 'x' }, { calls: [] }];
   expect(more.map((fields) => isDecided({ ...evalCase, ...fields }, choices))).toEqual([true, false, false, true]);
-  expect(judge({ ...evalCase, answerContains: ['MILK', 'eggs'] }, choices, 'Milk.').reasons).toEqual([
+  expect(judge({ ...evalCase, answerContains: ['CAFE\u0301', 'eggs'] }, choices, 'Café.').reasons).toEqual([
     'Its answer lacks "eggs".',
   ]);
   expect(judge({ ...evalCase, answerContains: 'x' }, choices).reasons).toHaveLength(1);

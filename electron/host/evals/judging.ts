@@ -12,6 +12,8 @@ export interface Choice {
   refusal?: string;
 }
 
+const folded = (text: string) => text.normalize().toLowerCase();
+
 const fits = ({ tool, arguments: part = {} }: ExpectedCall, choice: Choice) =>
   choice.tool === tool && !choice.refusal && hasPart(tryParseJson(choice.arguments), part);
 
@@ -65,7 +67,7 @@ export function judge(evalCase: EvalCase, choices: Choice[], answer?: string): P
     }
   }
   for (const chosen of unwanted) if (!confusions.some((each) => each.chosen === chosen)) confusions.push({ chosen });
-  const lacking = [answerContains].flat().filter((text) => !answer?.toLowerCase().includes(text.toLowerCase()));
+  const lacking = [answerContains].flat().filter((text) => !folded(answer ?? '').includes(folded(text)));
   if (answer !== undefined) reasons.push(...lacking.map((text) => `Its answer lacks ${JSON.stringify(text)}.`));
   else if (lacking.length > 0 && unwanted.size === 0) reasons.push('It went on calling tools, and gave no answer.');
   return { reasons: [...new Set(reasons)], confusions };
