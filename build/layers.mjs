@@ -10,7 +10,7 @@ import path from 'node:path';
 const LAYERS = {
   renderer: `
     host ui editor form window viewers
-    sign-in config gallery traffic hosts report server questions apps chat item saved tree
+    sign-in config gallery traffic hosts report server questions apps chat item saved evals tree
     shell main.tsx`,
   'electron/host': `
     hash.ts waiting.ts paths.ts services.ts storage secrets traffic transports protocol hosts

@@ -2,12 +2,13 @@ import * as z from 'zod/mini';
 import { APP_METHODS, type FrameEvent, type OpenedApp } from './apps/app.ts';
 import type { LoggedValue } from './apps/console.ts';
 import type { Deed, Watched } from './apps/recording.ts';
-import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
+import type { ChatMessage, ConversationSummary, PickerServer, totalsOf } from './chat.ts';
 import type { Latency, Report } from './checks.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
 import type { CommandId } from './commands.ts';
 import { type ConfigProblem, DESTINATIONS, type RunOn } from './config/definition.ts';
 import { EXPORT_FORMATS, type Format } from './config/formats.ts';
+import type { EvalTable, RunDetail, TurnCase } from './evals/window.ts';
 import type { Failure, Issue, SchemaVerdict } from './failure.ts';
 import type { GalleryPage } from './gallery.ts';
 import type { HostSummary, HostsVerdict, SeenBy } from './host-views.ts';
@@ -115,6 +116,8 @@ const saving = {
   /** By run. */
   apps: z.optional(z.record(text, shownApp)),
 };
+
+const casePlace = z.strictObject({ index: id, key: text });
 
 const trafficFilter = z.partial(
   z.strictObject({
@@ -356,6 +359,24 @@ export const REQUESTS = {
   'chat.tools': returning<PickerServer[]>()({}),
   'chat.toolTotals': returning<ReturnType<typeof totalsOf>>()({}),
   'chat.pick': action({ ...server, isOn: z.boolean(), except: z.array(text) }),
+
+  'evals.scan': action({}),
+  'evals.table': returning<EvalTable>()(file),
+  /** Without a key, of all the cases. */
+  'evals.detail': returning<RunDetail | undefined>()({ ...file, runId: text, key: z.optional(text) }),
+  'evals.trial': returning<ChatMessage[] | undefined>()({ id: text }),
+  /** An `EvalCase` as JSON, which is how the other requests take one. */
+  'evals.case': returning<string>()({ ...file, place: casePlace }),
+  'evals.caseOfTurn': returning<TurnCase>()({ messageId: id, serverId: z.optional(text) }),
+  /** Returns the file. */
+  'evals.create': returning<string>()({ ...server, name: text, text }),
+  'evals.put': action({ ...file, text, place: z.optional(casePlace) }),
+  'evals.remove': action({ ...file, place: casePlace }),
+  /** No model is asked before `evals.start`. */
+  'evals.prepare': action({ ...file, modelIds: z.array(text), trials: id, as: z.optional(host), allow: z.array(text) }),
+  'evals.start': action({}),
+  'evals.cancel': action({}),
+
   'models.add': returning<{ isKeyKept: boolean }>()({
     name: text,
     api: z.enum(MODEL_APIS),

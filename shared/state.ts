@@ -1,6 +1,7 @@
 import type { ChatMessage, ChatState } from './chat.ts';
 import type { ClientOptions } from './client-options.ts';
 import type { ConfigProblem, InputDefinition, LaunchPreview, RunOn, Source, Transport } from './config/definition.ts';
+import type { EvalsState } from './evals/window.ts';
 import type { Failure, Problem } from './failure.ts';
 import type { RealRunView } from './host-views.ts';
 import type { ListKind, ProtocolChoice } from './mcp.ts';
@@ -142,6 +143,7 @@ interface Values {
   /** `revision` changes whenever stored traffic or runs do. */
   store: { revision: number; evicted: number; evictedRuns: number };
   savedCalls: SavedFile[];
+  evals: EvalsState;
   /** The names of the servers in opened exports, by id. */
   importedServers: Record<string, string>;
   /** Asks the window to show a server. */
@@ -208,6 +210,7 @@ export function initialState(): HostState {
     store: { revision: 0, evicted: 0, evictedRuns: 0 },
     reveal: null,
     savedCalls: [],
+    evals: { files: [], revision: 0 },
     importedServers: {},
     servers: {},
     runs: {},

@@ -120,7 +120,7 @@ for (const scale of [1, 10]) {
     });
     await report('  a keystroke in its filter', async () => {
       await main.getByRole('searchbox', { name: 'Find a tool' }).clear();
-      return measure(page, 'v', shows('.hosts-names', ' of '));
+      return measure(page, 'v', shows('.matrix-names', ' of '));
     });
     await instrument(workbench);
     for (const [label, request, input] of [

@@ -1,4 +1,4 @@
-// Every screen, in four walks. Each stops at a screen once its landmark is there.
+// Every screen, in five walks. Each stops at a screen once its landmark is there.
 
 import { startProtectedServer } from './protected-server.ts';
 import { startRegistry } from './registry.ts';
@@ -207,4 +207,44 @@ async function hosts({ launch, sandbox }, stop) {
   await at('a host that is not installed', dialog.getByText('npm install -g opencode-ai'));
 }
 
-export const TOURS = { project, demo, outside, hosts };
+async function evals({ launch, sandbox, model }, stop) {
+  sandbox.write('project/.vscode/mcp.json', { servers: { chores: entry('chores-server.mjs') } });
+  sandbox.write('project/description.txt', 'Lists things.');
+  const workbench = await launch([sandbox.project]);
+  const { page, main, dialog } = workbench;
+  const { at } = stopping(workbench, stop);
+  const call = (tool: string) => ({ calls: [[`mcp_chores_${tool}`, '{"due":"today"}']] });
+  await workbench.trustAndStart('chores');
+  await workbench.command('Show Evals');
+  await at('no evals', workbench.button('Write a Case…'));
+  await model.addTo(workbench);
+  model.willAnswer(call('list_chores'), { text: 'Water the plants.' });
+  await workbench.say('What is due today?');
+  await workbench.button('Save as an Eval Case…').click();
+  await at('eval case', dialog.getByLabel('Argument 1 value'));
+  await page.keyboard.press('Enter');
+  await at('eval not tried', main.getByText('Not tried yet'));
+  await workbench.button('Close chat').click();
+  await workbench.button('Run…').click();
+  await dialog.getByLabel('Grand-Thinker').check();
+  await dialog.getByLabel('Trials a case').fill('1');
+  await at('eval options', dialog.getByLabel('delete_chores'));
+  await page.keyboard.press('Enter');
+  await at('eval plan', workbench.button('Start Trials'));
+  model.willAnswer(call('list_chores'), call('delete_chores'), { text: 'Done.' });
+  await page.keyboard.press('Enter');
+  await main.getByRole('gridcell', { name: /^failed/ }).last().click();
+  await at('eval results', main.getByText('in place of'));
+  await main.getByRole('button', { name: /^1 failed/ }).click();
+  await at('eval trial', main.getByText('Done.'));
+  sandbox.write('project/description.txt', 'Lists the chores that are due.');
+  model.willAnswer({ status: 403 }, call('list_chores'));
+  await workbench.button('Run…').click();
+  await workbench.button('Count Requests').click();
+  await workbench.button('Start Trials').click();
+  await at('eval compared', main.getByText('could be chance'));
+  await main.getByRole('columnheader', { name: /run error/ }).click();
+  await at('eval outage', main.getByRole('alert'));
+}
+
+export const TOURS = { project, demo, outside, hosts, evals };

@@ -1,5 +1,6 @@
 import { LoaderCircle, MessagesSquare, Paperclip } from 'lucide-react';
-import { memo, type PropsWithChildren, useDeferredValue, useEffect, useRef, useState } from 'react';
+import { Fragment, memo, type PropsWithChildren, useDeferredValue, useEffect, useRef, useState } from 'react';
+import { create } from 'zustand';
 import type { Attachment, ChatMessage } from '#shared/chat.ts';
 import { formatCount, truncate } from '#shared/format.ts';
 import { request } from '../host/request.ts';
@@ -10,7 +11,7 @@ import { FailureCard, Note } from '../ui/Callout.tsx';
 import { Empty } from '../ui/page.tsx';
 import { canRenderMarkdown, Markdown } from '../viewers/Markdown.tsx';
 import { TextView } from '../viewers/TextView.tsx';
-import { CommandButton } from '../window/commands.tsx';
+import { CommandButton, runCommand } from '../window/commands.tsx';
 import { AnswerForm } from './AnswerForm.tsx';
 import { CallCard } from './CallCard.tsx';
 import { focusChat, inChat } from './store.ts';
@@ -75,7 +76,7 @@ function Footer({ message: { usage, requestId, text, status } }: { message: Chat
   );
 }
 
-const MessageView = memo(({ message }: { message: ChatMessage }) => {
+export const MessageView = memo(({ message }: { message: ChatMessage }) => {
   const { role, author, attachments = [], calls = [], reasoning = [], status, failure, note, requestId } = message;
   const text = useDeferredValue(message.text);
   const thoughts = reasoning.map((thought) => thought.text).join('\n');
@@ -137,6 +138,23 @@ function NextStep({ last }: { last: ChatMessage }) {
   );
 }
 
+/** The message whose turn is about to be saved. Without one, it is the last. */
+export const useTurnToSave = create<{ messageId?: number }>(() => ({}));
+
+function SaveTurn({ messageId }: { messageId: number }) {
+  function save() {
+    useTurnToSave.setState({ messageId });
+    runCommand('saveEvalCase');
+  }
+  return (
+    <div className="row message-foot" style={{ marginTop: -10 }}>
+      <LinkButton title="Test whether models make the calls of this turn" onClick={save}>
+        Save as an Eval Case…
+      </LinkButton>
+    </div>
+  );
+}
+
 export function Transcript() {
   const messages = Object.values(useHost((state) => state.messages));
   const isBusy = useHost((state) => state.chat.isBusy);
@@ -148,6 +166,8 @@ export function Transcript() {
     if (isBusy) scroller.current?.scrollTo({ top: 0 });
   }, [isBusy]);
   if (!last) return <Introduction />;
+  const endsTurn = ({ id, role }: ChatMessage) =>
+    role === 'assistant' && (id === last.id ? !isBusy : messages[id + 1]?.role === 'user');
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
     <div ref={scroller} className="transcript" role="log" aria-label="Conversation" aria-busy={isBusy} tabIndex={0}>
@@ -156,7 +176,10 @@ export function Transcript() {
           <Button onClick={() => setShown(shown + MESSAGES_AT_A_TIME)}>Show Earlier Messages</Button>
         )}
         {messages.slice(-shown).map((message) => (
-          <MessageView key={message.id} message={message} />
+          <Fragment key={message.id}>
+            <MessageView message={message} />
+            {endsTurn(message) && <SaveTurn messageId={message.id} />}
+          </Fragment>
         ))}
         {!isBusy && <NextStep key={`after ${last.id}`} last={last} />}
       </div>

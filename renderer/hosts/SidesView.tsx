@@ -1,3 +1,4 @@
+import './hosts.css';
 import { useMemo, useState } from 'react';
 import { plural } from '#shared/format.ts';
 import type { Sides } from '#shared/host-views.ts';
@@ -84,18 +85,25 @@ function Same({ lines, mayFold }: { lines: string[]; mayFold: boolean }) {
   );
 }
 
-/** What the server sent, beside what the model gets. Without the room for two columns, one is above the other. */
-export function SidesView({ sides: { lines, isCut }, label }: { sides: Sides; label: string }) {
+interface SidesViewProps {
+  sides: Sides;
+  label: string;
+  heads?: [string, string];
+}
+
+/** Two texts, by default the server's beside the model's. Without the room for two columns, one is above the other. */
+export function SidesView({ sides: { lines, isCut }, label, heads }: SidesViewProps) {
   const stretches = useMemo(() => stretchesOf(lines), [lines]);
   const getsNothing = lines.every((line) => line[0] === '-');
+  const [sent, got] = heads ?? ['The server sent', `The model gets${getsNothing ? ' nothing' : ''}`];
   return (
     <div className="sides-frame" role="group" aria-label={label}>
       <div className="sides-head">
         <span>
-          <span className="error">−</span> The server sent
+          <span className="error">−</span> {sent}
         </span>
         <span>
-          <span className="ok">+</span> The model gets{getsNothing && ' nothing'}
+          <span className="ok">+</span> {got}
         </span>
       </div>
       <div className="sides">

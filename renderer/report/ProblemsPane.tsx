@@ -48,12 +48,16 @@ export function useProblems(): PlacedProblem[] {
   const servers = useHost((state) => state.servers);
   const inConfiguration = useHost((state) => state.configProblems);
   const savedCalls = useHost((state) => state.savedCalls);
+  const evals = useHost((state) => state.evals.files);
   const reports = useReports();
   return useMemo(() => {
     const inFiles = [
       ...inConfiguration,
       ...savedCalls.flatMap(({ file, problem }) =>
         problem ? { ...problem, file, code: 'invalid-saved-call', level: 'error' as const } : [],
+      ),
+      ...evals.flatMap(({ file, problem }) =>
+        problem ? { ...problem, file, code: 'invalid-eval', level: 'error' as const } : [],
       ),
     ];
     const all: PlacedProblem[] = [
@@ -67,7 +71,7 @@ export function useProblems(): PlacedProblem[] {
       ...Object.values(servers).flatMap((server) => serverProblems(server, reports[server.id]?.report)),
     ];
     return all.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
-  }, [servers, inConfiguration, savedCalls, reports]);
+  }, [servers, inConfiguration, savedCalls, evals, reports]);
 }
 
 export function ProblemsPane({ problems }: { problems: PlacedProblem[] }) {

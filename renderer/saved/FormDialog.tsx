@@ -8,12 +8,13 @@ import { type Closable, Dialog } from '../ui/overlays.tsx';
 interface FormDialogProps extends Closable {
   title: string;
   children: ReactNode;
+  action?: string;
   isReady?: boolean;
   onSave(): Promise<unknown>;
 }
 
 /** Stays open, with what was typed, if saving fails. */
-export function FormDialog({ title, children, isReady = true, onSave, onClose }: FormDialogProps) {
+export function FormDialog({ title, children, action = 'Save', isReady = true, onSave, onClose }: FormDialogProps) {
   const id = useId();
   const [state, setState] = useState<Failure | 'saving'>();
   function save() {
@@ -24,7 +25,7 @@ export function FormDialog({ title, children, isReady = true, onSave, onClose }:
     <>
       <Button onClick={onClose}>Cancel</Button>
       <Button look="primary" type="submit" form={id} disabled={!isReady || state === 'saving'}>
-        Save
+        {action}
       </Button>
     </>
   );

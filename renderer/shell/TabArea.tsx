@@ -16,6 +16,7 @@ import {
   Settings,
   ShieldCheck,
   Store,
+  Target,
   UserRound,
   X,
 } from 'lucide-react';
@@ -47,6 +48,7 @@ const DebuggerPage = lazyComponent(() => import('../sign-in/DebuggerPage.tsx'));
 const ReportPage = lazyComponent(() => import('../report/ReportPage.tsx'));
 const HostsPage = lazyComponent(() => import('../hosts/HostsPage.tsx'));
 const SavedCallsPage = lazyComponent(() => import('../saved/SavedCallsPage.tsx'));
+const EvalsPage = lazyComponent(() => import('../evals/EvalsPage.tsx'));
 const ModelsPage = lazyComponent(() => import('../chat/ModelsPage.tsx'));
 
 function describePage(
@@ -66,6 +68,8 @@ function describePage(
       return [Columns3, `Hosts of ${serverName}`, <HostsPage key="hosts" serverId={page.serverId} />];
     case 'saved':
       return [FlaskConical, 'Saved Calls', <SavedCallsPage key="saved" />];
+    case 'evals':
+      return [Target, 'Evals', <EvalsPage key="evals" file={page.file} />];
     case 'add':
       return [Plus, 'Add Server', <AddServerPage key="add" />];
     case 'form':

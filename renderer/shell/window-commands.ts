@@ -6,6 +6,7 @@ import { openGallery } from '../gallery/GalleryPage.tsx';
 import { request } from '../host/request.ts';
 import { act, listedServers, stateLabel, useHost } from '../host/state.ts';
 import { showToolAsSeen } from '../item/RequestPane.tsx';
+import { EVAL_COMMANDS } from '../evals/commands.ts';
 import { SAVED_COMMANDS, saveCall } from '../saved/commands.ts';
 import { sendComposed } from '../traffic/ComposerPage.tsx';
 import { useTree } from '../tree/rows.ts';
@@ -127,6 +128,7 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
   ...CONFIG_COMMANDS,
   ...CHAT_COMMANDS,
   ...SAVED_COMMANDS,
+  ...EVAL_COMMANDS,
   addServer: { run: () => openPage({ type: 'add' }) },
   tryDemo: { run: () => act('servers.addDemo', {}) },
   closeTab: { applies: hasTab, run: () => closeTabs((tab) => tab === activeTab()) },
@@ -168,5 +170,5 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
     'traffic',
     'Every stored line of every server is deleted, and with them the timelines of runs.',
   ),
-  clearHistory: clearing('history', 'Every finished run is deleted with its answer. Drafts stay.'),
+  clearHistory: clearing('history', 'Every finished run is deleted with its answer, and so are the conversations of trials. Drafts stay.'),
 };

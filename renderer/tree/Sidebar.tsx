@@ -1,5 +1,5 @@
 import './tree.css';
-import { FlaskConical, Plus } from 'lucide-react';
+import { FlaskConical, Plus, Target } from 'lucide-react';
 import { type CSSProperties, type KeyboardEvent, useMemo } from 'react';
 import { flushSync } from 'react-dom';
 import { useShallow } from 'zustand/shallow';
@@ -154,6 +154,21 @@ function SavedCallsLink() {
   );
 }
 
+function EvalsLink() {
+  const { files, work } = useHost((state) => state.evals);
+  const malformed = files.filter(({ problem }) => problem).length;
+  if (files.length === 0) return null;
+  return (
+    <div className="sidebar-foot">
+      <Button look="quiet" icon={Target} onClick={() => runCommand('showEvals')}>
+        {plural(files.length, 'eval')}
+        {malformed > 0 && <span className="badge error">{malformed} malformed</span>}
+        {work?.state === 'running' && <span className="badge">running</span>}
+      </Button>
+    </div>
+  );
+}
+
 export function Sidebar() {
   const filter = useTree((state) => state.filter);
   const rows = useTreeRows();
@@ -188,6 +203,7 @@ export function Sidebar() {
       </div>
       <ServerTree rows={rows} />
       <SavedCallsLink />
+      <EvalsLink />
     </nav>
   );
 }

@@ -17,9 +17,11 @@ interface PairsEditorProps {
   /** Without it the rows are plain values. */
   hasNames?: boolean;
   isSecret?(pair: Pair): boolean;
+  /** The id of a datalist, which suggests values. */
+  list?: string;
 }
 
-export function PairsEditor({ label, noun, example, pairs, onChange, hasNames, isSecret }: PairsEditorProps) {
+export function PairsEditor({ label, noun, example, pairs, onChange, hasNames, isSecret, list }: PairsEditorProps) {
   return (
     <div role="group" aria-label={label} className="stack pairs" data-focus-scope>
       {pairs.map((pair, index) => (
@@ -39,6 +41,7 @@ export function PairsEditor({ label, noun, example, pairs, onChange, hasNames, i
             type={isSecret?.(pair) ? 'password' : 'text'}
             aria-label={`${noun} ${index + 1}${hasNames ? ' value' : ''}`}
             placeholder={pair.value === null ? 'removed from the environment' : example}
+            list={list}
             value={pair.value ?? ''}
             onChange={({ target }) => onChange(pairs.with(index, { ...pair, value: target.value }))}
           />

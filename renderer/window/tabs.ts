@@ -10,6 +10,7 @@ export type Page =
   | { type: 'form'; serverId?: string }
   | { type: 'file'; file: string }
   | { type: 'install'; manifest: string }
+  | { type: 'evals'; file?: string }
   | {
       type: 'add' | 'approvals' | 'settings' | 'gallery' | 'inputs' | 'accounts' | 'models' | 'model-request' | 'saved';
     };

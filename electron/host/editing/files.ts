@@ -5,7 +5,6 @@ import { FORMATS } from '#shared/config/formats.ts';
 import { hasMovableSecret, mayHoldSecret } from '#shared/config/secrets.ts';
 import type { FileCheck, OpenFile } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
-import { savedCallSchema } from '#shared/saved/format.ts';
 import type { Configuration } from '../config/configuration.ts';
 import { readSettings } from '../config/settings.ts';
 import type { Secrets } from '../secrets/secrets.ts';
@@ -28,10 +27,11 @@ interface Parts {
   secrets: Secrets;
   servers: { reload(): void };
   store: ValueStore;
-  saved: { has(file: string): boolean; problemsIn(text: string): ConfigProblem[]; scan(): void };
+  /** The kinds of file that test a server. */
+  tests: { has(file: string): boolean; schema(): string; problemsIn(text: string): ConfigProblem[]; scan(): void }[];
 }
 
-/** The editor. It reaches the settings, saved calls and the files that define servers, and no others. */
+/** The editor. It reaches the settings, saved calls, evals and the files that define servers, and no others. */
 export class FileEditor {
   /** With dots in it, a draft would spoil its file. So one that may hold a secret is kept only until quit. */
   private readonly unstored = new Map<string, string>();
@@ -39,22 +39,22 @@ export class FileEditor {
   constructor(private readonly parts: Parts) {}
 
   async read(file: string): Promise<OpenFile> {
-    const { store, saved } = this.parts;
+    const { store } = this.parts;
     const draft = this.unstored.get(file) ?? (await store.value(draftKey(file)));
     return {
       path: file,
       format: this.sourceAt(file)?.format,
-      schema: saved.has(file) ? savedCallSchema() : undefined,
+      schema: this.testsWith(file)?.schema(),
       text: readTextFile(file) ?? '',
       draft: draft ? JSON.parse(draft) : undefined,
     };
   }
 
   async check(file: string, text: string): Promise<FileCheck> {
-    const { configuration, saved } = this.parts;
+    const { configuration } = this.parts;
     const source = this.sourceAt(file);
     if (!source)
-      return { servers: [], problems: saved.has(file) ? saved.problemsIn(text) : readSettings(file, text).problems };
+      return { servers: [], problems: this.testsWith(file)?.problemsIn(text) ?? readSettings(file, text).problems };
     await loadLanguage(FORMATS[source.format].language);
     const read = readConfig(text, source.format, configuration.surroundingsOf(source));
     const servers = (read.servers ?? []).map((server) => ({
@@ -70,7 +70,7 @@ export class FileEditor {
 
   /** `base` is the text that was edited. */
   async write(file: string, text: string, base: string): Promise<void> {
-    const { servers, saved } = this.parts;
+    const { servers } = this.parts;
     this.sourceAt(file);
     editTextFile(file, (onDisk) => {
       if (onDisk !== base && onDisk !== text)
@@ -79,7 +79,7 @@ export class FileEditor {
     });
     await this.keepDraft(file, text, text);
     servers.reload();
-    if (saved.has(file)) saved.scan();
+    this.testsWith(file)?.scan();
   }
 
   keepDraft(file: string, text: string, base: string): Promise<void> {
@@ -89,10 +89,14 @@ export class FileEditor {
     return store.putValue(draftKey(file), mightHoldSecret(text + base) || secrets.hide(draft) !== draft ? '' : draft);
   }
 
+  private testsWith(file: string) {
+    return this.parts.tests.find((kind) => kind.has(file));
+  }
+
   private sourceAt(file: string) {
-    const { configuration, saved } = this.parts;
+    const { configuration } = this.parts;
     const source = configuration.files.find(({ path }) => path === file);
-    if (!source && file !== configuration.settingsFile && !saved.has(file))
+    if (!source && file !== configuration.settingsFile && !this.testsWith(file))
       throw new Fault('configuration', `${file} is not a file of this folder or profile.`);
     return source;
   }

@@ -22,9 +22,7 @@ export const targetsOf = (step: SavedStep): { kind: ListKind; key: string }[] =>
 
 export const targetOf = (step: SavedStep) => targetsOf(step)[0] as { kind: ListKind; key: string };
 
-export const savedCallsBelow = (folder: string) => filesBelow(folder, SAVED_SUFFIX);
-
-export const findSavedCalls = (folder: string) => [...savedCallsBelow(folder)].flat().sort();
+export const findSavedCalls = (folder: string) => [...filesBelow(folder, SAVED_SUFFIX)].flat().sort();
 
 function firstFlaw(value: unknown): Flaw | undefined {
   const ofFormat = formatFlaw(savedCall, SAVED_VERSION, value);

@@ -1,6 +1,8 @@
 // Which server a saved call names, and whether its project may use that one.
 
+import fs from 'node:fs';
 import path from 'node:path';
+import { Fault } from '#shared/failure.ts';
 import { SAVED_FOLDER } from '#shared/saved/format.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import type { ServerEntry } from '../config/entry.ts';
@@ -18,6 +20,14 @@ interface Parts {
 export function folderOf(file: string, otherwise = process.cwd()): string {
   const at = file.lastIndexOf(`${path.sep}${SAVED_FOLDER}${path.sep}`);
   return at > 0 ? file.slice(0, at) : otherwise;
+}
+
+/** The window knows only the servers of the open folder, and one of the same name further in is another. */
+export function refuseInnerProject(subject: string, folder: string, root: string): void {
+  if (folder !== root && ['.mcp.json', '.vscode/mcp.json'].some((name) => fs.existsSync(path.join(folder, name))))
+    throw new Fault('configuration', `${subject} is in ${folder}, which has servers of its own.`, {
+      hint: 'Open that folder to run it.',
+    });
 }
 
 /** A typed target has an owner only if it is kept for that folder. */

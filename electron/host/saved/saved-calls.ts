@@ -5,7 +5,7 @@ import type { Input, TrafficFilter } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
 import { asObject, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import type { CallSummary, FlowPlan, KeptState, Said, SavedEdit, ShownApp } from '#shared/saved/flow.ts';
-import { SAVED_FOLDER, type SavedStep } from '#shared/saved/format.ts';
+import { SAVED_FOLDER, SAVED_SUFFIX, type SavedStep, savedCallSchema } from '#shared/saved/format.ts';
 import { allSteps, type PictureMismatch, type SavedOutcome, type StepOutcome } from '#shared/saved/outcome.ts';
 import type { Page, TrafficRow } from '#shared/traffic.ts';
 import type { ServerEntry } from '../config/entry.ts';
@@ -35,11 +35,11 @@ const picturesIn = (outcome: SavedOutcome) => allSteps(outcome).flatMap(({ step 
 /** The saved calls of the open folders, for the window. Reading them runs nothing. */
 export class SavedCalls {
   private readonly known = new Map<string, Listed>();
-  private readonly finder = new Finder(() => this.scan());
+  private readonly finder = new Finder(SAVED_SUFFIX, () => this.scan());
+  readonly schema = savedCallSchema;
   private readonly verdicts: Verdicts;
   /** The run that each step was made from. */
   private readonly madeFrom = new Map<string, number>();
-  private searching?: Promise<void>;
 
   constructor(private readonly parts: Parts) {
     this.verdicts = new Verdicts(parts, this.known, () => this.publish());
@@ -77,12 +77,9 @@ export class SavedCalls {
 
   /** Looks for more of them, wherever `test` does. */
   async search(): Promise<void> {
-    const { roots } = this;
     this.scan();
-    this.searching ??= Promise.all(roots.map((root) => this.finder.search(root)))
-      .finally(() => (this.searching = undefined))
-      .then(() => (String(roots) === String(this.roots) ? this.scan() : this.search()));
-    await this.searching;
+    await this.finder.searchAll(() => this.roots);
+    this.scan();
   }
 
   summary(file: string): CallSummary {

@@ -1,6 +1,4 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
+import { Cancelled, failureOf } from '#shared/failure.ts';
 import { stringifyJson } from '#shared/json.ts';
 import type { SavedCall } from '#shared/saved/format.ts';
 import type { Rename, SavedFile, SavedOutcome } from '#shared/saved/outcome.ts';
@@ -8,7 +6,7 @@ import { hash } from '../hash.ts';
 import type { ServerRegistry } from '../servers/registry.ts';
 import type { Server } from '../servers/server.ts';
 import { mayRunUnasked, renamesBy, renamesOn } from './on-save.ts';
-import { confirmProject, isOfProject } from './projects.ts';
+import { confirmProject, isOfProject, refuseInnerProject } from './projects.ts';
 import { SavedCallRunner } from './runner.ts';
 import { SourceChanges } from './sources.ts';
 import type { RunnerParts } from './test-server.ts';
@@ -32,7 +30,7 @@ interface Verdict {
   basis: { file: string; definition: string; source: number };
 }
 
-const definitionOf = ({ entry }: Server) => hash(entry.id, entry.definition, entry.values, entry.version, entry.runOn);
+export const definitionOf = ({ entry }: Server) => hash(entry.id, entry.definition, entry.values, entry.version, entry.runOn);
 
 /** Runs saved calls for the window, and knows for how long each outcome holds. */
 export class Verdicts {
@@ -177,11 +175,7 @@ export class Verdicts {
 
   private async readied({ folder, root }: Listed, call: SavedCall, signal: AbortSignal): Promise<Server> {
     const { servers, launcher } = this.parts;
-    const hasOwnServers = ['.mcp.json', '.vscode/mcp.json'].some((name) => fs.existsSync(path.join(folder, name)));
-    if (folder !== root && hasOwnServers)
-      throw new Fault('configuration', `This saved call is in ${folder}, which has servers of its own.`, {
-        hint: 'Open that folder to run it.',
-      });
+    refuseInnerProject('This saved call', folder, root);
     const server = servers.named(call.server);
     await confirmProject(this.parts, server.entry, folder, signal);
     await this.sources.watch(server, launcher.resolve(server.entry).definition);

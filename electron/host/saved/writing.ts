@@ -20,6 +20,7 @@ import {
 import { without } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { createTextFile, editJsoncFile } from '../storage/text-file.ts';
+import type { Read } from './checked-files.ts';
 import { parseSavedCall, readSavedCall } from './files.ts';
 import { withFolderVariable } from './folder-variable.ts';
 import { isIdName } from './links.ts';
@@ -76,13 +77,13 @@ export function stepOf(
   };
 }
 
-export function fileNamed(folder: string, given: string): string {
-  const name = given.endsWith(SAVED_SUFFIX) ? given.slice(0, -SAVED_SUFFIX.length) : given;
+export function fileNamed(folder: string, given: string, { suffix = SAVED_SUFFIX, noun = 'a saved call' } = {}): string {
+  const name = given.endsWith(suffix) ? given.slice(0, -suffix.length) : given;
   if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,79}$/u.test(name) || /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name))
-    throw new Fault('configuration', `"${truncate(given, 100)}" cannot be the name of a saved call.`, {
+    throw new Fault('configuration', `"${truncate(given, 100)}" cannot be the name of ${noun}.`, {
       hint: 'Use up to 80 letters, digits, spaces, dots, _ and -, and begin with a letter or a digit.',
     });
-  return path.join(folder, SAVED_FOLDER, name + SAVED_SUFFIX);
+  return path.join(folder, SAVED_FOLDER, name + suffix);
 }
 
 /** A file that is not there yet, for a call of this tool, prompt or URI. */
@@ -109,22 +110,38 @@ export function callIn(file: string): SavedCall {
   return call;
 }
 
+/** The text, if it is fit to be written. */
+export function checkedEdit(file: string, changed: string, parse: (text: string) => Read<unknown>): string {
+  const flaw = parse(changed).problem?.message;
+  if (flaw) throw new Fault('configuration', `${file} was not changed, because afterwards ${flaw}`);
+  if (Buffer.byteLength(changed) > LIMITS.configBytes)
+    throw new Fault('configuration', `${file} was not changed: it may be ${formatMebibytes(LIMITS.configBytes)}.`);
+  return changed;
+}
+
 /** A file that has an error is left alone, and none is given one. */
-export function editSavedCall(file: string, change: (text: string, call: SavedCall) => string): void {
+export function editChecked<Value>(
+  file: string,
+  parse: (text: string) => Read<Value>,
+  change: (text: string, value: Value) => string,
+): void {
   editJsoncFile(file, (text) => {
-    const { call, problem } = parseSavedCall(text);
-    if (!call)
+    const { value, problem } = parse(text);
+    if (problem)
       throw new Fault(
         'configuration',
         `${file}:${problem.line} was not changed, because it has an error: ${problem.message}`,
       );
-    const changed = change(text, call);
-    const flaw = parseSavedCall(changed).problem?.message;
-    if (flaw) throw new Fault('configuration', `${file} was not changed, because afterwards ${flaw}`);
-    if (Buffer.byteLength(changed) > LIMITS.configBytes)
-      throw new Fault('configuration', `${file} was not changed: it may be ${formatMebibytes(LIMITS.configBytes)}.`);
-    return changed;
+    return checkedEdit(file, change(text, value), parse);
   });
+}
+
+export function editSavedCall(file: string, change: (text: string, call: SavedCall) => string): void {
+  const parse = (text: string): Read<SavedCall> => {
+    const { call, problem } = parseSavedCall(text);
+    return call ? { value: call } : { problem };
+  };
+  editChecked(file, parse, change);
 }
 
 /** `all` has the set-up and the steps, and may go on with new ones. */

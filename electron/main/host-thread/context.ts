@@ -1,6 +1,7 @@
 import type { PendingQuestions } from '../../host/approvals/pending-questions.ts';
 import type { Apps } from '../../host/apps/apps.ts';
 import type { Chat } from '../../host/chat/chat.ts';
+import type { WindowEvals } from '../../host/evals/for-window.ts';
 import type { Host } from '../../host/host.ts';
 import type { LatestRealRuns } from '../../host/real-hosts/latest-runs.ts';
 import type { Taps } from '../../host/recordings/taps.ts';
@@ -18,6 +19,7 @@ export interface WindowContext {
   chat: Chat;
   apps: Apps;
   saved: SavedCalls;
+  evals: WindowEvals;
   taps: Taps;
   realRuns: LatestRealRuns;
   questions: PendingQuestions;

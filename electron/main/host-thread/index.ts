@@ -8,6 +8,7 @@ import { PendingQuestions } from '../../host/approvals/pending-questions.ts';
 import { Apps } from '../../host/apps/apps.ts';
 import { answerRequest, appHandlers } from '../../host/apps/page-requests.ts';
 import { Chat } from '../../host/chat/chat.ts';
+import { WindowEvals } from '../../host/evals/for-window.ts';
 import { createHost, type Host } from '../../host/host.ts';
 import { loginShellEnvironment } from '../../host/launch/login-shell.ts';
 import { LatestRealRuns } from '../../host/real-hosts/latest-runs.ts';
@@ -20,6 +21,7 @@ import type { SchemaThread } from '../schema-thread.ts';
 import { type Remote, serveParent, startThread } from '../threads.ts';
 import { chatHandlers } from './chat-handlers.ts';
 import type { WindowContext } from './context.ts';
+import { evalHandlers } from './eval-handlers.ts';
 import { otherHostHandlers } from './other-host-handlers.ts';
 import { recordingHandlers, restoreImportedNames } from './recording-handlers.ts';
 import { runHandlers } from './run-handlers.ts';
@@ -78,7 +80,7 @@ const hostThread = {
   open: (request: OpenRequest) => ready.then(() => open(context, request)).catch(showNotice),
   async shutDown(): Promise<void> {
     await ready;
-    await Promise.all([chat.stop(), taps.stop(), realRuns.stop()]);
+    await Promise.all([chat.stop(), evals.stop(), taps.stop(), realRuns.stop()]);
     await host.servers.stopAll();
     saveStateFiles();
     await store.close();
@@ -91,6 +93,7 @@ const drafts = new Drafts(store, host.secrets);
 const chat = new Chat(host, store);
 const apps: Apps = new Apps({ ...host, chat, drafts, saveFile: (name, content) => saveFile(desktop, name, content) });
 const saved = new SavedCalls(host);
+const evals = new WindowEvals(host, store.saveTrial);
 const taps = new Taps(
   {
     dataFolder,
@@ -105,12 +108,13 @@ const taps = new Taps(
   store,
 );
 const realRuns = new LatestRealRuns(host);
-const context: WindowContext = { host, drafts, chat, apps, saved, taps, realRuns, questions, store, state, desktop };
+const context: WindowContext = { host, drafts, chat, apps, saved, evals, taps, realRuns, questions, store, state, desktop };
 const handlers: Handlers = {
   ...windowHandlers(context),
   ...serverHandlers(context),
   ...runHandlers(context),
   ...chatHandlers(context),
+  ...evalHandlers(context),
   ...appHandlers(apps),
   ...recordingHandlers(context),
   ...otherHostHandlers(context),

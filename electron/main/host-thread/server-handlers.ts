@@ -82,7 +82,7 @@ export function serverHandlers(context: WindowContext) {
     async 'servers.edit'({ serverId, ...edit }) {
       const before = entryOf(serverId);
       await saveFields(host, serverId, edit);
-      if (edit.name !== before.name) saved.renameServer(before, edit.name);
+      if (edit.name !== before.name) for (const tests of [saved, context.evals]) tests.renameServer(before, edit.name);
       show([serverId]);
     },
     'servers.moveSecrets': ({ serverId }) => moveSecrets(host, serverId),

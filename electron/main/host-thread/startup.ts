@@ -33,6 +33,7 @@ export function openWorkspace(context: WindowContext, location: string | null): 
   const { host, store, state } = context;
   host.servers.openWorkspace(location);
   void context.saved.search();
+  void context.evals.search();
   const opened = host.configuration.workspace?.path;
   const recentWorkspaces = [...new Set([opened ?? [], state.current.recentWorkspaces].flat())].slice(0, RECENT_KEPT);
   state.publish({ recentWorkspaces });

@@ -80,6 +80,8 @@ export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore 
   saveMessage: ChatStore['saveMessage'] = (...saved) => void this.guarded(this.remote.saveMessage(...saved));
   messages = (conversationId: string) => this.remote.messages(conversationId);
 
+  saveTrial = (id: string, messages: string) => void this.guarded(this.remote.saveTrial(id, messages));
+
   async deleteConversation(id: string): Promise<void> {
     await this.writing;
     const runIds = await this.remote.deleteConversation(id);

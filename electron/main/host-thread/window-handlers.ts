@@ -22,7 +22,7 @@ export function windowHandlers(context: WindowContext) {
   const { host, questions, store, drafts, saved, state, desktop } = context;
   const { configuration } = host;
   const { profiles } = configuration;
-  const editor = new FileEditor({ ...host, store, saved });
+  const editor = new FileEditor({ ...host, store, tests: [saved, context.evals] });
   const unsent = new Map<string, string>();
   return {
     'state.subscribe'() {

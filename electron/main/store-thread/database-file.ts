@@ -35,6 +35,8 @@ export const MIGRATIONS = [
      (SELECT total(octet_length(run)) + total(octet_length(response)) FROM runs), 0,
      (SELECT 2 * freelist_count > page_count FROM pragma_freelist_count, pragma_page_count)
    );`,
+  // `upTo` is the size of this trial and of all that were ever stored before it.
+  `CREATE TABLE trials (upTo INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, messages TEXT NOT NULL);`,
 ];
 
 function versionOf(connection: DatabaseSync): number {

@@ -10,6 +10,7 @@ import { TrafficTable } from './traffic-table.ts';
 
 /** What a line or a run takes in memory besides its text. */
 const OVERHEAD_BYTES = 1000;
+const TRIAL_BYTES = 64 * 2 ** 20;
 
 export interface ListCount {
   serverId: string;
@@ -82,7 +83,26 @@ export function openStore(file: string, onChange: StoreListener['storeChanged'] 
       changed();
     },
     ...runQueries(database),
-    clearRuns: () => erase(runs.clear),
+    /** The conversations of trials repeat their runs' answers, so they go too. */
+    clearRuns: () =>
+      erase(() => {
+        runs.clear();
+        sql('DELETE FROM trials').run();
+      }),
+
+    trial: (id: string) => sql('SELECT messages FROM trials WHERE id = ?').get(id)?.messages as string | undefined,
+    /** The oldest make room. */
+    saveTrial(id: string, messages: string, limitBytes = TRIAL_BYTES) {
+      const bytes = Buffer.byteLength(messages) + OVERHEAD_BYTES;
+      const last = '(SELECT coalesce(max(upTo), 0) FROM trials)';
+      database.write({
+        bytes,
+        apply() {
+          sql(`REPLACE INTO trials VALUES (${last} + ?, ?, ?)`).run(bytes, id, messages);
+          sql(`DELETE FROM trials WHERE upTo <= ${last} - ?`).run(limitBytes);
+        },
+      });
+    },
 
     list: (serverId: string, kind: ListKind) =>
       sql('SELECT items FROM lists WHERE serverId = ? AND kind = ?').get(serverId, kind)?.items as string | undefined,

@@ -1,0 +1,51 @@
+import { create } from 'zustand';
+import type { ListedEval } from '#shared/evals/window.ts';
+import { useTurnToSave } from '../chat/Transcript.tsx';
+import { request } from '../host/request.ts';
+import { act, useHost } from '../host/state.ts';
+import { lazyComponent } from '../ui/lazy.tsx';
+import { showOverlay } from '../ui/overlays.tsx';
+import { type Commands, openPalette, type WindowCommand } from '../window/commands.tsx';
+import { openPage, useTabs } from '../window/tabs.ts';
+
+export const CaseDialog = lazyComponent(() => import('./CaseDialog.tsx'));
+const RunDialog = lazyComponent(() => import('./RunDialog.tsx'));
+
+/** By file. Without a row it is all the cases, and without a column the first. */
+export const usePlaces = create<Record<string, { row?: number; column?: string } | undefined>>(() => ({}));
+
+const host = useHost.getState;
+
+window.addEventListener('focus', () => act('evals.scan', {}));
+
+export function showEvals(file?: string): void {
+  const [shown] = useTabs.getState().tabs.flatMap(({ page }) => (page.type === 'evals' ? page : []));
+  openPage({ type: 'evals', file: file ?? host().evals.work?.file ?? shown?.file });
+}
+
+export function runEval(listed: ListedEval): void {
+  showEvals(listed.file);
+  showOverlay(RunDialog, { listed });
+}
+
+async function saveTurn(): Promise<void> {
+  const { messageId = Object.keys(host().messages).length } = useTurnToSave.getState();
+  useTurnToSave.setState({}, true);
+  const turn = await request('evals.caseOfTurn', { messageId });
+  showOverlay(CaseDialog, { ...turn, messageId });
+}
+
+const runnable = () => host().evals.files.filter(({ problem }) => !problem);
+
+export const EVAL_COMMANDS = {
+  showEvals: { run: () => showEvals() },
+  runEval: {
+    applies: () => runnable().length > 0,
+    run() {
+      const choices = runnable().map((listed) => ({ title: listed.name, run: () => runEval(listed) }));
+      if (choices.length > 1) openPalette('Run which eval?', choices);
+      else choices[0]?.run();
+    },
+  },
+  saveEvalCase: { applies: () => 0 in host().messages, run: saveTurn },
+} satisfies Commands<WindowCommand>;
