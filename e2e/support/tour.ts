@@ -233,7 +233,10 @@ async function evals({ launch, sandbox, model }, stop) {
   await at('eval plan', workbench.button('Start Trials'));
   model.willAnswer(call('list_chores'), call('delete_chores'), { text: 'Done.' });
   await page.keyboard.press('Enter');
-  await main.getByRole('gridcell', { name: /^failed/ }).last().click();
+  await main
+    .getByRole('gridcell', { name: /^failed/ })
+    .last()
+    .click();
   await at('eval results', main.getByText('in place of'));
   await main.getByRole('button', { name: /^1 failed/ }).click();
   await at('eval trial', main.getByText('Done.'));

@@ -21,7 +21,7 @@ import { Field, useToolsOf } from './parts.tsx';
 const NEW_FILE = '';
 const MOST_SUGGESTED = 500;
 
-interface CaseDialogProps extends Closable {
+export interface CaseSource {
   /** The case to begin with, as JSON. */
   text?: string;
   leftOut?: string[];
@@ -84,7 +84,7 @@ function Calls({ form, list, change }: { form: CaseForm; list: string; change(pa
   );
 }
 
-export default function CaseDialog({ messageId, place, onClose, ...given }: CaseDialogProps) {
+export default function CaseDialog({ messageId, place, onClose, ...given }: CaseSource & Closable) {
   const list = useId();
   const { evals, servers, workspace } = useHost();
   const [{ text = '{"prompt":"","calls":[]}', leftOut = [], serverId = listedServers()[0]?.id ?? '' }, setSource] =

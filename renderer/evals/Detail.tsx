@@ -12,10 +12,10 @@ import { SidesView } from '../hosts/SidesView.tsx';
 import { IconButton } from '../ui/Button.tsx';
 import { FailureCard, Note } from '../ui/Callout.tsx';
 import { RunStatus } from '../ui/icons.tsx';
-import { confirmFirst, showOverlay } from '../ui/overlays.tsx';
+import { confirmFirst } from '../ui/overlays.tsx';
 import { Facts, Section } from '../ui/page.tsx';
 import { CommandButton } from '../window/commands.tsx';
-import { CaseDialog } from './commands.ts';
+import { editCase } from './commands.ts';
 import { lookOf, titleOf, useServerNamed } from './parts.tsx';
 
 const CONFUSIONS_SHOWN = 10;
@@ -178,11 +178,7 @@ export function Detail({ listed: { file, server }, table, row, column }: DetailP
         </h2>
         {place && (
           <>
-            <IconButton
-              label="Edit case"
-              icon={Pencil}
-              onClick={() => text && showOverlay(CaseDialog, { file, place, text })}
-            />
+            <IconButton label="Edit case" icon={Pencil} onClick={() => text && editCase({ file, place, text })} />
             <IconButton label="Remove case" icon={Trash2} onClick={() => remove(place)} />
           </>
         )}

@@ -5,16 +5,15 @@ import { describePlan } from '#shared/evals/run.ts';
 import type { EvalWork, ListedEval } from '#shared/evals/window.ts';
 import { formatCount, formatDuration, plural } from '#shared/format.ts';
 import { openFile } from '../config/files.ts';
-import { act, useHost, useModelChoices, useRequest } from '../host/state.ts';
+import { act, useHost, useModelChoices, useRequest, useToolsRevision } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { FailureCard, Note } from '../ui/Callout.tsx';
 import { Select } from '../ui/inputs.tsx';
 import { TOTAL_ROW } from '../ui/Matrix.tsx';
-import { showOverlay } from '../ui/overlays.tsx';
 import { Empty } from '../ui/page.tsx';
 import { CommandButton } from '../window/commands.tsx';
 import { Split } from '../window/layout.tsx';
-import { CaseDialog, runEval, showEvals, usePlaces } from './commands.ts';
+import { editCase, runEval, showEvals, usePlaces } from './commands.ts';
 import { Detail } from './Detail.tsx';
 import { EvalGrid } from './EvalGrid.tsx';
 
@@ -28,7 +27,7 @@ function NoEvals() {
   ) : (
     <>
       <CommandButton command="focusChat" label="Open the Chat" />
-      <Button onClick={() => showOverlay(CaseDialog, {})}>Write a Case…</Button>
+      <Button onClick={() => editCase({})}>Write a Case…</Button>
     </>
   );
   return (
@@ -95,7 +94,7 @@ function cancel() {
 function Results({ listed }: { listed: ListedEval }) {
   const { file } = listed;
   const revision = useHost(({ evals }) => evals.revision);
-  const { value: table, failure } = useRequest('evals.table', { file }, revision);
+  const { value: table, failure } = useRequest('evals.table', { file }, `${revision} ${useToolsRevision()}`);
   const place = usePlaces((places) => places[file]);
   if (failure) return <FailureCard failure={failure} />;
   if (!table) return null;
@@ -132,7 +131,7 @@ export default function EvalsPage({ file: wanted }: { file?: string }) {
         <Select aria-label="Eval" title={file} options={options} value={file} onChange={showEvals} />
         <span className="soft ellipsis grow">{server !== undefined && `on ${server}`}</span>
         <IconButton label="Open the file" icon={FileJson} onClick={edit} />
-        <Button look="quiet" icon={Plus} disabled={!!problem} onClick={() => showOverlay(CaseDialog, { file })}>
+        <Button look="quiet" icon={Plus} disabled={!!problem} onClick={() => editCase({ file })}>
           Add Case…
         </Button>
         {hasModel ? (

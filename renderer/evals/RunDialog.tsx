@@ -45,7 +45,12 @@ function Ticks({ noun, choices, ticked, onChange }: TicksProps) {
       {choices
         .filter((choice) => first.includes(choice) || ticked.includes(choice.id))
         .map(({ id, label }) => (
-          <Checkbox key={id} label={label} checked={ticked.includes(id)} onChange={() => onChange(toggled(ticked, id))} />
+          <Checkbox
+            key={id}
+            label={label}
+            checked={ticked.includes(id)}
+            onChange={() => onChange(toggled(ticked, id))}
+          />
         ))}
     </>
   );

@@ -7,8 +7,9 @@ import { lazyComponent } from '../ui/lazy.tsx';
 import { showOverlay } from '../ui/overlays.tsx';
 import { type Commands, openPalette, type WindowCommand } from '../window/commands.tsx';
 import { openPage, useTabs } from '../window/tabs.ts';
+import type { CaseSource } from './CaseDialog.tsx';
 
-export const CaseDialog = lazyComponent(() => import('./CaseDialog.tsx'));
+const CaseDialog = lazyComponent(() => import('./CaseDialog.tsx'));
 const RunDialog = lazyComponent(() => import('./RunDialog.tsx'));
 
 /** By file. Without a row it is all the cases, and without a column the first. */
@@ -28,11 +29,13 @@ export function runEval(listed: ListedEval): void {
   showOverlay(RunDialog, { listed });
 }
 
+export const editCase = (source: CaseSource) => showOverlay(CaseDialog, source);
+
 async function saveTurn(): Promise<void> {
   const { messageId = Object.keys(host().messages).length } = useTurnToSave.getState();
   useTurnToSave.setState({}, true);
   const turn = await request('evals.caseOfTurn', { messageId });
-  showOverlay(CaseDialog, { ...turn, messageId });
+  editCase({ ...turn, messageId });
 }
 
 const runnable = () => host().evals.files.filter(({ problem }) => !problem);

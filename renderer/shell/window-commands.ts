@@ -2,11 +2,11 @@ import { flushSync } from 'react-dom';
 import type { CommandId } from '#shared/commands.ts';
 import { CHAT_COMMANDS } from '../chat/commands.ts';
 import { openKnownFile, saveFile } from '../config/files.ts';
+import { EVAL_COMMANDS } from '../evals/commands.ts';
 import { openGallery } from '../gallery/GalleryPage.tsx';
 import { request } from '../host/request.ts';
 import { act, listedServers, stateLabel, useHost } from '../host/state.ts';
 import { showToolAsSeen } from '../item/RequestPane.tsx';
-import { EVAL_COMMANDS } from '../evals/commands.ts';
 import { SAVED_COMMANDS, saveCall } from '../saved/commands.ts';
 import { sendComposed } from '../traffic/ComposerPage.tsx';
 import { useTree } from '../tree/rows.ts';
@@ -170,5 +170,8 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
     'traffic',
     'Every stored line of every server is deleted, and with them the timelines of runs.',
   ),
-  clearHistory: clearing('history', 'Every finished run is deleted with its answer, and so are the conversations of trials. Drafts stay.'),
+  clearHistory: clearing(
+    'history',
+    'Every finished run is deleted with its answer, and so are the conversations of trials. Drafts stay.',
+  ),
 };

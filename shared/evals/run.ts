@@ -79,6 +79,8 @@ export interface EvalRun {
   /** Its whole path. */
   file: string;
   serverName: string;
+  /** Of its tools and instructions, if it listed them. */
+  toolsHash?: string;
   /** The id is that of a `ModelChoice`. */
   model: { id: string; name: string };
   as?: HostName;

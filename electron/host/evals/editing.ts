@@ -10,8 +10,8 @@ import { type Json, stringifyJson } from '#shared/json.ts';
 import { checkedEdit, editChecked } from '../saved/writing.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { createTextFile } from '../storage/text-file.ts';
-import { caseKey } from './identity.ts';
 import { parseEval } from './files.ts';
+import { caseKey } from './identity.ts';
 
 const SCHEMA_FILE = 'eval-schema.json';
 

@@ -5,14 +5,13 @@ import type { CaseResult, EvalPlan, EvalRun, Trial } from '#shared/evals/run.ts'
 import { Cancelled, type Failure, Fault, failureOf } from '#shared/failure.ts';
 import type { HostName } from '#shared/hosts.ts';
 import { isReadOnly } from '#shared/items.ts';
-import { stringifyJson, withSortedKeys } from '#shared/json.ts';
 import type { ModelChoice } from '#shared/models.ts';
 import type { ListedServer } from '../chat/toolset.ts';
 import type { TurnParts } from '../chat/turn.ts';
-import { shortHash } from '../hash.ts';
 import type { RunnerParts } from '../saved/test-server.ts';
 import type { Notify } from '../storage/state-file.ts';
 import { Bench, type EvalFile, problemOf, toolsOf } from './bench.ts';
+import { caseKey, toolsHash } from './identity.ts';
 import { keepRun, lastFinished } from './past-runs.ts';
 import { Patience } from './patience.ts';
 import { compare, textsOf, withTrial } from './results.ts';
@@ -116,7 +115,7 @@ class Evaluation {
     const { trials: plannedTrials, as } = this.request;
     const cases = suite.cases.map(
       (each, index): CaseResult => ({
-        key: shortHash(stringifyJson(withSortedKeys(each))),
+        key: caseKey(each),
         prompt: this.parts.secrets.hide(each.prompt),
         status: problems[index] ? 'invalid' : 'unfinished',
         problem: problems[index],
@@ -134,6 +133,7 @@ class Evaluation {
   private async run(file: Prepared, asked: Asked): Promise<EvalRun> {
     const { parts, request } = this;
     const [{ listed, failure }, run] = [file, this.begin(file, asked.model)];
+    run.toolsHash = listed && (await toolsHash(listed.server));
     const tell = () => request.onProgress?.({ ...run, cases: [...run.cases] }, this.done);
     const doneAfter = this.done + triedIn(file).length * request.trials;
     tell();

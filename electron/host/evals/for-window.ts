@@ -82,7 +82,13 @@ export class WindowEvals {
       const steps = path.relative(root, file.slice(0, -EVAL_SUFFIX.length)).split(path.sep);
       const name = steps.slice(steps[0] === SAVED_FOLDER && steps.length > 1 ? 1 : 0).join('/');
       const [keys, folder] = [suite?.cases.map(caseKey) ?? [], folderOf(file, root)];
-      const listed = { file, name, server: suite?.server, problem: this.parts.secrets.hide(problem), cases: keys.length };
+      const listed = {
+        file,
+        name,
+        server: suite?.server,
+        problem: this.parts.secrets.hide(problem),
+        cases: keys.length,
+      };
       this.known.set(file, { listed, suite, keys, root, folder: folder.startsWith(root) ? folder : root });
     }
     // A run whose file is gone would have no page with its Cancel.
@@ -106,7 +112,10 @@ export class WindowEvals {
       staleBy: await this.staleness.of(run, suite, keys, server),
     }));
     return {
-      cases: suite.cases.map(({ prompt }, at) => ({ key: keys[at] ?? '', prompt: truncate(hide(prompt), PROMPT_LENGTH) })),
+      cases: suite.cases.map(({ prompt }, at) => ({
+        key: keys[at] ?? '',
+        prompt: truncate(hide(prompt), PROMPT_LENGTH),
+      })),
       columns: await Promise.all(columns),
     };
   }

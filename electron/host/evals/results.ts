@@ -1,6 +1,13 @@
 // Sums trials up, and compares a run with an earlier one.
 
-import { type CaseResult, type Comparison, type EvalRun, type Trial, totalTokens } from '#shared/evals/run.ts';
+import {
+  type CaseResult,
+  type Comparison,
+  type Confusion,
+  type EvalRun,
+  type Trial,
+  totalTokens,
+} from '#shared/evals/run.ts';
 import { differenceOf } from '#shared/evals/statistics.ts';
 import { truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, own, stringifyJson } from '#shared/json.ts';
@@ -12,19 +19,24 @@ const TEXT_LENGTH = 8000;
 /** What a model reads of a server, by subject. */
 export type Texts = Record<string, string>;
 
+/** The most frequent first. */
+export function tallied(all: (Confusion & { count?: number })[]): CaseResult['confusions'] {
+  const confusions = new Map<string, CaseResult['confusions'][number]>();
+  for (const { count = 1, ...confusion } of all) {
+    const key = JSON.stringify([confusion.expected, confusion.chosen]);
+    confusions.set(key, { ...confusion, count: (confusions.get(key)?.count ?? 0) + count });
+  }
+  return [...confusions.values()].sort((a, b) => b.count - a.count);
+}
+
 export function withTrial(result: CaseResult, trial: Trial, { plannedTrials, passRate }: EvalRun): CaseResult {
   const outcomes = [...result.outcomes, trial];
   const [passed, trials] = [outcomes.filter((each) => each.passed).length, outcomes.length];
-  const confusions = new Map<string, CaseResult['confusions'][number]>();
-  for (const confusion of outcomes.flatMap((each) => each.confusions)) {
-    const key = JSON.stringify([confusion.expected, confusion.chosen]);
-    confusions.set(key, { ...confusion, count: (confusions.get(key)?.count ?? 0) + 1 });
-  }
   return {
     ...result,
     ...{ outcomes, passed, trials, tokens: totalTokens(outcomes) },
     status: trials < plannedTrials ? 'unfinished' : passed / trials >= passRate ? 'passed' : 'failed',
-    confusions: [...confusions.values()].sort((a, b) => b.count - a.count),
+    confusions: tallied(outcomes.flatMap((each) => each.confusions)),
   };
 }
 

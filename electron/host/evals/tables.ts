@@ -6,6 +6,7 @@ import { totalRate } from '#shared/evals/statistics.ts';
 import type { CellResult, EvalColumn, RunDetail } from '#shared/evals/window.ts';
 import { sidesOf } from '../as-host/sides.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import { tallied } from './results.ts';
 
 const CHANGES_SHOWN = 30;
 
@@ -13,13 +14,15 @@ const hasTrials = ({ cases }: EvalRun) => cases.some(({ trials }) => trials > 0)
 
 /** For each model and host. One that ended before its first trial hides no earlier results, and only adds its failure. */
 export function latestRuns(newestFirst: EvalRun[]): EvalRun[] {
-  const groups = Map.groupBy(newestFirst, ({ model, as = '' }) => `${model.name} ${model.id} ${as}`);
-  return [...groups]
-    .sort(([a], [b]) => a.localeCompare(b))
-    .flatMap(([, runs]) => {
-      const shown = runs.find((run) => run.status === 'running' || hasTrials(run)) ?? runs[0];
-      return shown ? { ...shown, failure: runs[0]?.failure } : [];
-    });
+  const latest = new Map<string, EvalRun>();
+  for (const run of newestFirst) {
+    const key = `${run.model.name} ${run.model.id} ${run.as ?? ''}`;
+    const newer = latest.get(key);
+    if (!newer) latest.set(key, run);
+    else if (newer.status !== 'running' && !hasTrials(newer) && hasTrials(run))
+      latest.set(key, { ...run, failure: newer.failure });
+  }
+  return [...latest].sort(([a], [b]) => a.localeCompare(b)).map(([, run]) => run);
 }
 
 function statusOf({ cases }: EvalRun): CellResult['status'] {
@@ -44,10 +47,7 @@ export function columnOf(run: EvalRun): EvalColumn {
 }
 
 function wholeResult(run: EvalRun): RunDetail['result'] {
-  const all = run.cases.flatMap(({ confusions }) => confusions);
-  const confusions = [...Map.groupBy(all, ({ expected, chosen }) => JSON.stringify([expected, chosen])).values()]
-    .map((alike) => ({ ...alike[0], count: alike.reduce((sum, { count }) => sum + count, 0) }))
-    .sort((a, b) => b.count - a.count);
+  const confusions = tallied(run.cases.flatMap(({ confusions }) => confusions));
   return { ...totalRate(run.cases), status: statusOf(run), outcomes: [], tokens: totalTokens(run.cases), confusions };
 }
 

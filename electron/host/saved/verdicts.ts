@@ -30,7 +30,8 @@ interface Verdict {
   basis: { file: string; definition: string; source: number };
 }
 
-export const definitionOf = ({ entry }: Server) => hash(entry.id, entry.definition, entry.values, entry.version, entry.runOn);
+export const definitionOf = ({ entry }: Server) =>
+  hash(entry.id, entry.definition, entry.values, entry.version, entry.runOn);
 
 /** Runs saved calls for the window, and knows for how long each outcome holds. */
 export class Verdicts {

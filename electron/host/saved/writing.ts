@@ -77,7 +77,11 @@ export function stepOf(
   };
 }
 
-export function fileNamed(folder: string, given: string, { suffix = SAVED_SUFFIX, noun = 'a saved call' } = {}): string {
+export function fileNamed(
+  folder: string,
+  given: string,
+  { suffix = SAVED_SUFFIX, noun = 'a saved call' } = {},
+): string {
   const name = given.endsWith(suffix) ? given.slice(0, -suffix.length) : given;
   if (!/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,79}$/u.test(name) || /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name))
     throw new Fault('configuration', `"${truncate(given, 100)}" cannot be the name of ${noun}.`, {

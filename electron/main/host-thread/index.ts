@@ -108,7 +108,20 @@ const taps = new Taps(
   store,
 );
 const realRuns = new LatestRealRuns(host);
-const context: WindowContext = { host, drafts, chat, apps, saved, evals, taps, realRuns, questions, store, state, desktop };
+const context: WindowContext = {
+  host,
+  drafts,
+  chat,
+  apps,
+  saved,
+  evals,
+  taps,
+  realRuns,
+  questions,
+  store,
+  state,
+  desktop,
+};
 const handlers: Handlers = {
   ...windowHandlers(context),
   ...serverHandlers(context),

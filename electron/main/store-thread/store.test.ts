@@ -255,3 +255,14 @@ testOnLinux('a change that can never be made does not take the waiting ones with
   expect(() => store.appendTraffic([line(2), line(1)], Infinity)).toThrow('UNIQUE');
   expect(ids(store)).toEqual([1]);
 });
+
+test('the oldest trials make room, none is a conversation, and they go with the history', async () => {
+  const store = openStore(scratchFile());
+  onTestFinished(store.close);
+  const kept = () => ['a', 'b', 'c'].filter((id) => store.trial(id));
+  for (const id of ['a', 'b', 'c']) store.saveTrial(id, 'x'.repeat(9000), 20_000);
+  expect(kept()).toEqual(['b', 'c']);
+  expect(store.conversations()).toEqual([]);
+  store.clearRuns();
+  expect(kept()).toEqual([]);
+});
