@@ -121,6 +121,15 @@ test('a run is counted, opened, goes stale and is compared with the next', async
   await expect(cell).toHaveAccessibleName(/^failed, 1 of 2/);
   await expect(detail).toContainText('The difference could be chance.');
 
+  // The next run meets other tools, though it gets no further.
+  sandbox.write('project/description.txt', 'Lists all.');
+  model.willAnswer({ status: 403 });
+  await run(workbench, 1);
+  await expect(cell).toHaveAccessibleName(/^stale, failed, 1 of 2/);
+  model.willAnswer(call('list_chores'));
+  await run(workbench, 1);
+  await expect(cell).toHaveAccessibleName(/^passed/);
+
   sandbox.write('project/description.txt', 'Lists chores.');
   await workbench.command('Restart Server');
   await workbench.command('Show Evals');

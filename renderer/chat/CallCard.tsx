@@ -25,6 +25,7 @@ const ChatApp = lazyComponent(() => import('./ChatApp.tsx'));
 const NOTES: Partial<Record<ChatCall['status'], string>> = {
   denied: 'You denied this call, and the model is told so.',
   withheld: 'The model is told only that the tool ran.',
+  skipped: 'It is not read-only, so it counts as chosen and was not run.',
 };
 
 function Result({ run }: { run: Run }) {

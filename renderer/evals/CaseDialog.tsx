@@ -101,7 +101,7 @@ export default function CaseDialog({ messageId, place, onClose, ...given }: Case
   const tools = useToolsOf(serverName);
   const made = caseOf(form, before);
   const unknown = [...(made.calls ?? []).map(({ tool }) => tool), ...(made.forbid ?? [])].find(
-    (named) => tools.length > 0 && !tools.some(({ key }) => key.startsWith(named)),
+    (named) => named && tools.length > 0 && !tools.some(({ key }) => key === named),
   );
 
   async function chooseServer(serverId: string) {

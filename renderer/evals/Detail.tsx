@@ -168,6 +168,7 @@ export function Detail({ listed: { file, server }, table, row, column }: DetailP
       onConfirm: () => act('evals.remove', { file, place }),
     });
   const expected = text === undefined ? undefined : (parseJson(text) as EvalCase);
+  const passedCases = table.cases.filter((each) => column?.cells[each.key]?.status === 'passed').length;
   const look = result && lookOf(result, isStale);
   return (
     <section className="pane" aria-label="Case">
@@ -211,13 +212,14 @@ export function Detail({ listed: { file, server }, table, row, column }: DetailP
         <Facts>
           {{
             ...(expected && expectations(expected)),
+            Passed: !place && result && `${formatCount(passedCases)} of ${plural(table.cases.length, 'case')}`,
             Needs: detail && `${Math.round(100 * detail.passRate)}% of ${place ? 'its' : "each case's"} trials`,
             Tokens: result && result.trials > 0 && tokensText(result.tokens),
             Ran: detail && when(detail.startedAt),
           }}
         </Facts>
         {detail?.warning && <Note level="warning">{detail.warning}</Note>}
-        {!isBusy && !column?.cells[key ?? ''] && !result && (
+        {!isBusy && !(key === undefined ? column : column?.cells[key]) && (
           <p className="soft">
             {hasModel
               ? 'Not tried yet. Choose Run to see how often a model gets it right.'

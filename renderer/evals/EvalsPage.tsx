@@ -3,7 +3,7 @@ import { FileJson, LoaderCircle, Play, Plus, Square, Target } from 'lucide-react
 import { useEffect } from 'react';
 import { describePlan } from '#shared/evals/run.ts';
 import type { EvalWork, ListedEval } from '#shared/evals/window.ts';
-import { formatCount, formatDuration, plural } from '#shared/format.ts';
+import { formatCount, plural } from '#shared/format.ts';
 import { openFile } from '../config/files.ts';
 import { act, useHost, useModelChoices, useRequest, useToolsRevision } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -66,7 +66,7 @@ function Work({ work, name }: { work: EvalWork; name?: string }) {
       </div>
       {work.state === 'running' && work.retry && (
         <p className="warning">
-          {work.retry.reason} It is asked again in {formatDuration(work.retry.waitMs)}.
+          {work.retry.reason} It is asked again at {new Date(work.retry.at).toLocaleTimeString()}.
         </p>
       )}
       {problem && (

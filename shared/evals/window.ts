@@ -12,7 +12,7 @@ export interface ListedEval extends Pick<SavedFile, 'file' | 'name' | 'server' |
 export type EvalWork = { file: string } & (
   | { state: 'preparing' }
   | { state: 'planned'; plan: EvalPlan }
-  | { state: 'running'; plan: EvalPlan; done: number; retry?: { reason: string; waitMs: number } }
+  | { state: 'running'; plan: EvalPlan; done: number; retry?: { reason: string; at: number } }
   | { state: 'failed'; failure: Failure }
 );
 

@@ -23,7 +23,7 @@ import { columnOf, detailOf, latestRuns } from './tables.ts';
 import { caseOfTurn, turnAt } from './turn-case.ts';
 import { type SaveTrial, WindowRuns } from './window-runs.ts';
 
-const PAUSE_MS = 150;
+const PAUSE_MS = 200;
 const PROMPT_LENGTH = 300;
 
 interface Known {
@@ -107,9 +107,11 @@ export class WindowEvals {
   async table(file: string): Promise<EvalTable> {
     const { suite, keys } = this.usable(file);
     const [server, { hide }] = [this.serverOf(file), this.secretsOf(file)];
+    const siblings = [...this.known.keys()].filter((other) => this.serverOf(other) === server);
+    const runs = this.runs.of(...siblings);
     const columns = latestRuns(this.runs.of(file)).map(async (run) => ({
       ...columnOf(run),
-      staleBy: await this.staleness.of(run, suite, keys, server),
+      staleBy: await this.staleness.of(run, { suite, keys, server, runs }),
     }));
     return {
       cases: suite.cases.map(({ prompt }, at) => ({

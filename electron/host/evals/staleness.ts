@@ -15,6 +15,14 @@ interface Basis {
   toolsRevision?: number;
 }
 
+interface Now {
+  suite: EvalSuite;
+  keys: string[];
+  server?: Server;
+  /** All that are known of that server, the newest first. */
+  runs: EvalRun[];
+}
+
 /** Knows for how long a run says what a model would do now. */
 export class Staleness {
   /** By run. */
@@ -35,13 +43,16 @@ export class Staleness {
     return { definition: definitionOf(server), source: this.sources.count(server.entry.id), toolsRevision };
   }
 
-  async of(run: EvalRun, suite: EvalSuite, keys: string[], server: Server | undefined): Promise<StaleBy | undefined> {
+  async of(run: EvalRun, { suite, keys, server, runs }: Now): Promise<StaleBy | undefined> {
     const isSameFile =
       String(keys) === String(run.cases.map(({ key }) => key)) &&
       run.passRate === (suite.passRate ?? DEFAULT_PASS_RATE) &&
       run.serverName === suite.server;
     if (!isSameFile) return 'file';
     if (!server) return 'definition';
+    // A server may list other tools to another host.
+    const newest = runs.find(({ as, toolsHash }) => as === run.as && toolsHash !== undefined);
+    if (newest && newest.toolsHash !== run.toolsHash) return 'tools';
     const { state } = server.catalog.tools;
     // Of an earlier launch, or of the command line.
     if (!this.bases.has(run.id) && server.running && state?.cached === false)

@@ -28,11 +28,10 @@ export class WindowRuns {
   ) {}
 
   /** The newest is first. */
-  of(file: string): EvalRun[] {
-    const past = this.past.get(file) ?? pastRuns(this.parts, file);
-    this.past.set(file, past);
-    const own = [...this.own.values()].filter((run) => run.file === file);
-    return [...own, ...past].sort((a, b) => b.startedAt - a.startedAt);
+  of(...files: string[]): EvalRun[] {
+    for (const file of files) if (!this.past.has(file)) this.past.set(file, pastRuns(this.parts, file));
+    const own = [...this.own.values()].filter(({ file }) => files.includes(file));
+    return [...own, ...files.flatMap((file) => this.past.get(file) ?? [])].sort((a, b) => b.startedAt - a.startedAt);
   }
 
   /** The command line may have run something. */
@@ -61,9 +60,12 @@ export class WindowRuns {
       onProgress: (run, done) => {
         wanted.onProgress?.(run, done);
         this.own.set(JSON.stringify([run.file, run.model.id, run.as]), run);
-        if (this.work?.state === 'running') show({ ...this.work, done, retry: undefined });
+        if (this.work?.state !== 'running') return;
+        // Trials that were under way still end while the others wait.
+        const { retry } = this.work;
+        show({ ...this.work, done, retry: retry && retry.at > Date.now() ? retry : undefined });
       },
-      onRetry: (reason, waitMs) => this.work?.state === 'running' && show({ ...this.work, retry: { reason, waitMs } }),
+      onRetry: (reason, waitMs) => this.work?.state === 'running' && show({ ...this.work, retry: { reason, at: Date.now() + waitMs } }),
       onTrial: ({ id }, messages) =>
         this.saveTrial(id, JSON.stringify(shown(withoutApps(messages), this.parts.secrets))),
     };
