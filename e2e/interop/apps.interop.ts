@@ -10,11 +10,7 @@ const see = (...texts: string[]) => texts.map((text) => ({ see: text }));
 const basic = (kind: string) => ({
   name: `basic-${kind}`,
   tool: 'get-time',
-  app: [
-    ...see(`${new Date().getUTCFullYear()}-`),
-    // Vue's cannot call: see docs/interop.md.
-    ...(kind === 'vue' ? [] : [{ click: 'Get Server Time' }, { called: 'get-time' }]),
-  ],
+  app: [...see(`${new Date().getUTCFullYear()}-`), { click: 'Get Server Time' }, { called: 'get-time' }],
   troubles: ['message'],
 });
 
@@ -56,7 +52,7 @@ const EXAMPLES = [
     version: '2.0.4',
     tool: 'display_pdf',
     app: [{ called: 'read_pdf_bytes' }, ...see('A page of one'), { called: 'poll_pdf_commands' }],
-    troubles: ['message'],
+    troubles: ['message', 'blob-worker'],
   },
 ].map((example) => ({ version: '2.0.3', values: {}, troubles: [], ...example }));
 
