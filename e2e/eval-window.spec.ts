@@ -82,6 +82,21 @@ test('turns of the chat become cases, which are edited and removed on the page',
   expect(cases()).toEqual([{ ...first, calls: [{ tool: 'list_chores', arguments: { due: 'tomorrow' } }] }]);
   expect(sandbox.read(FILE)).toContain('// Mine.');
 
+  await workbench.button('Add Case…').click();
+  await workbench.field('Prompt', dialog).fill('Hello');
+  await page.keyboard.press('Enter');
+  await expect(cellOf(workbench, 'Hello')).toBeVisible();
+  await workbench.button('New conversation').click();
+  await workbench.say('#search_chores {"limit":1}');
+  await workbench.button('Save as an Eval Case…').click();
+  await workbench.field('Prompt', dialog).fill('Find one');
+  await page.keyboard.press('Enter');
+  await expect(cellOf(workbench, 'Find one')).toBeVisible();
+  expect(cases().slice(1)).toEqual([
+    { prompt: 'Hello', calls: [] },
+    { prompt: 'Find one', calls: [{ tool: 'search_chores', arguments: { limit: 1 } }] },
+  ]);
+
   sandbox.write(FILE, '{ "version": 1, "server": "chores",\n"cases": [\n{ "promt": "x" }] }');
   await expect(main.getByRole('alert')).toContainText('chores.eval.json:3:');
   await workbench.button('Go to Line 3').click();
@@ -156,6 +171,8 @@ test('finished trials outlast an outage, Cancel, a reload and a restart', async 
   model.willAnswer(...times(3, call('list_chores')), { text: '…', ending: 'never' });
   await run(workbench, 4);
   await expect(cell()).toHaveAccessibleName(/^unfinished, 3 of 3/);
+  // They are on the disk before the quit, as a crash would need.
+  await expect.poll(() => sandbox.filesHolding('"plannedTrials": 4')).toHaveLength(1);
   await workbench.app.close();
   workbench = await launch([sandbox.project]);
   await expect(cell()).toHaveAccessibleName(/^stale, unfinished, 3 of 3/);

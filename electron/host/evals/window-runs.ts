@@ -5,7 +5,9 @@ import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
 import { shown } from '../chat/conversation.ts';
 import { type Deferred, deferred } from '../waiting.ts';
 import type { EvalFile, EvalParts, EvalRequest } from './evals.ts';
-import { pastRuns } from './past-runs.ts';
+import { keepRun, pastRuns } from './past-runs.ts';
+
+const KEEPING_PAUSE_MS = 2000;
 
 export type SaveTrial = (id: string, messages: string) => void;
 
@@ -19,6 +21,7 @@ export class WindowRuns {
   /** The last for each file, model and host. They have what a kept run lacks, such as a failure before any trial. */
   private readonly own = new Map<string, EvalRun>();
   private readonly past = new Map<string, EvalRun[]>();
+  private keeping?: NodeJS.Timeout;
   private underWay?: { abort: AbortController; go: Deferred; ended: Promise<void> };
 
   constructor(
@@ -59,7 +62,7 @@ export class WindowRuns {
       },
       onProgress: (run, done) => {
         wanted.onProgress?.(run, done);
-        this.own.set(JSON.stringify([run.file, run.model.id, run.as]), run);
+        this.note(run);
         if (this.work?.state !== 'running') return;
         // Trials that were under way still end while the others wait.
         const { retry } = this.work;
@@ -95,5 +98,20 @@ export class WindowRuns {
     await this.underWay?.ended;
     this.work = undefined;
     this.changed();
+  }
+
+  /** A long run is also kept as it goes, in case the workbench is killed. */
+  private note(run: EvalRun): void {
+    const key = JSON.stringify([run.file, run.model.id, run.as]);
+    this.own.set(key, run);
+    if (run.status !== 'running') {
+      clearTimeout(this.keeping);
+      this.keeping = undefined;
+    } else if (run.cases.some(({ trials }) => trials > 0)) {
+      this.keeping ??= setTimeout(() => {
+        this.keeping = undefined;
+        keepRun(this.parts, { ...(this.own.get(key) ?? run), status: 'cancelled' }, {});
+      }, KEEPING_PAUSE_MS);
+    }
   }
 }
