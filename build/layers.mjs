@@ -10,11 +10,11 @@ import path from 'node:path';
 const LAYERS = {
   renderer: `
     host ui editor form window viewers
-    sign-in config gallery traffic hosts report server questions apps chat item saved tree
+    sign-in config gallery traffic hosts report server questions apps chat skills item saved tree
     shell main.tsx`,
   'electron/host': `
     hash.ts waiting.ts paths.ts services.ts storage secrets traffic transports protocol hosts
-    config auth launch approvals models servers runs as-host real-hosts
+    config auth launch approvals models servers runs skills as-host real-hosts
     editing gallery chat apps player saved contracts checks tap recordings kept
     host.ts`,
 };

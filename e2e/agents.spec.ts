@@ -44,7 +44,11 @@ test("the skill's commands run as written", async ({ sandbox, cli }) => {
   const board = sandbox.read('project/server.mjs');
   const BUGS = [
     ['await server.server.sendResourceUpdated', 'void', 'resources/updated'],
-    ['JSON.stringify({ id })), structuredContent: { id }', "'{}'), structuredContent: { id: null }", 'id is there, and not null'],
+    [
+      'JSON.stringify({ id })), structuredContent: { id }',
+      "'{}'), structuredContent: { id: null }",
+      'id is there, and not null',
+    ],
   ];
   for (const [right, wrong, told] of BUGS) {
     sandbox.write('project/server.mjs', board.replace(right, wrong));

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { build } from 'vite';
-import { published, ROOT } from './support/processes.ts';
+import { freePort, published, ROOT } from './support/processes.ts';
 import { SIGNS_IN } from './support/protected-server.ts';
 import { expect, test } from './support/test.ts';
 
@@ -21,7 +21,9 @@ function requiredFor(revision: string) {
 
 const required = { '2025-11-25': requiredFor('2025-11-25'), '2026-07-28': requiredFor('2026-07-28') };
 const others = [
-  ...String(execFileSync(electron, [...suite, 'list', '--client'], { env })).matchAll(/- (auth\/\S+|json-schema\S+)/g),
+  ...String(execFileSync(electron, [...suite, 'list', '--client'], { env })).matchAll(
+    /- (auth\/\S+|json-schema\S+|sep-2640\S+)/g,
+  ),
 ]
   .map(([, name]) => name)
   .filter((name) => !Object.values(required).flat().includes(name));
@@ -36,15 +38,31 @@ test.beforeAll(async () => {
     resolve: { mainFields: ['module', 'main'] },
     ssr: { noExternal: true, external: ['@napi-rs/keyring'], resolve: { mainFields: ['module', 'main'] } },
     build: {
-      ssr: 'e2e/conformance/client.ts',
+      ssr: true,
       outDir: path.dirname(client()),
-      rolldownOptions: { output: { format: 'cjs', entryFileNames: 'client.cjs', chunkFileNames: '[name]-[hash].cjs' } },
+      rolldownOptions: {
+        input: ['client', 'demo'].map((name) => path.join(ROOT, `e2e/conformance/${name}.ts`)),
+        output: { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' },
+      },
     },
   });
 });
 
+function expectToPass(command: string[]) {
+  const { status, stdout, stderr } = spawnSync(electron, [...suite, ...command], { env, encoding: 'utf8' });
+  expect(stdout + stderr).toMatch(/Passed: [1-9]\d*\/\d+, 0 failed, 0 warnings/);
+  expect(status, stdout + stderr).toBe(0);
+}
+
+test('the demo passes the server scenarios of sep-2640', async ({ serve }) => {
+  const PORT = String(await freePort());
+  await serve([path.join(path.dirname(client()), 'demo.cjs')], { PORT });
+  for (const name of ['enumeration', 'manifest', 'directory'])
+    expectToPass(['server', '--scenario', `sep-2640-skills-${name}`, '--url', `http://localhost:${PORT}/mcp`]);
+});
+
 test('the suite requires what we think it does', () => {
-  expect([...Object.values(required), others].map(({ length }) => length)).toEqual([18, 32, 9]);
+  expect([...Object.values(required), others].map(({ length }) => length)).toEqual([18, 32, 13]);
 });
 
 for (const [revision, scenarios] of [...Object.entries(required), ['not required', others]]) {
@@ -59,9 +77,7 @@ for (const [revision, scenarios] of [...Object.entries(required), ['not required
         `"${process.execPath}" "${client()}"`,
         ...version,
       ];
-      const { status, stdout, stderr } = spawnSync(electron, [...suite, ...command], { env, encoding: 'utf8' });
-      expect(stdout + stderr).toMatch(/Passed: [1-9]\d*\/\d+, 0 failed, 0 warnings/);
-      expect(status, stdout + stderr).toBe(0);
+      expectToPass(command);
     });
   }
 }

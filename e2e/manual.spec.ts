@@ -71,7 +71,7 @@ test('each command that the manual shows succeeds', async ({ sandbox, serve }) =
   await run('mcp-workbench test --trust --update');
 
   // The other tests open the window and install, two pages have their own, and `test --watch` never ends.
-  const lines = PAGES.filter((page) => !['docs/first-server.md', 'docs/agents.md'].includes(page))
+  const lines = PAGES.filter((page) => !['docs/skills.md', 'docs/first-server.md', 'docs/agents.md'].includes(page))
     .flatMap(scriptsOf)
     .flatMap((script) => script.trim().split('\n'))
     .filter((line) => !/^(npm |cd |mcp-workbench \. )/.test(line))

@@ -1,7 +1,7 @@
 import type { Problem } from './failure.ts';
 import { formatCount } from './format.ts';
 import type { HostName } from './hosts.ts';
-import type { ListKind } from './mcp.ts';
+import type { CatalogKind } from './mcp.ts';
 
 const AS_THE_HOST_SAYS = 'The Hosts view, and `list tools --as HOST`, show what its model gets.';
 
@@ -22,6 +22,12 @@ export const RULES = {
   'id-type': ['error', 'A client cannot tell which request it answers. Answer with the id exactly as it came.'],
   'unexpected-response': ['error', 'Clients report it as an error. Answer each request once, and no notification.'],
   'message-too-large': ['error', 'No client takes it. Page the data, or return a link to a resource.'],
+  'invalid-skill': ['error', 'Hosts refuse the skill. Correct its entry.'],
+  'skill-mismatch': ['error', 'Hosts refuse the skill. Make its entry from the very bytes that are served.'],
+  'skill-unlisted-file': ['error', 'Hosts refuse the file. List each file of the skill in "resources".'],
+  'skill-capability': ['error', 'Hosts may never ask for the skills. Declare "resources", and the extension as {}.'],
+  'skill-get': ['error', 'A host cannot load a skill by its URI. Answer with the entry that the list has.'],
+  'skill-directory': ['error', "A host cannot browse the skill. Give a folder's children, or leave out directoryRead."],
   'lost-tool': ['error', AS_THE_HOST_SAYS],
   directory: ['error', 'The submission is rejected over it.'],
   'cursor-loop': ['warning', 'A client that reads every page never ends. Leave nextCursor out of the last page.'],
@@ -49,6 +55,20 @@ export const RULES = {
   'missing-description': ['warning', 'A model has only the name to choose by. Say what it does, and when to use it.'],
   'missing-mime-type': ['warning', 'A host cannot tell its user what this is before reading it. Add "mimeType".'],
   'hidden-characters': ['warning', 'A model may read them, and the user cannot. Remove them.'],
+  'skill-limit': ['warning', 'A host may refuse the skill. Split it, or leave files out.'],
+  'skill-name-shared': ['warning', 'Users and models must tell them apart by their URIs. Give each its own name.'],
+  'skill-uri': [
+    'warning',
+    'Hosts may not take it for a skill. Use skill://NAME/SKILL.md, with any folders before NAME.',
+  ],
+  'skill-reserved-key': [
+    'warning',
+    'It may clash with a later standard. Give it a prefix of your own, as com.example/.',
+  ],
+  'skill-resource': [
+    'warning',
+    'A host that knows only resources shows it wrongly. Serve it as text/markdown, named and described by its frontmatter.',
+  ],
   'app-resource': [
     'warning',
     'Users get no App. Serve HTML at that ui:// URI, with the type text/html;profile=mcp-app.',
@@ -81,7 +101,7 @@ export interface Finding extends Problem {
   /** In words, such as "tool add, /inputSchema/properties/a". */
   place: string;
   fix?: string;
-  item?: { kind: ListKind; key: string };
+  item?: { kind: CatalogKind; key: string };
 }
 
 /** A rule's problem, as a server's log takes it. */

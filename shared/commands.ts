@@ -68,6 +68,7 @@ const commands = {
   showOutput: { title: 'Show Output', menu: ['Server', 2] },
   showSampling: { title: 'Show Sampling Requests', menu: ['Server', 2] },
   reloadLists: { title: 'Reload Lists', menu: ['Server', 2] },
+  openSkill: { title: 'Open Skill by URI…', menu: ['Server', 2] },
   composeMessage: { title: 'Compose JSON-RPC Message', menu: ['Server', 2] },
   editServer: { title: 'Edit Server…', menu: ['Server', 3] },
   showConfiguration: { title: 'Show Configuration', menu: ['Server', 3] },

@@ -12,7 +12,7 @@ import type { Failure, Issue, SchemaVerdict } from './failure.ts';
 import type { GalleryPage } from './gallery.ts';
 import type { HostSummary, HostsVerdict, SeenBy } from './host-views.ts';
 import { HOST_NAMES, RUNNABLE_HOSTS } from './hosts.ts';
-import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
+import { CATALOG_KINDS, LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
 import { MODEL_APIS, MODEL_PROVIDERS } from './models.ts';
 import { type Answer, APPROVAL_SCOPES, SAMPLING_SCOPES } from './questions.ts';
 import type { Difference, Run, RunPosition } from './run.ts';
@@ -36,6 +36,8 @@ const isExact = z.optional(z.boolean());
 const server = { serverId: text };
 const list = { ...server, kind: z.enum(LIST_KINDS) };
 const item = { ...list, key: text };
+/** Without a file, its SKILL.md. */
+const skill = { ...server, key: text, file: z.optional(text) };
 /** Without an offset, the last rows. */
 const window = { offset: z.optional(z.int().check(z.gte(0))), limit: z.int().check(z.gte(0), z.lte(1000)) };
 
@@ -200,7 +202,10 @@ export const REQUESTS = {
   'servers.send': returning<{ response?: string; durationMs: number }>()({ ...server, text }),
   'servers.nextRequest': returning<string>()({ ...server, from: z.optional(text) }),
   /** `ItemSummary[]` as JSON. Text crosses to the page many times faster than objects do. */
-  'items.list': returning<string>()(list),
+  'items.list': returning<string>()({ ...server, kind: z.enum(CATALOG_KINDS) }),
+  /** `OpenedSkill` as JSON. */
+  'skills.open': returning<string>()({ ...skill, isExact }),
+  'skills.attach': action(skill),
   'items.get': returning<{ definition?: string; draft?: string; latestRunId?: number; problems?: string[] }>()(item),
   'items.complete': returning<string[]>()({ ...item, name: text, value: text, others: z.record(text, text) }),
   /** Replaces the resource that is watched. Says whether its server reports changes. */

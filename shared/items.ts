@@ -1,6 +1,6 @@
 import { parseTemplate } from 'url-template';
-import { asArray, asObject, asString, type JsonObject } from './json.ts';
-import type { ListKind } from './mcp.ts';
+import { asArray, asObject, asString, type Json, type JsonObject } from './json.ts';
+import type { CatalogKind, ListKind } from './mcp.ts';
 
 /** Names one tool, resource, template or prompt of one server. */
 export interface ItemRef {
@@ -12,7 +12,14 @@ export interface ItemRef {
 /** A stored draft's key is this, then its item's id. */
 export const DRAFT_PREFIX = 'draft:';
 
-export const itemId = ({ serverId, kind, key }: ItemRef) => `${serverId}/${kind}/${key}`;
+/** An item or a skill. */
+export type ListedRef = Omit<ItemRef, 'kind'> & { kind: CatalogKind };
+
+export const itemId = ({ serverId, kind, key }: ListedRef) => `${serverId}/${kind}/${key}`;
+
+/** A skill's name and description are in its frontmatter. */
+export const describedBy = (kind: CatalogKind, item: Json | undefined) =>
+  asObject(kind === 'skills' ? asObject(item).frontmatter : item);
 
 export const titleOf = (item: JsonObject) => asString(item.title) || asString(asObject(item.annotations).title);
 

@@ -6,6 +6,10 @@ export type ProtocolChoice = (typeof PROTOCOL_CHOICES)[number];
 export const LIST_KINDS = ['tools', 'resources', 'templates', 'prompts'] as const;
 export type ListKind = (typeof LIST_KINDS)[number];
 
+/** Skills are listed like the rest, but are opened and never run. */
+export const CATALOG_KINDS = [...LIST_KINDS, 'skills'] as const;
+export type CatalogKind = (typeof CATALOG_KINDS)[number];
+
 interface ListFacts {
   label: string;
   noun: string;
@@ -19,7 +23,7 @@ interface ListFacts {
   use: string;
 }
 
-export const LISTS: Record<ListKind, ListFacts> = {
+export const LISTS: Record<CatalogKind, ListFacts> = {
   tools: {
     label: 'Tools',
     noun: 'tool',
@@ -55,6 +59,15 @@ export const LISTS: Record<ListKind, ListFacts> = {
     field: 'prompts',
     identity: 'name',
     use: 'prompts/get',
+  },
+  skills: {
+    label: 'Skills',
+    noun: 'skill',
+    capability: 'resources',
+    method: 'skills/list',
+    field: 'skills',
+    identity: 'uri',
+    use: 'resources/read',
   },
 };
 

@@ -3,7 +3,7 @@ import type { ClientOptions } from './client-options.ts';
 import type { ConfigProblem, InputDefinition, LaunchPreview, RunOn, Source, Transport } from './config/definition.ts';
 import type { Failure, Problem } from './failure.ts';
 import type { RealRunView } from './host-views.ts';
-import type { ListKind, ProtocolChoice } from './mcp.ts';
+import type { CatalogKind, ProtocolChoice } from './mcp.ts';
 import type { ModelEndpoint } from './models.ts';
 import type { Approval, PendingQuestion } from './questions.ts';
 import type { Run } from './run.ts';
@@ -11,6 +11,7 @@ import type { SandboxDenial } from './sandbox.ts';
 import type { SavedFile } from './saved/outcome.ts';
 import { DEFAULT_PROFILE, DEFAULT_SETTINGS, type DiscoveryKey, type Settings } from './settings.ts';
 import type { Account, Registration, SignInView } from './sign-in.ts';
+import type { SkillNotes } from './skills.ts';
 
 export type ServerStatus =
   { state: 'stopped' | 'starting' | 'running' | 'stopping' } | { state: 'error'; failure: Failure };
@@ -51,6 +52,8 @@ export interface ItemSummary {
   hasApp?: boolean;
   /** Only an App may call it. */
   isAppOnly?: boolean;
+  /** The URIs in a skill's manifest. */
+  files?: string[];
   /** Since the connection before this one. */
   change?: 'added' | 'changed' | 'removed';
 }
@@ -97,7 +100,9 @@ export interface ServerView {
   /** Absent for a server that cannot use OAuth. */
   signIn?: 'possible' | 'needed' | 'under way' | 'failed';
   details?: ServerDetails;
-  lists: Partial<Record<ListKind, ListState>>;
+  lists: Partial<Record<CatalogKind, ListState>>;
+  /** Of those that were opened. */
+  skills: SkillNotes[];
   /** What went wrong on the current or last connection. */
   problems: (Problem & { count: number })[];
   /** How often it has said that each watched resource changed. */

@@ -3,10 +3,13 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { skillAttachment } from '../../electron/host/chat/skills.ts';
+import { reportOn } from '../../electron/host/checks/reports.ts';
 import { checkSchema } from '../../electron/host/checks/schema.ts';
 import { targetEntry } from '../../electron/host/config/entry.ts';
 import { createHost } from '../../electron/host/host.ts';
 import { seededDraft } from '../../renderer/form/draft.ts';
+import { manifestOf } from '../../shared/skills.ts';
 
 const { MCP_CONFORMANCE_SCENARIO: scenario, MCP_CONFORMANCE_CONTEXT = '{}' } = process.env;
 const given = JSON.parse(MCP_CONFORMANCE_CONTEXT);
@@ -62,8 +65,18 @@ function send(kind, item, values) {
   return host.runs.answer({ by: 'command', server, kind, key: item.uri ?? item.name, arguments: given });
 }
 
+/** What the window does unasked, and then a user who tries to attach each file, whatever became of the last. */
+async function trySkills() {
+  const skills = await server.listed('skills');
+  await reportOn(server, undefined);
+  if (scenario.endsWith('no-prefetch')) return;
+  for (const skill of skills)
+    for (const file of manifestOf(skill)) await skillAttachment(server, skill.uri, file).catch(console.error);
+}
+
 async function tryEverything() {
   await server.start();
+  if (server.offers('skills')) return trySkills();
   const tools = await server.catalog.tools.current();
   const schema = tools.find(({ name }) => !name.includes('echo'))?.inputSchema;
   const valuesFor = ({ name }) =>

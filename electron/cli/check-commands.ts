@@ -87,7 +87,9 @@ export function check(target: Target, options: TargetOptions & { against?: strin
     const [off, chosen] = [rulesOff(folder), chosenHosts(folder)];
     const hosts = HOST_NAMES.filter((host) => named.includes(host) || (asked.includes('all') && chosen.includes(host)));
     const listed = [
-      ...(await checkLists(server)).filter(({ code }) => asked.includes('vscode') || !isConvention(code)),
+      ...(await checkLists(server, { readsSkills: true })).filter(
+        ({ code }) => asked.includes('vscode') || !isConvention(code),
+      ),
       ...(asked.length === 0 ? await findingsOnHosts(server, chosen) : []),
     ];
     const connection = await server.start();

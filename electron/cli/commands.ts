@@ -1,13 +1,15 @@
 import { Fault } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
-import { argumentSchema } from '#shared/items.ts';
+import { argumentSchema, describedBy } from '#shared/items.ts';
 import { asArray, asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
+import { type CatalogKind, LISTS, type ListKind } from '#shared/mcp.ts';
 import { didYouMean, nearestName } from '#shared/nearest-name.ts';
 import { describeProgress, type Run } from '#shared/run.ts';
+import { isSkillUri } from '#shared/skills.ts';
 import type { Host } from '../host/host.ts';
 import { parseArguments } from '../host/runs/invoke.ts';
 import type { AnsweredRun, RunRequest } from '../host/runs/runs.ts';
+import type { Server } from '../host/servers/server.ts';
 import { readTextFile } from '../host/storage/text-file.ts';
 import { Answering, readAnswer } from './answering.ts';
 import { command } from './command.ts';
@@ -28,7 +30,7 @@ export interface UseOptions extends TargetOptions {
   testEnv?: Pair[];
 }
 
-export function list(kind: ListKind, target: Target, options: TargetOptions): Promise<number> {
+export function list(kind: CatalogKind, target: Target, options: TargetOptions): Promise<number> {
   return withServer(target, options, async (server) => {
     const { field, noun, label } = LISTS[kind];
     const items = await server.listed(kind);
@@ -43,21 +45,43 @@ export function list(kind: ListKind, target: Target, options: TargetOptions): Pr
   });
 }
 
+/** A server may list a SKILL.md as a resource too, which says less. */
+const SHOWN_FIRST: CatalogKind[] = ['tools', 'skills', 'resources', 'templates', 'prompts'];
+
+/** Prints a skill's entry, and verifies its SKILL.md. */
+async function showSkill(server: Server, key: string, { json }: TargetOptions): Promise<number> {
+  const { entry, faults, directoryFailure } = await (await import('../host/skills/skills.ts')).openSkill(server, key);
+  await printResult(`${stringifyJson(entry, json ? undefined : 2)}\n`);
+  if (directoryFailure) printWarning(directoryFailure);
+  for (const { message } of faults) printFailure({ side: 'protocol', message });
+  return faults.length > 0 ? EXIT.serverError : EXIT.success;
+}
+
 /** One item as the server lists it, found by its name or address. */
-export function show(name: string, target: Target, options: TargetOptions & { kind?: ListKind }): Promise<number> {
+export function show(name: string, target: Target, options: TargetOptions & { kind?: CatalogKind }): Promise<number> {
   return withServer(target, options, async (server) => {
     const names: string[] = [];
-    for (const kind of options.kind ? [options.kind] : LIST_KINDS) {
+    const kinds = options.kind ? [options.kind] : SHOWN_FIRST;
+    for (const kind of kinds) {
       const listing = server.listed(kind);
-      const items = (await (kind === 'templates' && !options.kind ? listing.catch(() => []) : listing)).map(asObject);
+      const isOptional = kind === 'skills' ? !options.kind || isSkillUri(name) : kind === 'templates' && !options.kind;
+      const items = (await (isOptional ? listing.catch(() => []) : listing)).map(asObject);
       const keys = items.map((item) => String(item[LISTS[kind].identity]));
-      const index = keys.includes(name) ? keys.indexOf(name) : items.findIndex((item) => item.name === name);
+      const isNamed = items.map((item) => describedBy(kind, item).name === name);
+      const named = keys.filter((_, index) => isNamed[index]);
+      const index = keys.includes(name) ? keys.indexOf(name) : isNamed.indexOf(true);
       for (const key of keys) names.push(key);
       if (index < 0) continue;
+      if (kind === 'skills' && new Set(named).size > 1)
+        throw new Fault('configuration', `Several skills are named "${name}". Give a URI: ${named.join(', ')}.`);
+      if (kind === 'skills')
+        return showSkill(server, [...(await server.catalog.skills.known()).keys()][index] ?? name, options);
       await printResult(`${stringifyJson(items[index], options.json ? undefined : 2)}\n`);
       for (const problem of await server.catalog[kind].problemsOf(keys[index] ?? '')) printWarning(problem);
       return EXIT.success;
     }
+    if (kinds.includes('skills') && server.offers('skills') && isSkillUri(name))
+      return showSkill(server, name, options);
     throw new Fault(
       'configuration',
       `The server lists nothing named "${name}".${didYouMean(nearestName(name, names))}`,

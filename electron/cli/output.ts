@@ -1,6 +1,7 @@
 import { formatBytes, truncate } from '#shared/format.ts';
+import { describedBy } from '#shared/items.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { LISTS, type ListKind } from '#shared/mcp.ts';
+import { type CatalogKind, LISTS, type ListKind } from '#shared/mcp.ts';
 
 const WIDEST_COLUMN = 48;
 
@@ -24,13 +25,13 @@ export function formatColumns(rows: string[][]): string {
 
 export const firstLineOf = (description = '') => truncate(description.trim().split('\n')[0] ?? '', 100);
 
-export function formatList(kind: ListKind, items: Json[]): string {
+export function formatList(kind: CatalogKind, items: Json[]): string {
   return formatColumns(
     items
       .map(asObject)
       .map((item) => [
         asString(item[LISTS[kind].identity]) ?? '(no name)',
-        firstLineOf(asString(item.description) ?? asString(item.title)),
+        firstLineOf(asString(describedBy(kind, item).description) ?? asString(item.title)),
       ]),
   );
 }

@@ -5,7 +5,7 @@ import which from 'which';
 import { FRAME_SIDE } from '#shared/apps/viewports.ts';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { DIRECTORY_NAMES, HOST_NAMES } from '#shared/hosts.ts';
-import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
+import { CATALOG_KINDS, type CatalogKind, type ListKind } from '#shared/mcp.ts';
 import { description, version } from '../../package.json';
 import { command as running } from './command.ts';
 import type { UseOptions } from './commands.ts';
@@ -85,7 +85,7 @@ export function createProgram(
   const asHost = (command: Command, does: string, read: (text: string) => string = hostName) =>
     command.optionsGroup('Other hosts:').option('--as <host>', `${does}: ${HOST_NAMES.join(', ')}`, read);
   const REAL = ['--real', "run that host's own program, in place of our model of it"] as const;
-  const hostOf = (kind: ListKind, { as, real }: TargetOptions) => {
+  const hostOf = (kind: CatalogKind, { as, real }: TargetOptions) => {
     if (real && (!as || kind !== 'tools')) throw new Fault('configuration', '--real goes with --as, for tools.');
     return kind === 'tools' ? as : undefined;
   };
@@ -129,15 +129,15 @@ export function createProgram(
     'connect as this host, and print tools as its model gets them',
   )
     .option(...REAL)
-    .addArgument(new Argument('<kind>', 'which list').choices(LIST_KINDS))
-    .action(async (kind: ListKind, options: TargetOptions) => {
+    .addArgument(new Argument('<kind>', 'which list').choices(CATALOG_KINDS))
+    .action(async (kind: CatalogKind, options: TargetOptions) => {
       const [target, host] = [readTarget(options, commandLine()), hostOf(kind, options)];
       if (host) done(await (await asHostCommands()).listAs(host, target, options));
       else done(await (await commands()).list(kind, target, options));
     });
-  subcommand('show', 'print one tool, resource or prompt, whole')
+  subcommand('show', 'print one tool, resource, prompt or skill, whole')
     .argument('<name>', 'its name or URI')
-    .addOption(new Option('--kind <kind>', 'the list to look in (default: each in turn)').choices(LIST_KINDS))
+    .addOption(new Option('--kind <kind>', 'the list to look in (default: each in turn)').choices(CATALOG_KINDS))
     .action(async (name: string, options: TargetOptions) =>
       done(await (await commands()).show(name, readTarget(options, commandLine()), options)),
     );

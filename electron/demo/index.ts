@@ -1,22 +1,4 @@
-import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { version } from '../../package.json';
-import { registerApp } from './app.ts';
-import { registerResourcesAndPrompts } from './library.ts';
-import { registerAskingTools } from './questions.ts';
-import { registerTools } from './tools.ts';
+import { createDemo } from './server.ts';
 
-serveStdio(() => {
-  const server = new McpServer(
-    { name: 'weather-station', title: 'Weather Station', version },
-    {
-      capabilities: { logging: {} },
-      instructions: 'A weather station with invented data. Start with get_forecast, or read the Tour resource.',
-    },
-  );
-  registerTools(server);
-  registerApp(server);
-  registerAskingTools(server);
-  registerResourcesAndPrompts(server);
-  return server;
-});
+serveStdio(createDemo);

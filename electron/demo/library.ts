@@ -9,7 +9,8 @@ const GUIDE = `# A tour of the demo
 3. Fill in **book_trip**, switching between *Form* and *JSON*.
 4. Answer what **pick_city** and **write_headline** ask you.
 5. In the chat, type \`/\` for a prompt, \`#\` to call a tool, or \`@\` to attach this page.
-6. Let **simulate_failure** crash the server.
+6. Open the skill **plan-a-trip**, and attach it to the chat.
+7. Let **simulate_failure** crash the server.
 
 Each message is in the *Traffic* pane below.
 `;

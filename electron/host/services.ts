@@ -1,6 +1,6 @@
 import type { ClientFeature } from '#shared/client-options.ts';
 import type { SchemaVerdict } from '#shared/failure.ts';
-import type { ListKind } from '#shared/mcp.ts';
+import type { CatalogKind } from '#shared/mcp.ts';
 import type { Answer, Question, QuestionKind } from '#shared/questions.ts';
 import type { Run } from '#shared/run.ts';
 import type { StatePatch } from '#shared/state.ts';
@@ -22,11 +22,11 @@ export interface TrafficSink {
 }
 
 export interface ListCache {
-  get(serverId: string, kind: ListKind): Promise<string | undefined>;
+  get(serverId: string, kind: CatalogKind): Promise<string | undefined>;
   /** Undefined forgets the list. */
-  put(serverId: string, kind: ListKind, list: { text: string; count: number } | undefined): void;
+  put(serverId: string, kind: CatalogKind, list: { text: string; count: number } | undefined): void;
   /** The size of each list that is kept for a server. */
-  counts(serverId: string): Partial<Record<ListKind, number>>;
+  counts(serverId: string): Partial<Record<CatalogKind, number>>;
 }
 
 export interface RunStore {

@@ -1,7 +1,7 @@
 import { useId, useMemo, useState } from 'react';
 import { describeIssue, Fault } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
-import { argumentSchema, expandTemplate, type ItemRef } from '#shared/items.ts';
+import { argumentSchema, expandTemplate, type ItemRef, type ListedRef } from '#shared/items.ts';
 import { asObject, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
 import { seededDraft } from '../form/draft.ts';
@@ -15,7 +15,7 @@ import { Form } from '../ui/inputs.tsx';
 import { type Closable, Dialog, showOverlay } from '../ui/overlays.tsx';
 import { Description } from '../viewers/ItemSummary.tsx';
 import { ShortcutHint } from '../window/commands.tsx';
-import { useChat } from './store.ts';
+import { fetchForChat } from './store.ts';
 
 /** Asks for the arguments of a slash command, a `#tool` or a template. */
 function ArgumentsDialog({ item, definition, onClose }: { item: ItemRef; definition: JsonObject } & Closable) {
@@ -54,13 +54,14 @@ function ArgumentsDialog({ item, definition, onClose }: { item: ItemRef; definit
   );
 }
 
-/** Calls a tool, sends a prompt or attaches a resource, asking for its arguments if it takes any. */
-export async function bringIntoChat(item: ItemRef): Promise<void> {
+/** Calls a tool, sends a prompt or attaches a resource or skill, asking for its arguments if it takes any. */
+export async function bringIntoChat({ serverId, kind, key }: ListedRef): Promise<void> {
+  if (kind === 'skills') return fetchForChat(key, request('skills.attach', { serverId, key }));
+  const item = { serverId, kind, key };
   const definition = await fetchDefinition(item);
   const { properties, ...schema } = argumentSchema(item.kind, definition);
   const takesAny =
     Object.keys(asObject(properties)).length > 0 || ['$ref', 'allOf', 'anyOf', 'oneOf'].some((key) => key in schema);
   if (takesAny) return showOverlay(ArgumentsDialog, { item, definition });
-  useChat.setState({ fetching: item.key });
-  await request('chat.use', { ...item, arguments: '{}' }).finally(() => useChat.setState({ fetching: undefined }));
+  await fetchForChat(item.key, request('chat.use', { ...item, arguments: '{}' }));
 }

@@ -2,9 +2,9 @@ import { ArrowUp, AtSign, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
 import { slashCommand } from '#shared/chat.ts';
 import { Fault } from '#shared/failure.ts';
-import type { ItemRef } from '#shared/items.ts';
+import type { ListedRef } from '#shared/items.ts';
 import { own } from '#shared/json.ts';
-import type { ListKind } from '#shared/mcp.ts';
+import type { CatalogKind } from '#shared/mcp.ts';
 import type { ServerView } from '#shared/state.ts';
 import { type ItemLists, listId, useItemLists } from '../host/lists.ts';
 import { request } from '../host/request.ts';
@@ -19,13 +19,17 @@ import { focusChat, inChat, setChatText, useChat } from './store.ts';
 const OPTION_HEIGHT = 42;
 const OPTIONS_SHOWN = 6;
 
-const KINDS_BY_SIGN: Record<string, ListKind[]> = { '/': ['prompts'], '#': ['tools'], '@': ['resources', 'templates'] };
+const KINDS_BY_SIGN: Record<string, CatalogKind[]> = {
+  '/': ['prompts'],
+  '#': ['tools'],
+  '@': ['skills', 'resources', 'templates'],
+};
 
 interface Mention {
   /** As it is typed. */
   word: string;
   detail: string;
-  item: ItemRef;
+  item: ListedRef;
 }
 
 const startsMention = (text: string) => /^[/#@]/.test(text);
@@ -36,11 +40,16 @@ function mentionsFor(typed: string, servers: ServerView[], lists: ItemLists): Me
   const wanted = typed.slice(1).toLowerCase();
   const found: Record<'exact' | 'others', Mention[]> = { exact: [], others: [] };
   for (const server of servers.filter(({ isEnabled }) => isEnabled)) {
+    // A SKILL.md may be listed as a resource too.
+    const skills = new Set(server.lists.skills && lists[listId(server.id, 'skills')]?.map(({ key }) => key));
     for (const kind of own(KINDS_BY_SIGN, sign) ?? []) {
       for (const { key, description, haystack } of (server.lists[kind] && lists[listId(server.id, kind)]) ?? []) {
         const word = sign === '/' ? slashCommand(server.name, key) : sign + key;
         if (!(sign === '/' ? word.toLowerCase() : haystack).includes(wanted)) continue;
-        const detail = [sign !== '/' && server.name, description].filter(Boolean).join(' · ');
+        if (kind === 'resources' && skills.has(key)) continue;
+        const detail = [sign !== '/' && server.name, kind === 'skills' && 'skill', description]
+          .filter(Boolean)
+          .join(' · ');
         found[word === typed ? 'exact' : 'others'].push({ word, detail, item: { serverId: server.id, kind, key } });
       }
     }
@@ -78,7 +87,10 @@ export function MessageBox({ children: choices }: { children: ReactNode }) {
     inChat(async () => {
       const hasArguments = item.kind === 'tools' && rest.startsWith('{');
       setChatText(hasArguments ? '' : rest);
-      await (hasArguments ? request('chat.use', { ...item, arguments: rest }) : bringIntoChat(item)).catch((error) => {
+      await (hasArguments
+        ? request('chat.use', { ...item, kind: 'tools', arguments: rest })
+        : bringIntoChat(item)
+      ).catch((error) => {
         if (useChat.getState().text === (hasArguments ? '' : rest)) setChatText(text);
         throw error;
       });

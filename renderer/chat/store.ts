@@ -4,6 +4,7 @@ import { request } from '../host/request.ts';
 import { act } from '../host/state.ts';
 import { keepUnsent, readUnsent } from '../host/unsent.ts';
 import { useLayout } from '../window/layout.tsx';
+import type { SkillRef } from '../window/tabs.ts';
 
 const LONGEST_DRAFT = 100_000;
 
@@ -40,6 +41,15 @@ export async function inChat(action: () => Promise<unknown>): Promise<void> {
   useLayout.setState({ isChatOpen: true });
   await action().catch((error) => error instanceof Cancelled || useChat.setState({ failure: failureOf(error) }));
 }
+
+/** The next message waits for it. */
+export async function fetchForChat(what: string, fetching: Promise<void>): Promise<void> {
+  useChat.setState({ fetching: what });
+  await fetching.finally(() => useChat.setState({ fetching: undefined }));
+}
+
+export const attachSkill = ({ serverId, key, file }: SkillRef) =>
+  inChat(() => fetchForChat(file ?? key, request('skills.attach', { serverId, key, file })));
 
 /** An App's message goes into the box, where the user reads it and decides. */
 export function fillChatBox(text: string): void {

@@ -2,7 +2,7 @@ import { useEffect, useMemo } from 'react';
 import { create } from 'zustand';
 import type { ItemRef } from '#shared/items.ts';
 import { asObject, parseJson } from '#shared/json.ts';
-import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
+import { CATALOG_KINDS, type CatalogKind } from '#shared/mcp.ts';
 import type { ItemSummary, ServerView } from '#shared/state.ts';
 import { request } from './request.ts';
 import { useHost } from './state.ts';
@@ -17,12 +17,12 @@ export type ItemLists = Record<string, ListedItem[] | undefined>;
 const useLists = create<ItemLists>(() => ({}));
 const requestedRevisions = new Map<string, number>();
 
-export const listId = (serverId: string, kind: ListKind) => `${serverId}/${kind}`;
+export const listId = (serverId: string, kind: CatalogKind) => `${serverId}/${kind}`;
 
 /** What the server listed before its last restart, and no longer does. */
-export const removedId = (serverId: string, kind: ListKind) => `${listId(serverId, kind)}/removed`;
+export const removedId = (serverId: string, kind: CatalogKind) => `${listId(serverId, kind)}/removed`;
 
-async function fetchList(serverId: string, kind: ListKind, revision: number): Promise<void> {
+async function fetchList(serverId: string, kind: CatalogKind, revision: number): Promise<void> {
   const id = listId(serverId, kind);
   if (revision === 0 || requestedRevisions.get(id) === revision) return;
   requestedRevisions.set(id, revision);
@@ -43,7 +43,7 @@ export function useItemLists(isWanted: (server: ServerView) => boolean): ItemLis
   const servers = useHost((state) => state.servers);
   useEffect(() => {
     for (const server of Object.values(servers).filter(isWanted)) {
-      for (const kind of LIST_KINDS) void fetchList(server.id, kind, server.lists[kind]?.revision ?? 0);
+      for (const kind of CATALOG_KINDS) void fetchList(server.id, kind, server.lists[kind]?.revision ?? 0);
     }
   });
   return useLists();

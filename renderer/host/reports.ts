@@ -2,7 +2,7 @@ import { useEffect, useState } from 'react';
 import { create } from 'zustand';
 import { type Report, withCount } from '#shared/checks.ts';
 import { type Failure, failureOf, type Problem } from '#shared/failure.ts';
-import { LIST_KINDS } from '#shared/mcp.ts';
+import { CATALOG_KINDS } from '#shared/mcp.ts';
 import type { ServerView } from '#shared/state.ts';
 import { request } from './request.ts';
 import { useHost } from './state.ts';
@@ -17,9 +17,9 @@ type Checked = Record<string, { report?: Report; failure?: Failure } | undefined
 const useChecked = create<Checked>(() => ({}));
 const asked = new Map<string, { revision: string; timer: number }>();
 
-function check({ id: serverId, lists, problems, details }: ServerView, configRevision: number): void {
-  if (!details || LIST_KINDS.some((kind) => lists[kind]?.loading)) return;
-  const revision = JSON.stringify([lists, problems, details.connectedAt, configRevision]);
+function check({ id: serverId, lists, problems, details, skills }: ServerView, configRevision: number): void {
+  if (!details || CATALOG_KINDS.some((kind) => lists[kind]?.loading)) return;
+  const revision = JSON.stringify([lists, problems, skills, details.connectedAt, configRevision]);
   if (asked.get(serverId)?.revision === revision) return;
   clearTimeout(asked.get(serverId)?.timer);
   const timer = window.setTimeout(async () => {
@@ -62,7 +62,7 @@ export function useListsSettled(serverId: string): boolean {
 export function connectionProblems({ problems, lists }: ServerView): Problem[] {
   return [
     ...problems.map(withCount),
-    ...LIST_KINDS.flatMap((kind) => lists[kind]?.failure ?? []).map(
+    ...CATALOG_KINDS.flatMap((kind) => lists[kind]?.failure ?? []).map(
       ({ message }): Problem => ({ code: 'list-failed', level: 'warning', message }),
     ),
   ];

@@ -11,7 +11,7 @@ import { LEVEL_ICONS } from '../ui/Callout.tsx';
 import { Empty } from '../ui/page.tsx';
 import { Cell, Table } from '../ui/Table.tsx';
 import { CommandButton } from '../window/commands.tsx';
-import { openPage } from '../window/tabs.ts';
+import { openListed, openPage } from '../window/tabs.ts';
 
 export interface PlacedProblem extends Problem {
   place: string;
@@ -25,7 +25,8 @@ const NEEDS_SIGN_IN = { code: 'sign-in-needed', level: 'info' } as const;
 
 export function openFinding(serverId: string, { item, host, tools }: Pick<Finding, 'item' | 'host' | 'tools'>): void {
   if (host) showHosts(serverId, { host, key: tools?.length === 1 ? tools[0] : undefined });
-  else openPage(item ? { type: 'item', item: { serverId, ...item }, title: item.key } : { type: 'server', serverId });
+  else if (item) openListed({ serverId, ...item }, item.key);
+  else openPage({ type: 'server', serverId });
 }
 
 function serverProblems(server: ServerView, report: Report | undefined): PlacedProblem[] {

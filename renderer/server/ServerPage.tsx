@@ -14,7 +14,7 @@ import { useMemo } from 'react';
 import type { CommandId } from '#shared/commands.ts';
 import { plural, truncate } from '#shared/format.ts';
 import { asObject, asString, tryParseJson } from '#shared/json.ts';
-import { LIST_KINDS, LISTS, PROTOCOL_CHOICES, type ProtocolChoice } from '#shared/mcp.ts';
+import { CATALOG_KINDS, LISTS, PROTOCOL_CHOICES, type ProtocolChoice } from '#shared/mcp.ts';
 import type { ServerDetails, ServerView } from '#shared/state.ts';
 import { LaunchFacts } from '../config/LaunchFacts.tsx';
 import { SavedInputList } from '../config/SavedInputs.tsx';
@@ -31,6 +31,7 @@ import { JsonBlock } from '../viewers/blocks.tsx';
 import { Prose } from '../viewers/Markdown.tsx';
 import { applicableTo, CommandButton, runCommand, showServerMenu } from '../window/commands.tsx';
 import { ClientOptionsForm } from './ClientOptionsForm.tsx';
+import { extensionsIn } from './Extensions.tsx';
 import { ServerAlerts } from './ServerAlerts.tsx';
 
 const VerdictLine = lazyComponent(() => import('../hosts/VerdictLine.tsx'));
@@ -43,7 +44,7 @@ function About({ server, details }: { server: ServerView; details: ServerDetails
   const info = asObject(tryParseJson(details.info));
   const capabilities = useMemo(() => asObject(tryParseJson(details.capabilities)), [details.capabilities]);
   const said = (key: string) => truncate(asString(info[key]) ?? '', 2000);
-  const counts = LIST_KINDS.flatMap((kind) =>
+  const counts = CATALOG_KINDS.flatMap((kind) =>
     server.lists[kind]?.revision ? plural(server.lists[kind].count, LISTS[kind].noun) : [],
   );
   const process = details.pid && server.status.state === 'running' ? `, process ${details.pid}` : '';
@@ -56,6 +57,7 @@ function About({ server, details }: { server: ServerView; details: ServerDetails
           Website: said('websiteUrl') && <ExternalLink url={said('websiteUrl')} />,
           Speaks: `${details.protocolVersion} over ${TRANSPORT_LABELS[details.transport]}${process}`,
           Offers: counts.join(', '),
+          Extensions: extensionsIn(capabilities),
           Instructions: details.instructions && <Prose text={details.instructions} />,
         }}
       </Facts>

@@ -1,5 +1,5 @@
 import { type KeyboardEvent, useMemo, useState } from 'react';
-import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
+import { CATALOG_KINDS, LISTS } from '#shared/mcp.ts';
 import { type ItemLists, listId, matcherFor, useItemLists } from '../host/lists.ts';
 import { useHost } from '../host/state.ts';
 import { indexAfterKey } from '../ui/hooks.ts';
@@ -14,7 +14,7 @@ import {
   usePalette,
 } from '../window/commands.tsx';
 import { followingWithFocus } from '../window/focus.ts';
-import { openPage } from '../window/tabs.ts';
+import { openListed } from '../window/tabs.ts';
 
 const ROW_HEIGHT = 30;
 const ROWS_SHOWN = 12;
@@ -23,14 +23,14 @@ const MOST_ITEMS = 500;
 function itemChoices(lists: ItemLists, matches: (haystack: string) => boolean): Choice[] {
   return Object.values(useHost.getState().servers).flatMap(({ id: serverId, name: serverName, lists: known }) => {
     const suffix = ` ${serverName.toLowerCase()}`;
-    return LIST_KINDS.filter((kind) => known[kind]).flatMap((kind) =>
+    return CATALOG_KINDS.filter((kind) => known[kind]).flatMap((kind) =>
       (lists[listId(serverId, kind)] ?? [])
         .filter(({ haystack }) => matches(haystack + suffix))
         .slice(0, MOST_ITEMS)
         .map(({ key, name }) => ({
           title: name,
           detail: `${LISTS[kind].noun} of ${serverName}${key === name ? '' : `, ${key}`}`,
-          run: () => openPage({ type: 'item', item: { serverId, kind, key }, title: name }),
+          run: () => openListed({ serverId, kind, key }, name),
         })),
     );
   });

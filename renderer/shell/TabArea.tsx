@@ -47,6 +47,7 @@ const DebuggerPage = lazyComponent(() => import('../sign-in/DebuggerPage.tsx'));
 const ReportPage = lazyComponent(() => import('../report/ReportPage.tsx'));
 const HostsPage = lazyComponent(() => import('../hosts/HostsPage.tsx'));
 const SavedCallsPage = lazyComponent(() => import('../saved/SavedCallsPage.tsx'));
+const SkillPage = lazyComponent(() => import('../skills/SkillPage.tsx'));
 const ModelsPage = lazyComponent(() => import('../chat/ModelsPage.tsx'));
 
 function describePage(
@@ -56,6 +57,8 @@ function describePage(
   switch (page.type) {
     case 'item':
       return [KIND_ICONS[page.item.kind], page.title, <ItemPage key="item" item={page.item} />];
+    case 'skill':
+      return [KIND_ICONS.skills, page.title, <SkillPage key="skill" skill={page} />];
     case 'server':
       return [Server, serverName, <ServerPage key="server" serverId={page.serverId} />];
     case 'composer':
@@ -101,9 +104,7 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
   const serverName = useHost((state) => state.servers[serverIdOf(tab.page) ?? '']?.name);
   const [Icon, title] = describePage(tab.page, serverName);
   const hasTwin = useTabs(({ tabs }) =>
-    tabs.some(
-      ({ page }) => page.type === 'item' && page.title === title && page.item.serverId !== serverIdOf(tab.page),
-    ),
+    tabs.some(({ page }) => 'title' in page && page.title === title && serverIdOf(page) !== serverIdOf(tab.page)),
   );
   const edited = useFiles((files) => (tab.page.type === 'file' ? files[tab.page.file] : undefined));
   const close = () => closeTabs(({ id }) => id === tab.id);
@@ -114,7 +115,7 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
       className={`tab ${tab.isPreview ? 'preview' : ''}`}
       aria-selected={isActive}
       tabIndex={isActive ? 0 : -1}
-      title={tab.page.type === 'item' ? `${title} on ${serverName ?? 'a removed server'}` : undefined}
+      title={'title' in tab.page ? `${title} on ${serverName ?? 'a removed server'}` : undefined}
       onClick={() => useTabs.setState({ activeId: tab.id })}
       onDoubleClick={() => keepTab(tab.id)}
       onAuxClick={(event) => event.button === 1 && close()}

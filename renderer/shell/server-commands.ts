@@ -1,3 +1,4 @@
+import { folderOf, skillUriIn } from '#shared/skills.ts';
 import type { ServerView } from '#shared/state.ts';
 import { CopyAsDialog } from '../config/CopyAsDialog.tsx';
 import { openFile } from '../config/files.ts';
@@ -6,8 +7,8 @@ import { accountOf, act, canStart, isDown, showFailure, useHost } from '../host/
 import { HOST_COMMANDS } from '../hosts/commands.ts';
 import { showTraffic } from '../traffic/store.ts';
 import { confirmFirst, showOverlay } from '../ui/overlays.tsx';
-import type { Commands, ServerCommand } from '../window/commands.tsx';
-import { activeTab, closeTabs, openPage, serverIdOf } from '../window/tabs.ts';
+import { askText, type Commands, type ServerCommand } from '../window/commands.tsx';
+import { activeTab, closeTabs, openPage, openSkill, serverIdOf } from '../window/tabs.ts';
 
 const isInFile = ({ source }: ServerView) => source.path !== undefined;
 const isShareable = ({ source }: ServerView) => source.kind !== 'demo';
@@ -73,6 +74,15 @@ export const SERVER_COMMANDS = {
   showOutput: { run: ({ id }) => showTraffic({ serverId: id, chips: ['Output'] }) },
   showSampling: { run: ({ id }) => showTraffic({ serverId: id, search: 'sampling/createMessage' }) },
   reloadLists: { run: ({ id }) => act('servers.reloadLists', { serverId: id }) },
+  openSkill: {
+    applies: ({ lists }) => lists.skills !== undefined,
+    run: ({ id }) =>
+      askText(
+        'The URI of a skill, as in skill://NAME/SKILL.md',
+        (uri) => `Open ${uri}`,
+        (uri) => openSkill({ serverId: id, key: skillUriIn(folderOf(uri.replace(/\/$/, ''))) }),
+      ),
+  },
   composeMessage: { run: ({ id }) => openPage({ type: 'composer', serverId: id }) },
   editServer: {
     applies: (server) => isInFile(server) && !server.source.isReadOnly,

@@ -13,6 +13,7 @@ import type { MouseEvent, ReactNode } from 'react';
 import type { CommandId } from '#shared/commands.ts';
 import { formatCount } from '#shared/format.ts';
 import { LISTS } from '#shared/mcp.ts';
+import { skillLabel } from '#shared/skills.ts';
 import type { ServerView } from '#shared/state.ts';
 import { canStart, isDown, stateLabel, wantsSignIn } from '../host/state.ts';
 import { labelOf } from '../hosts/ConnectAs.tsx';
@@ -39,7 +40,7 @@ function Aside({ className = 'soft', children }: { className?: string; children:
   );
 }
 
-function Twisty({ row }: RowOf<'server' | 'group' | 'folder'>) {
+function Twisty({ row }: { row: TreeRow }) {
   const toggle = stopping(() => setRowOpen(rowId(row), !row.isOpen));
   return <ChevronRight className={`twisty ${row.isOpen ? 'open' : ''}`} onClick={toggle} />;
 }
@@ -52,7 +53,11 @@ const countOf = ({ shown, list }: RowOf<'group'>['row']) =>
   shown === list.count ? formatCount(shown) : `${formatCount(shown)} of ${formatCount(list.count)}`;
 
 const noteOf = ({ kind, item }: RowOf<'item'>['row']) =>
-  kind === 'resources' ? item.key !== item.name && item.key : item.title !== item.name && item.title;
+  kind === 'skills'
+    ? skillLabel(item.key) !== item.name && skillLabel(item.key)
+    : kind === 'resources'
+      ? item.key !== item.name && item.key
+      : item.title !== item.name && item.title;
 
 const subscriptionOf = ({ kind, item: { key }, server }: RowOf<'item'>['row']) =>
   kind === 'resources' && server.subscribed.includes(key) && (server.unread.includes(key) ? 'updated' : 'subscribed');
@@ -118,7 +123,9 @@ function ItemRow({ row }: RowOf<'item'>) {
   const tone = item.change && server.status.state === 'running' ? CHANGE_TONES[item.change] : 'soft';
   return (
     <>
-      {item.hasIcon ? (
+      {row.isOpen !== undefined ? (
+        <Twisty row={row} />
+      ) : item.hasIcon && kind !== 'skills' ? (
         <OfferedIcon of={{ serverId: server.id, item: { kind, key: item.key } }} fallback={icon} />
       ) : (
         icon
@@ -134,7 +141,17 @@ function ItemRow({ row }: RowOf<'item'>) {
   );
 }
 
+function FileRow({ row }: RowOf<'file'>) {
+  return (
+    <>
+      <KIND_ICONS.resources className="soft" />
+      <span className="ellipsis mono">{row.path}</span> {row.errors && <span className="badge error">failed</span>}
+    </>
+  );
+}
+
 export function RowContent({ row }: { row: TreeRow }) {
+  if (row.type === 'file') return <FileRow row={row} />;
   if (row.type === 'server') return <ServerRow row={row} />;
   if (row.type === 'folder') return <FolderRow row={row} />;
   return row.type === 'group' ? <GroupRow row={row} /> : <ItemRow row={row} />;
@@ -146,6 +163,7 @@ function partsOf(row: TreeRow) {
     const shown = [name, isAppOnly && 'App only', change, subscriptionOf(row), noteOf(row)];
     return [...shown, hasApp && 'has an App', row.errors && 'has problems'];
   }
+  if (row.type === 'file') return [row.path, row.errors && 'failed'];
   if (row.type === 'folder') return [`${row.folder.label} ${formatCount(row.folder.count)}`];
   if (row.type === 'group') {
     const { revision, cached, loading, failure } = row.list;
@@ -164,6 +182,7 @@ export function rowTooltip(row: TreeRow): string | undefined {
   if (row.type === 'server') return row.server.launch.target;
   if (row.type === 'group') return row.list.failure?.message;
   if (row.type === 'folder') return row.folder.path;
+  if (row.type === 'file') return row.errors ?? row.uri;
   const { description, hasApp, isAppOnly } = row.item;
   const lines = [description, hasApp && 'It has an App.', isAppOnly && 'Only an App may call it.'];
   return row.errors ?? (lines.filter(Boolean).join('\n') || undefined);

@@ -14,7 +14,7 @@ import { Empty } from '../ui/page.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
 import { runCommand, showServerMenu } from '../window/commands.tsx';
 import { focusPage } from '../window/focus.ts';
-import { openPage, useSelection } from '../window/tabs.ts';
+import { openListed, openPage, openSkill, useSelection } from '../window/tabs.ts';
 import { RowContent, rowLabel, rowTooltip } from './RowContent.tsx';
 import { isServerOpen, levelOf, rowId, setRowOpen, type TreeRow, treeRows, useTree } from './rows.ts';
 
@@ -28,10 +28,10 @@ function moveCursor(row: TreeRow | undefined): void {
 function activateRow(row: TreeRow, isPreview: boolean): void {
   const serverId = row.server.id;
   if (row.type === 'item') {
-    openPage(
-      { type: 'item', item: { serverId, kind: row.kind, key: row.item.key }, title: row.item.name },
-      { isPreview },
-    );
+    openListed({ serverId, kind: row.kind, key: row.item.key }, row.item.name, { isPreview });
+    if (row.isOpen === false) setRowOpen(rowId(row), true);
+  } else if (row.type === 'file') {
+    openSkill({ serverId, key: row.skill.key, file: row.uri }, { isPreview });
   } else if (row.type === 'server' || (row.type === 'group' && row.list.failure)) {
     openPage({ type: 'server', serverId }, { isPreview });
     setRowOpen(serverId, true);
@@ -72,7 +72,7 @@ function ServerTree({ rows }: { rows: TreeRow[] }) {
   function onKeyDown(event: KeyboardEvent) {
     const row = rows[cursor];
     const moved = indexAfterKey(event.key, cursor, rows.length);
-    const isOpen = row && row.type !== 'item' ? row.isOpen : undefined;
+    const isOpen = row?.isOpen;
     if (event.ctrlKey || event.metaKey) return;
     if (moved !== undefined) moveCursor(rows[moved]);
     else if (!row) return;
@@ -116,11 +116,11 @@ function ServerTree({ rows }: { rows: TreeRow[] }) {
               aria-label={rowLabel(row)}
               aria-level={levelOf(row)}
               style={{ '--depth': 'depth' in row ? row.depth : undefined } as CSSProperties}
-              aria-expanded={row.type === 'item' ? undefined : row.isOpen}
+              aria-expanded={row.isOpen}
               aria-selected={index === cursor}
               title={rowTooltip(row)}
               onClick={() => activateRow(row, true)}
-              onDoubleClick={() => (row.type === 'server' || row.type === 'item') && activateRow(row, false)}
+              onDoubleClick={() => row.type !== 'group' && row.type !== 'folder' && activateRow(row, false)}
               onContextMenu={(event) => showServerMenu(row.server.id, event)}
             >
               <RowContent row={row} />

@@ -1,5 +1,6 @@
 import { create } from 'zustand';
-import { LIST_KINDS, type ListKind } from '#shared/mcp.ts';
+import { CATALOG_KINDS, type CatalogKind } from '#shared/mcp.ts';
+import { pathIn, skillLabel } from '#shared/skills.ts';
 import type { ListState, ServerView } from '#shared/state.ts';
 import { type ItemLists, type ListedItem, listId, matcherFor, removedId } from '../host/lists.ts';
 import { type UriFolder, uriTree } from './uri-tree.ts';
@@ -17,9 +18,10 @@ export const setRowOpen = (id: string, isOpen: boolean) =>
 
 export type TreeRow = { server: ServerView } & (
   | { type: 'server'; isOpen: boolean }
-  | { type: 'group'; kind: ListKind; list: ListState; shown: number; isOpen: boolean }
-  | { type: 'folder'; kind: ListKind; folder: UriFolder<ListedItem>; depth: number; isOpen: boolean }
-  | { type: 'item'; kind: ListKind; item: ListedItem; depth?: number; errors?: string }
+  | { type: 'group'; kind: CatalogKind; list: ListState; shown: number; isOpen: boolean }
+  | { type: 'folder'; kind: CatalogKind; folder: UriFolder<ListedItem>; depth: number; isOpen: boolean }
+  | { type: 'item'; kind: CatalogKind; item: ListedItem; depth?: number; errors?: string; isOpen?: boolean }
+  | { type: 'file'; skill: ListedItem; uri: string; path: string; depth: 1; errors?: string; isOpen?: never }
 );
 
 export const levelOf = (row: TreeRow) => (row.type === 'server' ? 1 : row.type === 'group' ? 2 : 3 + (row.depth ?? 0));
@@ -28,6 +30,7 @@ const treesByList = new WeakMap<ListedItem[], UriFolder<ListedItem>>();
 
 export function rowId(row: TreeRow): string {
   if (row.type === 'server') return row.server.id;
+  if (row.type === 'file') return `${listId(row.server.id, 'skills')}/${row.skill.key} ${row.uri}`;
   if (row.type === 'folder') return `${row.server.id}/folder/${row.folder.path}`;
   return row.type === 'group' ? listId(row.server.id, row.kind) : `${listId(row.server.id, row.kind)}/${row.item.key}`;
 }
@@ -57,11 +60,39 @@ function addResourceRows(
   add(tree, 0);
 }
 
-/** What is subscribed to through a template or a link has a row too, so that its changes show and it can be ended. */
-function withSubscribed(listed: ListedItem[], { subscribed }: ServerView): ListedItem[] {
-  const unlisted = subscribed.filter((uri) => !listed.some(({ key }) => key === uri));
+/** Each skill, with its files if it is unfolded, or those that the filter finds. */
+function skillRows(
+  server: ServerView,
+  skills: ListedItem[],
+  toggled: Record<string, boolean>,
+  matches?: (haystack: string) => boolean,
+): TreeRow[] {
+  const opened = new Map(server.skills.map((notes) => [notes.key, notes]));
+  return skills.flatMap((skill): TreeRow[] => {
+    const { found = [], faults = [] } = opened.get(skill.key) ?? {};
+    const row: TreeRow = { type: 'item', server, kind: 'skills', item: skill };
+    const isByFile = matches !== undefined && !matches(skill.haystack);
+    row.isOpen = isByFile || (toggled[rowId(row)] ?? false);
+    if (!row.isOpen) return [row];
+    const files = [...new Set([skill.key, ...(skill.files ?? []), ...found])]
+      .filter((uri) => !isByFile || matches(uri.toLowerCase()))
+      .map((uri): TreeRow => {
+        const errors = faults.find((fault) => fault.uri === uri)?.message;
+        return { type: 'file', server, skill, uri, path: pathIn(skill.key, uri), depth: 1, errors };
+      });
+    return files.length > 0 ? [row, ...files] : [];
+  });
+}
+
+/** A resource that is subscribed to has a row even if it is not listed, as has a skill that was opened by its URI. */
+function withUnlisted(listed: ListedItem[], kind: CatalogKind, { subscribed, skills }: ServerView): ListedItem[] {
+  const used = kind === 'resources' ? subscribed : kind === 'skills' ? skills.map(({ key }) => key) : [];
+  const unlisted = used.filter((uri) => !listed.some(({ key }) => key === uri));
   if (unlisted.length === 0) return listed;
-  return [...listed, ...unlisted.map((key) => ({ key, name: key, haystack: key.toLowerCase() }))];
+  return [
+    ...listed,
+    ...unlisted.map((key) => ({ key, name: kind === 'skills' ? skillLabel(key) : key, haystack: key.toLowerCase() })),
+  ];
 }
 
 /** The visible rows of the tree. A filter shows every match, whatever is folded. */
@@ -78,11 +109,13 @@ export function treeRows(
     const start = rows.length;
     const isOpen = isFiltering || isServerOpen(server, toggled);
     rows.push({ type: 'server', server, isOpen });
-    for (const kind of isOpen ? LIST_KINDS : []) {
+    for (const kind of isOpen ? CATALOG_KINDS : []) {
       const [state, listed = []] = [server.lists[kind], lists[listId(server.id, kind)]];
-      const all = kind === 'resources' ? withSubscribed(listed, server) : listed;
+      const all = withUnlisted(listed, kind, server);
       const list = state && { ...state, count: state.count + all.length - listed.length };
-      const items = isFiltering ? all.filter(({ haystack }) => matches(haystack)) : all;
+      const isFound = ({ haystack, files }: ListedItem) =>
+        matches(haystack) || files?.some((uri) => matches(uri.toLowerCase()));
+      const items = isFiltering ? all.filter(isFound) : all;
       const removed = (!isFiltering && lists[removedId(server.id, kind)]) || [];
       const isIdle = kind !== 'tools' && list?.count === 0 && !list.failure && removed.length === 0;
       if (!list || isIdle || (isFiltering && items.length === 0)) continue;
@@ -96,6 +129,8 @@ export function treeRows(
         isOpen: isGroupOpen,
       });
       if (isGroupOpen && kind === 'resources' && !isFiltering) addResourceRows(rows, server, all, toggled);
+      else if (isGroupOpen && kind === 'skills')
+        for (const row of skillRows(server, items, toggled, isFiltering ? matches : undefined)) rows.push(row);
       else if (isGroupOpen) for (const item of items) rows.push({ type: 'item', server, kind, item });
       if (isGroupOpen) for (const item of removed) rows.push({ type: 'item', server, kind, item });
     }

@@ -1,5 +1,6 @@
 import {
   Ban,
+  BookOpen,
   Braces,
   CircleCheck,
   CircleX,
@@ -16,16 +17,17 @@ import {
 import type { ReactNode } from 'react';
 import type { Input } from '#shared/contract.ts';
 import { plural } from '#shared/format.ts';
-import type { ListKind } from '#shared/mcp.ts';
+import type { CatalogKind } from '#shared/mcp.ts';
 import { isStale, type Run, warningsOf } from '#shared/run.ts';
 import type { ServerView } from '#shared/state.ts';
 import { useHost, useRequest } from '../host/state.ts';
 
-export const KIND_ICONS: Record<ListKind, LucideIcon> = {
+export const KIND_ICONS: Record<CatalogKind, LucideIcon> = {
   tools: Wrench,
   resources: FileText,
   templates: Braces,
   prompts: MessageSquareText,
+  skills: BookOpen,
 };
 
 export function StatusDot({ server }: { server: ServerView }) {

@@ -21,7 +21,7 @@ import { openPage } from '../window/tabs.ts';
 import { BinaryBlock, JsonBlock, startsLikeJson, TextBlock } from './blocks.tsx';
 import { At } from './copying.tsx';
 
-function ResourceContents({ contents, title = 'Resource' }: { contents: JsonObject; title?: string }) {
+export function ResourceContents({ contents, title = 'Resource' }: { contents: JsonObject; title?: string }) {
   const [uri, mimeType] = [asString(contents.uri), asString(contents.mimeType)];
   const frame = { title, mimeType, name: fileNameOf(uri), detail: [uri, mimeType].filter(Boolean).join(' · ') };
   if (typeof contents.text === 'string')

@@ -89,6 +89,10 @@ function ParsedJson({ text }: { text: string }) {
   return parsed.value === undefined ? <TextView text={text} /> : <JsonView value={parsed.value} />;
 }
 
+/** Markdown would make a heading of it. */
+const withFrontmatterAsCode = (text: string) =>
+  text.replace(/^\uFEFF?---\r?\n((?:#.*\s+)*[\w"'-]+:[\s\S]*?)^---[ \t]*$/my, '~~~~~~yaml\n$1~~~~~~');
+
 type Common = Pick<BlockProps, 'title' | 'detail' | 'startsFolded'> & { name?: string; mimeType?: string };
 
 /** Text, shown as JSON or Markdown when it is that. With `rawFirst`, exactly as it came. */
@@ -112,7 +116,7 @@ export function TextBlock({
       isMarkdown &&
       (() => (
         <div className="block-body">
-          <Markdown text={text} />
+          <Markdown text={withFrontmatterAsCode(text)} />
         </div>
       )),
   };

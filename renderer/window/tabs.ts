@@ -1,10 +1,19 @@
 import { create } from 'zustand';
-import { type ItemRef, itemId } from '#shared/items.ts';
+import { type ItemRef, itemId, type ListedRef } from '#shared/items.ts';
+import { skillLabel } from '#shared/skills.ts';
 import type { HostState } from '#shared/state.ts';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
 
+export interface SkillRef {
+  serverId: string;
+  key: string;
+  /** By default, its SKILL.md. */
+  file?: string;
+}
+
 export type Page =
+  | ({ type: 'skill'; title: string } & SkillRef)
   | { type: 'item'; item: ItemRef; title: string }
   | { type: 'server' | 'composer' | 'sign-in' | 'report' | 'hosts'; serverId: string }
   | { type: 'form'; serverId?: string }
@@ -34,7 +43,9 @@ export const serverIdOf = (page: Page | undefined) =>
 export const pageId = (page: Page) =>
   page.type === 'item'
     ? itemId(page.item)
-    : `${page.type}/${page.type === 'file' ? page.file : (serverIdOf(page) ?? '')}`;
+    : page.type === 'skill'
+      ? itemId({ ...page, kind: 'skills' })
+      : `${page.type}/${page.type === 'file' ? page.file : (serverIdOf(page) ?? '')}`;
 
 export const activeTab = ({ tabs, activeId }: Tabs = useTabs.getState()) => tabs.find(({ id }) => id === activeId);
 
@@ -48,6 +59,14 @@ export function openPage(page: Page, { isPreview = false } = {}): void {
     return { activeId: id, tabs: replaced < 0 ? [...tabs, tab] : tabs.with(replaced, tab) };
   });
   if (!isPreview) keepTab(id);
+}
+
+export const openSkill = ({ serverId, key, file }: SkillRef, options?: { isPreview: boolean }) =>
+  openPage({ type: 'skill', serverId, key, file, title: skillLabel(key) }, options);
+
+export function openListed({ serverId, kind, key }: ListedRef, title: string, options?: { isPreview: boolean }): void {
+  if (kind === 'skills') openSkill({ serverId, key }, options);
+  else openPage({ type: 'item', item: { serverId, kind, key }, title }, options);
 }
 
 export function keepTab(id: string): void {
@@ -72,7 +91,7 @@ useTabs.subscribe((tabs, before) => {
   const tab = activeTab(tabs);
   const serverId = serverIdOf(tab?.page);
   if (!tab || !serverId || tabs.activeId === before.activeId) return;
-  useSelection.setState({ serverId, rowId: tab.page.type === 'item' ? tab.id : serverId });
+  useSelection.setState({ serverId, rowId: 'title' in tab.page ? tab.id : serverId });
 });
 
 export function cycleTabs(step: 1 | -1): void {

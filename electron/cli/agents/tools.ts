@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { Fault } from '#shared/failure.ts';
 import { DIRECTORY_NAMES, HOST_NAMES } from '#shared/hosts.ts';
-import { LIST_KINDS } from '#shared/mcp.ts';
+import { CATALOG_KINDS } from '#shared/mcp.ts';
 
 /** What it does to the server under test: nothing, something that stays within the workbench, or anything. */
 type Effect = 'reads' | 'follows' | 'acts';
@@ -40,13 +40,13 @@ export const TOOLS: Record<string, CommandTool> = {
     input: { json },
   },
   list: {
-    description: 'List the tools, resources, resource templates or prompts of the MCP server under test.',
+    description: 'List the tools, resources, resource templates, prompts or skills of the MCP server under test.',
     effect: 'reads',
     operand: 'kind',
-    input: { kind: z.enum(LIST_KINDS).default('tools').describe('Which list.'), as, server, json },
+    input: { kind: z.enum(CATALOG_KINDS).default('tools').describe('Which list.'), as, server, json },
   },
   show: {
-    description: 'Show one tool, resource or prompt of the server under test whole, with its schemas.',
+    description: 'Show one tool, resource, prompt or skill of the server under test whole, with its schemas.',
     effect: 'reads',
     operand: 'name',
     input: { name: text('Its name or URI.'), server },

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
-import { LIST_KINDS, LISTS } from '#shared/mcp.ts';
+import { CATALOG_KINDS, LIST_KINDS, LISTS } from '#shared/mcp.ts';
 import { keeperNamed, keepersHere, reach, removeTraces } from '../../host/kept/keepers.ts';
 import type { Server } from '../../host/servers/server.ts';
 import { withOwnDescriptors } from '../../host/transports/descriptors.ts';
@@ -45,8 +45,9 @@ async function startKeeper(name: string): Promise<void> {
 async function printRunning(server: Server, lead: string, { json }: TargetOptions): Promise<number> {
   const { name } = server.entry;
   const { pid, protocolVersion } = (await server.start()).details;
-  const lists = await Promise.all(LIST_KINDS.map((kind) => server.listed(kind).catch(() => [])));
-  const counts = LIST_KINDS.map((kind, index) => [kind, lists[index]?.length ?? 0] as const);
+  const kinds = server.offers('skills') ? CATALOG_KINDS : LIST_KINDS;
+  const lists = await Promise.all(kinds.map((kind) => server.listed(kind).catch(() => [])));
+  const counts = kinds.map((kind, index) => [kind, lists[index]?.length ?? 0] as const);
   const offers = counts.flatMap(([kind, count]) => (count > 0 ? plural(count, LISTS[kind].noun) : []));
   const watch = server.dev.watchedGlobs;
   const watching = watch.length > 0 ? `It restarts on a save of ${watch.join(', ')}.` : 'It does not restart on save.';

@@ -7,14 +7,14 @@ import {
   totalsOf,
 } from '#shared/chat.ts';
 import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
-import type { ItemRef } from '#shared/items.ts';
+import { expandTemplate, type ItemRef } from '#shared/items.ts';
 import { asObject, compactJson, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import { modelChoices } from '#shared/models.ts';
 import type { Run } from '#shared/run.ts';
 import { modelMessages, textOf } from '../models/messages.ts';
 import type { NewEndpoint } from '../models/models.ts';
 import type { ValueStore } from '../services.ts';
-import { promptMessages, refuseTooLong, resourceAttachment } from './context.ts';
+import { promptMessages, refuseTooLong, resourceAttachment, skillKey } from './context.ts';
 import { Conversation, type ConversationContext, type ConversationStore, shown } from './conversation.ts';
 import { isTicked, listTools, offerOf } from './toolset.ts';
 import { Turn, type TurnParts } from './turn.ts';
@@ -114,6 +114,12 @@ export class Chat {
     this.changed();
   }
 
+  /** What waits for the next message, of a skill that has failed since. */
+  withdrawSkill(serverId: string, key: string): void {
+    for (const attached of this.attachments)
+      if (attached.key.startsWith(skillKey(serverId, key))) this.detach(attached.key);
+  }
+
   send(text: string): void {
     refuseTooLong('This message', text);
     this.begin([{ role: 'user', text }], (turn) => this.askModel(turn));
@@ -133,18 +139,29 @@ export class Chat {
       arguments: text,
     });
     if (run.failure) throw Fault.from(run.failure);
-    this.takeResult(run, asObject(reply.message.result));
+    await this.takeResult(run, asObject(reply.message.result));
   }
 
   async takeRun(id: number): Promise<void> {
     const { run, response } = await this.parts.runs.history.answered(id);
-    this.takeResult(run, asObject(asObject(parseJson(response)).result));
+    await this.takeResult(run, asObject(asObject(parseJson(response)).result));
+  }
+
+  async attachSkill(serverId: string, key: string, file?: string): Promise<void> {
+    const { skillAttachment } = await import('./skills.ts');
+    this.attach(await skillAttachment(this.parts.servers.get(serverId), key, file));
   }
 
   /** A resource becomes an attachment. A prompt's messages are sent. */
-  private takeResult({ serverId, serverName, kind, key }: Run, result: JsonObject): void {
+  private async takeResult(run: Run, result: JsonObject): Promise<void> {
+    const { serverId, serverName, kind, key } = run;
     if (kind !== 'prompts') {
-      this.attach(resourceAttachment(serverId, key, result));
+      const server = this.parts.servers.find(serverId);
+      if (!server?.offers('skills') && !server?.catalog.skills.state)
+        return this.attach(resourceAttachment(serverId, key, result));
+      const uri = kind === 'templates' ? expandTemplate({ uriTemplate: key }, asObject(parseJson(run.arguments))) : key;
+      const { resourceAttachments } = await import('./skills.ts');
+      for (const attachment of await resourceAttachments(server, uri, result)) this.attach(attachment);
       return;
     }
     const messages = promptMessages(slashCommand(serverName, key), result);

@@ -23,6 +23,9 @@ export function attachment(key: string, label: string, parts: Part[]): Attachmen
   };
 }
 
+/** Each attachment of a skill has a key that starts so. */
+export const skillKey = (serverId: string, skillUri: string) => `skill ${serverId} ${skillUri} `;
+
 /** What a `resources/read` returned. */
 export function resourceAttachment(serverId: string, uri: string, result: JsonObject): Attachment {
   const contents = asArray(result.contents).map(asObject);

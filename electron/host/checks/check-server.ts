@@ -96,8 +96,8 @@ async function checkApps(server: Server, findings: Finding[]): Promise<void> {
   }
 }
 
-/** What is wrong with what a running server lists. It reads the resources of Apps, and calls no tool. */
-export async function checkLists(server: Server): Promise<Finding[]> {
+/** What is wrong with what a running server lists. It calls no tool, and reads Apps, and skills if it is told to. */
+export async function checkLists(server: Server, { readsSkills = false } = {}): Promise<Finding[]> {
   const findings: Finding[] = [];
   const { opening, rpc } = server.connection ?? {};
   const isModern = rpc?.envelope !== undefined;
@@ -105,6 +105,12 @@ export async function checkLists(server: Server): Promise<Finding[]> {
   for (const kind of LIST_KINDS) if (server.offers(kind)) await checkList(server, kind, findings);
   checkHidden(server.connection?.instructions, flagInto(findings), '/instructions');
   await checkApps(server, findings);
+  if (server.offers('skills')) {
+    const { checkSkills } = await import('./skill-rules.ts');
+    await checkSkills(server, readsSkills, (key) =>
+      flagInto(findings, key === undefined ? undefined : { kind: 'skills', key }),
+    );
+  }
   return findings;
 }
 
@@ -129,6 +135,14 @@ export const observedFindings = ({ log }: Server): Finding[] =>
     place: 'the traffic',
     fix: own<readonly string[]>(RULES, problem.code)?.[1],
   }));
+
+/** What was found in the skills that were opened. */
+export function openedSkillFindings({ skillNotes }: Server): Finding[] {
+  const findings: Finding[] = [];
+  for (const { key, faults } of skillNotes.current)
+    for (const { code, message } of faults) flagInto(findings, { kind: 'skills', key })(code, message);
+  return findings;
+}
 
 export async function tokenCosts({ catalog, connection }: Server): Promise<TokenCosts> {
   const tools = [...(await catalog.tools.known())].map(([key, tool]) => ({

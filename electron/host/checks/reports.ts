@@ -1,9 +1,16 @@
 import { type Finding, isConvention, type Report } from '#shared/checks.ts';
 import { failureOf } from '#shared/failure.ts';
 import { HOST_NAMES, type HostName } from '#shared/hosts.ts';
-import { LIST_KINDS } from '#shared/mcp.ts';
+import { CATALOG_KINDS } from '#shared/mcp.ts';
 import type { Server } from '../servers/server.ts';
-import { checkLists, findingsOnHosts, notChecked, observedFindings, tokenCosts } from './check-server.ts';
+import {
+  checkLists,
+  findingsOnHosts,
+  notChecked,
+  observedFindings,
+  openedSkillFindings,
+  tokenCosts,
+} from './check-server.ts';
 import { chosenHosts, rulesOff } from './project.ts';
 
 const FINDINGS_OF_A_KIND = 50;
@@ -20,7 +27,7 @@ async function checkAll(server: Server, hosts: HostName[]): Promise<Finding[]> {
 function findingsInLists(server: Server, hosts: HostName[]): Promise<Finding[]> {
   const revision = [
     ...hosts,
-    ...LIST_KINDS.map((kind) => server.catalog[kind].state?.revision),
+    ...CATALOG_KINDS.map((kind) => server.catalog[kind].state?.revision),
     server.connection?.details.connectedAt,
   ].join();
   const known = checked.get(server);
@@ -41,7 +48,11 @@ export async function reportOn(server: Server, folder: string | undefined): Prom
   const switchedOff = folder ? rulesOff(folder) : [];
   const hosts = folder ? chosenHosts(folder) : HOST_NAMES;
   const counts: Record<string, number> = {};
-  const findings = [...observedFindings(server), ...(await findingsInLists(server, hosts))].filter(({ code }) => {
+  const listed = await findingsInLists(server, hosts);
+  const opened = openedSkillFindings(server).filter(
+    ({ place, message }) => !listed.some((other) => other.place === place && other.message === message),
+  );
+  const findings = [...observedFindings(server), ...opened, ...listed].filter(({ code }) => {
     counts[code] = (counts[code] ?? 0) + 1;
     return !switchedOff.includes(code) && counts[code] <= FINDINGS_OF_A_KIND;
   });

@@ -1,10 +1,11 @@
 import type { Finding } from '#shared/checks.ts';
 import { MASK } from '#shared/config/secrets.ts';
 import { argumentSchema } from '#shared/items.ts';
-import { asArray, asObject, isObject, type JsonObject } from '#shared/json.ts';
-import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
+import { asArray, asObject, isObject, type JsonObject, own } from '#shared/json.ts';
+import { CATALOG_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
 import { fitsMasked, withMasksFilled } from '#shared/saved/snapshot.ts';
 import { sameJson } from '#shared/schema/values.ts';
+import { pathIn } from '#shared/skills.ts';
 import { breakingChanges } from './schema-changes.ts';
 
 const FIX = 'Keep what callers rely on. If the break is meant, take a new snapshot.';
@@ -23,10 +24,27 @@ const compatible = (place: string, message: string): Finding => ({
   message,
 });
 
-function itemChanges(kind: ListKind, place: string, before: JsonObject, after: JsonObject): Finding[] {
-  const fields = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
-    (field) => !sameJson(before[field], after[field]),
+const changedFields = (before: JsonObject, after: JsonObject) =>
+  [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
+    (field) => !sameJson(own(before, field), own(after, field)),
   );
+
+/** A skill is used whole, so no change within it breaks a caller. */
+function skillChanges(place: string, before: JsonObject, after: JsonObject): Finding[] {
+  const filesOf = ({ uri, resources }: JsonObject) =>
+    Object.fromEntries(asArray(resources).map((file) => [pathIn(String(uri), String(asObject(file).uri)), file]));
+  const [old, now] = [filesOf(before), filesOf(after)];
+  const files = changedFields(old, now).map(
+    (file) => file + (own(old, file) ? (own(now, file) ? '' : ' (gone)') : ' (new)'),
+  );
+  const changed = changedFields(before, after).flatMap((field) =>
+    field === 'resources' && files.length > 0 ? files : field,
+  );
+  return changed.length > 0 ? [compatible(place, `Changed: ${changed.join(', ')}.`)] : [];
+}
+
+function itemChanges(kind: ListKind, place: string, before: JsonObject, after: JsonObject): Finding[] {
+  const fields = changedFields(before, after);
   if (fields.length === 0) return [];
   const ofSchema = (of: 'input' | 'output', old: JsonObject, now: JsonObject) =>
     sameJson(old, now)
@@ -63,7 +81,7 @@ export function contractChanges(before: JsonObject, after: JsonObject): Finding[
     if (untested.length > 0) hidden.push({ code: 'hidden-value', level: 'info', place, message });
     return asObject(filled);
   };
-  const ofLists = LIST_KINDS.flatMap((kind) => {
+  const ofLists = CATALOG_KINDS.flatMap((kind) => {
     const { field, identity, noun } = LISTS[kind];
     const [old, now] = [before, after].map(
       (contract) => new Map(asArray(contract[field]).map((item) => [String(asObject(item)[identity]), asObject(item)])),
@@ -75,16 +93,16 @@ export function contractChanges(before: JsonObject, after: JsonObject): Finding[
     return [...new Set([...(old?.keys() ?? []), ...(now?.keys() ?? [])])].flatMap((key) => {
       const [was, is, place] = [old?.get(key), now?.get(key), `${noun} ${key}`];
       if (!was) return compatible(place, 'It is new.');
-      return is
-        ? itemChanges(kind, place, filled(place, was, is), is)
-        : breaking(`removed-${noun}`, place, 'It is gone.');
+      if (!is) return breaking(`removed-${noun}`, place, 'It is gone.');
+      const known = filled(place, was, is);
+      return kind === 'skills' ? skillChanges(place, known, is) : itemChanges(kind, place, known, is);
     });
   });
   const lost = Object.keys(asObject(before.capabilities)).filter((name) => !(name in asObject(after.capabilities)));
   const { name, instructions, capabilities } = before;
-  const own = filled('the server', { name, instructions, capabilities }, after);
+  const said = filled('the server', { name, instructions, capabilities }, after);
   const others = ['name', 'instructions', ...(lost.length > 0 ? [] : ['capabilities'])].filter(
-    (field) => !sameJson(own[field], after[field]),
+    (field) => !sameJson(said[field], after[field]),
   );
   return [
     ...ofLists,

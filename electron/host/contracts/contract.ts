@@ -1,12 +1,15 @@
 import { parseLosslessJsonc } from '#shared/config/jsonc.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
-import { asObject, isObject, type JsonObject, withSortedKeys } from '#shared/json.ts';
+import { asObject, isObject, type Json, type JsonObject, withSortedKeys } from '#shared/json.ts';
 import { LIST_KINDS, LISTS, RPC_ERRORS } from '#shared/mcp.ts';
 import { RpcError } from '../protocol/reply.ts';
 import type { Server } from '../servers/server.ts';
 import { readTextFile } from '../storage/text-file.ts';
 
 const VERSION = 1;
+
+const sortedBy = (identity: string, items: Json[]) =>
+  items.map(asObject).sort((a, b) => (String(a[identity]) < String(b[identity]) ? -1 : 1));
 
 /** All that a server promises, in an order that does not depend on the server's own. */
 export async function contractOf(server: Server): Promise<JsonObject> {
@@ -23,10 +26,16 @@ export async function contractOf(server: Server): Promise<JsonObject> {
       kind === 'templates' && error instanceof RpcError && error.code === RPC_ERRORS.methodNotFound;
     const items = await server.listed(kind).catch((error) => (isOptional(error) ? [] : Promise.reject(error)));
     // A resource's size and date are its content, and no part of what is promised.
-    const promised = items
-      .map(asObject)
-      .map((item) => (kind === 'resources' ? { ...item, size: undefined, annotations: undefined } : item));
-    contract[field] = withSortedKeys(promised.sort((a, b) => (String(a[identity]) < String(b[identity]) ? -1 : 1)));
+    const promised = sortedBy(identity, items).map((item) =>
+      kind === 'resources' ? { ...item, size: undefined, annotations: undefined } : item,
+    );
+    contract[field] = withSortedKeys(promised);
+  }
+  if (server.offers('skills')) {
+    const skills = sortedBy('uri', await server.listed('skills')).map((skill) =>
+      Array.isArray(skill.resources) ? { ...skill, resources: sortedBy('uri', skill.resources) } : skill,
+    );
+    contract.skills = withSortedKeys(skills);
   }
   return contract;
 }

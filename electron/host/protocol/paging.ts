@@ -2,7 +2,6 @@ import { Fault } from '#shared/failure.ts';
 import { formatCount, truncate } from '#shared/format.ts';
 import { type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { LISTS, type ListKind } from '#shared/mcp.ts';
 
 export interface WholeList {
   items: Json[];
@@ -17,10 +16,9 @@ export interface WholeList {
 
 /** Reads every page of a list, leaving its items as they came. */
 export async function readAllPages(
-  kind: ListKind,
+  { method, field }: { method: string; field: string },
   getPage: (params: JsonObject) => Promise<JsonObject>,
 ): Promise<WholeList> {
-  const { method, field } = LISTS[kind];
   const items: Json[] = [];
   const pageEnds: number[] = [];
   const frames: JsonObject[] = [];

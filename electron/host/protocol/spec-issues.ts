@@ -79,7 +79,7 @@ export function legacyToolIssues(tool: JsonObject): Issue[] {
 }
 
 /** What 2026-07-28 asks of every result, and of those that a client may keep. */
-function modernIssues({ resultType, ttlMs, cacheScope }: JsonObject, isCacheable: boolean): Issue[] {
+export function modernIssues({ resultType, ttlMs, cacheScope }: JsonObject, isCacheable: boolean): Issue[] {
   const field = (name: string, value: Json | undefined, isRight: boolean, wanted: string) =>
     unless(isRight, `/${name}`, value === undefined ? 'is missing' : `must be ${wanted}`);
   const typeIssues = field('resultType', resultType, resultType === 'complete', '"complete"');

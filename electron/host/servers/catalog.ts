@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { appUriOf } from '#shared/apps/app.ts';
 import { Cancelled, describeIssue, type Failure, failureOf, type Problem } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
-import { isReadOnly, isVisibleTo, titleOf } from '#shared/items.ts';
+import { describedBy, isReadOnly, isVisibleTo, titleOf } from '#shared/items.ts';
 import type { Json } from '#shared/json.ts';
 import { asArray, asObject, asString, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
-import { LIST_KINDS, LISTS, type ListKind } from '#shared/mcp.ts';
+import { CATALOG_KINDS, type CatalogKind, LISTS } from '#shared/mcp.ts';
+import { manifestOf } from '#shared/skills.ts';
 import type { ItemSummary, ListState } from '#shared/state.ts';
 import { readAllPages } from '../protocol/paging.ts';
 import type { Secrets } from '../secrets/secrets.ts';
@@ -26,13 +27,22 @@ interface CatalogOwner {
   secrets: Secrets;
   getPage(method: string, params: JsonObject): Promise<JsonObject>;
   /** Whether we would be told of a change to that list. */
-  announcesChanges(kind: ListKind): boolean;
+  announcesChanges(kind: CatalogKind): boolean;
   problem(problem: Problem): void;
   changed(): void;
 }
 
+async function judgeOf(kind: CatalogKind): Promise<(item: Json) => string[] | Promise<string[]>> {
+  if (kind === 'skills') {
+    const { entryProblems } = await import('../protocol/skills-client.ts');
+    return async (entry) => (await entryProblems([entry])).flatMap((problem) => problem ?? []);
+  }
+  const { itemIssues } = await import('../protocol/spec-issues.ts');
+  return (item) => itemIssues(kind, item).map(describeIssue);
+}
+
 /** Gives each item a key of its own, even one that has no name or shares it. */
-function byKey(kind: ListKind, items: Json[]): Map<string, Json> {
+function byKey(kind: CatalogKind, items: Json[]): Map<string, Json> {
   const keyed = new Map<string, Json>();
   items.forEach((item, index) => {
     const identity = asString(asObject(item)[LISTS[kind].identity]);
@@ -56,10 +66,10 @@ export class ItemList {
   private isOutdated = false;
   private error?: unknown;
   private checked?: { items: Items; problems: Promise<Map<string, string[]>> };
-  private specIssues?: Promise<typeof import('../protocol/spec-issues.ts')>;
+  private judge?: ReturnType<typeof judgeOf>;
 
   constructor(
-    private readonly kind: ListKind,
+    private readonly kind: CatalogKind,
     private readonly owner: CatalogOwner,
     cachedCount: number | undefined,
   ) {
@@ -115,11 +125,11 @@ export class ItemList {
 
   /** How an item breaks the specification. Checking a whole list takes longer than loading it, so it is done on demand. */
   async problemsOf(key: string): Promise<string[]> {
-    this.specIssues ??= import('../protocol/spec-issues.ts');
-    const [{ itemIssues }, raw] = [await this.specIssues, (await this.known()).get(key)];
+    const raw = (await this.known()).get(key);
     if (raw === undefined) return [];
     const { identity, noun } = LISTS[this.kind];
-    const problems = itemIssues(this.kind, raw).map(describeIssue);
+    this.judge ??= judgeOf(this.kind);
+    const problems = await (await this.judge)(raw);
     const isRepeated = problems.length === 0 && key !== asObject(raw)[identity];
     return isRepeated ? [`Another ${noun} has this ${identity}.`] : problems;
   }
@@ -142,11 +152,12 @@ export class ItemList {
 
   async summaries(): Promise<ItemSummary[]> {
     return [...(await this.known())].map(([key, raw]) => {
-      const item = asObject(raw);
+      const item = describedBy(this.kind, raw);
       const summary: ItemSummary = { key, name: truncate(asString(item.name) || key, 200) };
       const [title, description] = [titleOf(item), asString(item.description)];
       if (title) summary.title = truncate(title, 200);
       if (description) summary.description = truncate(description, 200);
+      if (this.kind === 'skills') return { ...summary, files: manifestOf(raw) };
       if (isReadOnly(item)) summary.effect = 'read-only';
       else if (asObject(item.annotations).destructiveHint === true) summary.effect = 'destructive';
       if (asArray(item.icons).length > 0) summary.hasIcon = true;
@@ -163,7 +174,7 @@ export class ItemList {
     if (!before) return summaries;
     const removed = [...before]
       .filter(([key]) => !now.has(key))
-      .map(([key, item]) => ({ key, name: truncate(asString(asObject(item).name) || key, 200) }));
+      .map(([key, item]) => ({ key, name: truncate(asString(describedBy(this.kind, item).name) || key, 200) }));
     return [...summaries, ...removed].map((summary) => ({ ...summary, change: changeOf(summary.key, before, now) }));
   }
 
@@ -222,7 +233,7 @@ export class ItemList {
     const started = performance.now();
     try {
       const getPage = (params: JsonObject) => owner.getPage(LISTS[kind].method, params);
-      const { items, pageEnds, frames, ttlMs, warning } = await readAllPages(kind, getPage);
+      const { items, pageEnds, frames, ttlMs, warning } = await readAllPages(LISTS[kind], getPage);
       if (warning) owner.problem({ code: 'cursor-loop', level: 'warning', message: warning });
       this.frames = frames;
       this.pageEnds = pageEnds;
@@ -248,11 +259,11 @@ export class ItemList {
   }
 }
 
-export type Catalog = Record<ListKind, ItemList>;
+export type Catalog = Record<CatalogKind, ItemList>;
 
 export function createCatalog(owner: CatalogOwner): Catalog {
   const counts = owner.cache?.counts(owner.serverId) ?? {};
-  return Object.fromEntries(LIST_KINDS.map((kind) => [kind, new ItemList(kind, owner, counts[kind])])) as Catalog;
+  return Object.fromEntries(CATALOG_KINDS.map((kind) => [kind, new ItemList(kind, owner, counts[kind])])) as Catalog;
 }
 
 type Items = Map<string, Json>;

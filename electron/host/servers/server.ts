@@ -3,7 +3,8 @@ import { type ClientFeature, type ClientOptions, DEFAULT_CLIENT_OPTIONS } from '
 import { Cancelled, Fault, failureOf, type Problem } from '#shared/failure.ts';
 import type { HostName } from '#shared/hosts.ts';
 import { asObject, type Json, type JsonObject } from '#shared/json.ts';
-import { LIST_KINDS, LISTS, type ListKind, type ProtocolChoice } from '#shared/mcp.ts';
+import { CATALOG_KINDS, type CatalogKind, LISTS, type ProtocolChoice } from '#shared/mcp.ts';
+import { SKILLS_EXTENSION } from '#shared/skills.ts';
 import type { ServerStatus } from '#shared/state.ts';
 import type { Accounts } from '../auth/accounts.ts';
 import { accountIdOf, ServerSignIn } from '../auth/server-sign-in.ts';
@@ -28,6 +29,7 @@ import type { Preferences } from './preferences.ts';
 import { ProblemLog } from './problem-log.ts';
 import { type RequestParts, ServerRequests } from './requests.ts';
 import { ResourceWatches } from './resource-watches.ts';
+import { OpenedSkills } from './skill-notes.ts';
 import { viewOf } from './view.ts';
 
 /** The parts of the host that every server shares. */
@@ -69,6 +71,10 @@ export class Server {
   readonly requests: ServerRequests;
   readonly dev: DevMode;
   readonly watches = new ResourceWatches(() => this.publish());
+  readonly skillNotes = new OpenedSkills(
+    () => this.catalog.skills.state?.revision,
+    () => this.publish(),
+  );
   private current: State = { state: 'stopped' };
   private isPublishing = false;
 
@@ -90,6 +96,7 @@ export class Server {
       secrets,
       getPage: async (method, params) => resultOf(method, await this.request(method, params)),
       announcesChanges: (kind) =>
+        kind !== 'skills' &&
         services.listCache !== undefined &&
         asObject(this.connection?.capabilities[LISTS[kind].capability]).listChanged === true,
       problem: this.log.report,
@@ -246,14 +253,15 @@ export class Server {
     }
   }
 
-  offers(kind: ListKind): boolean {
+  offers(kind: CatalogKind): boolean {
     const capabilities = this.connection?.capabilities ?? {};
+    if (kind === 'skills') return asObject(capabilities.extensions)[SKILLS_EXTENSION] != null;
     // Some servers have tools and forget to declare anything.
     return capabilities[LISTS[kind].capability] != null || (kind === 'tools' && Object.keys(capabilities).length === 0);
   }
 
   /** The items as the server lists them on this connection, or none if it has no such list. */
-  async listed(kind: ListKind): Promise<Json[]> {
+  async listed(kind: CatalogKind): Promise<Json[]> {
     return this.offers(kind) ? this.catalog[kind].current() : [];
   }
 
@@ -263,7 +271,7 @@ export class Server {
 
   /** Without a window to show them, lists are read only when they are needed. */
   reloadLists(only?: string): void {
-    for (const kind of LIST_KINDS) {
+    for (const kind of CATALOG_KINDS) {
       const { capability } = LISTS[kind];
       if (!this.offers(kind)) this.catalog[kind].clear();
       else if ((only ?? capability) !== capability) continue;
@@ -302,7 +310,7 @@ export class Server {
 
   private enter(state: State): void {
     this.current = state;
-    if (!this.isUp) for (const kind of LIST_KINDS) this.catalog[kind].markCached();
+    if (!this.isUp) for (const kind of CATALOG_KINDS) this.catalog[kind].markCached();
     this.publish();
   }
 

@@ -1,5 +1,5 @@
 import { hasMovableSecret } from '#shared/config/secrets.ts';
-import { LIST_KINDS } from '#shared/mcp.ts';
+import { CATALOG_KINDS } from '#shared/mcp.ts';
 import type { ServerView } from '#shared/state.ts';
 import type { Launcher } from '../launch/launcher.ts';
 import type { Server } from './server.ts';
@@ -16,8 +16,9 @@ export function viewOf(server: Server, launcher: Launcher): ServerView {
       status,
       details: connection?.details,
       denials: log.denials,
+      skills: server.skillNotes.current,
       launch: server.launch?.preview ?? launcher.preview(entry, resolution),
-      lists: Object.fromEntries(LIST_KINDS.map((kind) => [kind, catalog[kind].state])),
+      lists: Object.fromEntries(CATALOG_KINDS.map((kind) => [kind, catalog[kind].state])),
     }),
     signIn: server.signIn.status,
     fingerprint: connection?.launch.fingerprint,

@@ -1,9 +1,10 @@
 import type { Handlers } from '#shared/contract.ts';
+import { stringifyJson } from '#shared/json.ts';
 import type { WindowContext } from './context.ts';
 
 const DRAFT_KEY = 'chat-draft';
 
-export function chatHandlers({ host: { models }, chat, store, drafts }: WindowContext) {
+export function chatHandlers({ host: { models, servers }, chat, store, drafts }: WindowContext) {
   return {
     'chat.send': ({ text }) => models.learnKeys().then(() => chat.send(text)),
     'chat.draft': () => drafts.get(DRAFT_KEY),
@@ -22,6 +23,14 @@ export function chatHandlers({ host: { models }, chat, store, drafts }: WindowCo
     'chat.tools': () => chat.tools(),
     'chat.toolTotals': () => chat.toolTotals(),
     'chat.pick': ({ serverId, ...pick }) => chat.pick(serverId, pick),
+    async 'skills.open'({ serverId, key, file, isExact }) {
+      const server = servers.get(serverId);
+      const { openSkill } = await import('../../host/skills/skills.ts');
+      const { verified: _, ...opened } = await openSkill(server, key, file);
+      if (opened.faults.length > 0) chat.withdrawSkill(serverId, key);
+      return stringifyJson(isExact ? opened : server.secrets.hide(opened));
+    },
+    'skills.attach': ({ serverId, key, file }) => models.learnKeys().then(() => chat.attachSkill(serverId, key, file)),
     'models.add': (given) => chat.addModels(given),
     'models.refresh': ({ id }) => models.refresh(id),
     'models.remove': ({ id }) => models.remove(id),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Failure, messageOf } from '#shared/failure.ts';
-import type { ListKind } from '#shared/mcp.ts';
+import type { CatalogKind } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
 import type { ChatStore } from '../../host/chat/chat.ts';
@@ -66,7 +66,7 @@ export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore 
   run = (id: number) => this.remote.run(id);
   runResponse = (id: number) => this.remote.runResponse(id);
 
-  get = (serverId: string, kind: ListKind) => this.remote.list(serverId, kind);
+  get = (serverId: string, kind: CatalogKind) => this.remote.list(serverId, kind);
 
   put: ListCache['put'] = (serverId, kind, list) => {
     this.lists = this.lists.filter((known) => known.serverId !== serverId || known.kind !== kind);

@@ -1,7 +1,7 @@
 import type { ChatMessage, ConversationSummary } from '#shared/chat.ts';
 import type { TrafficFilter } from '#shared/contract.ts';
 import type { Failure } from '#shared/failure.ts';
-import type { ListKind } from '#shared/mcp.ts';
+import type { CatalogKind } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
 import { Database } from './database.ts';
@@ -13,7 +13,7 @@ const OVERHEAD_BYTES = 1000;
 
 export interface ListCount {
   serverId: string;
-  kind: ListKind;
+  kind: CatalogKind;
   count: number;
 }
 
@@ -84,9 +84,9 @@ export function openStore(file: string, onChange: StoreListener['storeChanged'] 
     ...runQueries(database),
     clearRuns: () => erase(runs.clear),
 
-    list: (serverId: string, kind: ListKind) =>
+    list: (serverId: string, kind: CatalogKind) =>
       sql('SELECT items FROM lists WHERE serverId = ? AND kind = ?').get(serverId, kind)?.items as string | undefined,
-    putList: (serverId: string, kind: ListKind, list: { text: string; count: number } | undefined) =>
+    putList: (serverId: string, kind: CatalogKind, list: { text: string; count: number } | undefined) =>
       database.write({
         key: `list ${serverId} ${kind}`,
         apply() {
