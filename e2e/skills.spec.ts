@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { violationsIn } from './support/axe.ts';
 import { examplesOf, shellIn } from './support/manual.ts';
 import { ROOT } from './support/processes.ts';
@@ -20,8 +21,8 @@ test("the demo's skill is read, and attached with its mark", async ({ launch }) 
   await workbench.button('Try the Demo').click();
   await workbench.row('get_forecast').waitFor();
   await workbench.filter.fill('scores.csv');
-  await workbench.row('references/scores.csv').click();
-  await expect(main.getByRole('row', { name: /Sunny/ })).toBeVisible();
+  await workbench.row('scores.csv').click();
+  await expect(main.getByText('Sunny', { exact: true })).toBeVisible();
   await main.getByRole('combobox', { name: 'File' }).selectOption('SKILL.md');
   await expect(main.getByRole('heading', { level: 1 })).toHaveText(['plan-a-trip', 'Plan a trip']);
   await expect(main).toContainText('size and digest match');
@@ -87,7 +88,7 @@ test('one of 2,000 skills is found and opened', async ({ launch, sandbox }) => {
 });
 
 test("the manual's commands go as written, and a kept server answers the same", async ({ sandbox, cli }) => {
-  sandbox.write('project/server.js', `require(${JSON.stringify(path.join(ROOT, 'out/main/demo.cjs'))});`);
+  sandbox.write('project/server.js', `import('${pathToFileURL(path.join(ROOT, 'out/main/demo.cjs'))}');`);
   const [{ text }] = examplesOf('docs/skills.md').filter(({ language }) => language === 'sh');
   const printed = await shellIn(sandbox).run(text);
   expect(printed).toMatch(/^skill:\/\/plan-a-trip\/SKILL.md {2}Picks the best days.*"digest".*0 errors, 0 warnings/s);
@@ -95,10 +96,10 @@ test("the manual's commands go as written, and a kept server answers the same", 
   const library = target('skills-server.mjs');
   const contract = sandbox.write('contract.json', (await cli(['snapshot', ...library])).stdout);
   const kept = (...args) => cli([...args, '--server', 'library']);
-  expect((await cli(['start', 'library', ...library])).stdout).toContain('26 skills');
+  expect((await cli(['start', 'library', ...library])).stdout).toContain('28 skills');
   try {
     const listed = await kept('list', 'skills', '--json');
-    expect(JSON.parse(listed.stdout).skills).toHaveLength(26);
+    expect(JSON.parse(listed.stdout).skills).toHaveLength(28);
     expect(listed.stderr).toContain('resources.0.size is missing');
     expect(await kept('show', 'wrong-size')).toMatchObject({ status: 1, stderr: expect.stringContaining('81 bytes') });
     expect(await kept('show', 'refunds')).toMatchObject({ status: 2, stderr: expect.stringContaining('billing') });

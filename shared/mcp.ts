@@ -6,8 +6,8 @@ export type ProtocolChoice = (typeof PROTOCOL_CHOICES)[number];
 export const LIST_KINDS = ['tools', 'resources', 'templates', 'prompts'] as const;
 export type ListKind = (typeof LIST_KINDS)[number];
 
-/** Skills are listed like the rest, but are opened and never run. */
-export const CATALOG_KINDS = [...LIST_KINDS, 'skills'] as const;
+/** Skills are listed too, but never run. They come before resources, among which a SKILL.md may be found again. */
+export const CATALOG_KINDS = ['tools', 'skills', 'resources', 'templates', 'prompts'] as const;
 export type CatalogKind = (typeof CATALOG_KINDS)[number];
 
 interface ListFacts {

@@ -6,6 +6,9 @@ const INSTRUCTIONS = '/SKILL.md';
 
 export const isSkillUri = (uri: string) => uri.endsWith(INSTRUCTIONS);
 
+/** Whether a resource may be a skill's, though no list says so. */
+export const looksLikeSkill = (uri: string) => /^skill:|\/SKILL\.md($|[?#])/i.test(uri);
+
 export const skillUriIn = (folder: string) => folder + INSTRUCTIONS;
 
 export const folderOf = (skillUri: string) =>

@@ -94,6 +94,8 @@ async function demo({ launch }, stop) {
   await at('diff', result.locator('.diff-line'));
   await workbench.open('Today');
   await at('resource', result.getByRole('table'));
+  await workbench.row('plan-a-trip').first().click();
+  await at('skill', page.getByRole('heading', { name: 'Plan a trip' }));
   await workbench.call('packingList', { city: 'Lisbon' });
   await at('prompt', result.getByText('What should I pack'));
   await workbench.call('pick_city');

@@ -2,7 +2,7 @@ import { Fault } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
 import { argumentSchema, describedBy } from '#shared/items.ts';
 import { asArray, asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { type CatalogKind, LISTS, type ListKind } from '#shared/mcp.ts';
+import { CATALOG_KINDS, type CatalogKind, LISTS, type ListKind } from '#shared/mcp.ts';
 import { didYouMean, nearestName } from '#shared/nearest-name.ts';
 import { describeProgress, type Run } from '#shared/run.ts';
 import { isSkillUri } from '#shared/skills.ts';
@@ -45,9 +45,6 @@ export function list(kind: CatalogKind, target: Target, options: TargetOptions):
   });
 }
 
-/** A server may list a SKILL.md as a resource too, which says less. */
-const SHOWN_FIRST: CatalogKind[] = ['tools', 'skills', 'resources', 'templates', 'prompts'];
-
 /** Prints a skill's entry, and verifies its SKILL.md. */
 async function showSkill(server: Server, key: string, { json }: TargetOptions): Promise<number> {
   const { entry, faults, directoryFailure } = await (await import('../host/skills/skills.ts')).openSkill(server, key);
@@ -61,7 +58,7 @@ async function showSkill(server: Server, key: string, { json }: TargetOptions): 
 export function show(name: string, target: Target, options: TargetOptions & { kind?: CatalogKind }): Promise<number> {
   return withServer(target, options, async (server) => {
     const names: string[] = [];
-    const kinds = options.kind ? [options.kind] : SHOWN_FIRST;
+    const kinds: readonly CatalogKind[] = options.kind ? [options.kind] : CATALOG_KINDS;
     for (const kind of kinds) {
       const listing = server.listed(kind);
       const isOptional = kind === 'skills' ? !options.kind || isSkillUri(name) : kind === 'templates' && !options.kind;

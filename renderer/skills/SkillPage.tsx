@@ -8,15 +8,19 @@ import { attachSkill } from '../chat/store.ts';
 import { act, canStart, isDown, useHost, useRequest } from '../host/state.ts';
 import { Button, LinkButton } from '../ui/Button.tsx';
 import { Callout, FailureCard, Note } from '../ui/Callout.tsx';
-import { Labelled, Select } from '../ui/inputs.tsx';
+import { Select } from '../ui/inputs.tsx';
 import { Empty, Facts, PageFrame } from '../ui/page.tsx';
 import { JsonBlock } from '../viewers/blocks.tsx';
+import { PathContext } from '../viewers/copying.tsx';
 import { HiddenNote } from '../viewers/HiddenNote.tsx';
 import { ResourceContents } from '../viewers/ResultView.tsx';
 import { CommandButton } from '../window/commands.tsx';
 import { openSkill, type SkillRef } from '../window/tabs.ts';
 
 const FAULTS_SHOWN = 10;
+
+/** A file is no part of a result that a saved call could point into. */
+const noPath = () => '';
 
 function Faults({ faults, of, shown }: { faults: SkillFault[]; of: SkillRef; shown: string }) {
   const ordered = faults.toSorted((a, b) => Number(b.uri === shown) - Number(a.uri === shown));
@@ -49,26 +53,27 @@ function OpenedFile({ opened, of }: { opened: OpenedSkill; of: SkillRef }) {
     value,
     label: truncate(pathIn(of.key, value), 80) + (hasFailed(value) ? ' (failed)' : ''),
   }));
+  const picker = (
+    <div className="row wrap">
+      <Select aria-label="File" options={options} value={shown} onChange={(file) => openSkill({ ...of, file })} />
+      {contents.length > 0 && !hasFailed(shown) && (
+        <span className={`badge ${promised ? 'ok' : 'warning'}`} title={asString(promised?.digest)}>
+          {promised ? 'size and digest match' : 'dynamic: no digest to check'}
+        </span>
+      )}
+    </div>
+  );
   return (
     <>
-      {files.length > 0 && (
-        <div className="row wrap">
-          <Labelled label="File">
-            <Select options={options} value={shown} onChange={(file) => openSkill({ ...of, file })} />
-          </Labelled>
-          {contents.length > 0 && !hasFailed(shown) && (
-            <span className={`badge ${promised ? 'ok' : 'warning'}`} title={asString(promised?.digest)}>
-              {promised ? 'size and digest match' : 'dynamic: no digest to check'}
-            </span>
-          )}
-        </div>
-      )}
+      {files.length > 0 && <Facts>{{ File: picker }}</Facts>}
       {faults.length > 0 && <Faults faults={faults} of={of} shown={shown} />}
       {opened.directoryFailure && <Note level="warning">Its folder cannot be listed. {opened.directoryFailure}</Note>}
-      {contents.map((item, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the contents of an answer have only their order
-        <ResourceContents key={`${shown} ${index}`} title="File" contents={asObject(item)} />
-      ))}
+      <PathContext value={noPath}>
+        {contents.map((item, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the contents of an answer have only their order
+          <ResourceContents key={`${shown} ${index}`} title="File" contents={asObject(item)} />
+        ))}
+      </PathContext>
       <JsonBlock key={files.length} title="Entry" name="entry" value={entry} startsFolded={files.length > 0} />
     </>
   );

@@ -141,11 +141,19 @@ function ItemRow({ row }: RowOf<'item'>) {
   );
 }
 
+/** The name comes first, since a row is narrow. */
+const nameAndFolder = ({ path }: RowOf<'file'>['row']) => [
+  path.slice(path.lastIndexOf('/') + 1),
+  path.slice(0, path.lastIndexOf('/') + 1),
+];
+
 function FileRow({ row }: RowOf<'file'>) {
+  const [name, folder] = nameAndFolder(row);
   return (
     <>
       <KIND_ICONS.resources className="soft" />
-      <span className="ellipsis mono">{row.path}</span> {row.errors && <span className="badge error">failed</span>}
+      <span className="ellipsis mono">{name}</span> {row.errors && <TriangleAlert className="error" />}
+      <Aside className="soft row-note">{folder}</Aside>
     </>
   );
 }
@@ -163,7 +171,7 @@ function partsOf(row: TreeRow) {
     const shown = [name, isAppOnly && 'App only', change, subscriptionOf(row), noteOf(row)];
     return [...shown, hasApp && 'has an App', row.errors && 'has problems'];
   }
-  if (row.type === 'file') return [row.path, row.errors && 'failed'];
+  if (row.type === 'file') return [...nameAndFolder(row), row.errors && 'failed'];
   if (row.type === 'folder') return [`${row.folder.label} ${formatCount(row.folder.count)}`];
   if (row.type === 'group') {
     const { revision, cached, loading, failure } = row.list;

@@ -11,6 +11,7 @@ import { expandTemplate, type ItemRef } from '#shared/items.ts';
 import { asObject, compactJson, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import { modelChoices } from '#shared/models.ts';
 import type { Run } from '#shared/run.ts';
+import { looksLikeSkill } from '#shared/skills.ts';
 import { modelMessages, textOf } from '../models/messages.ts';
 import type { NewEndpoint } from '../models/models.ts';
 import type { ValueStore } from '../services.ts';
@@ -156,10 +157,12 @@ export class Chat {
   private async takeResult(run: Run, result: JsonObject): Promise<void> {
     const { serverId, serverName, kind, key } = run;
     if (kind !== 'prompts') {
+      const uri = kind === 'templates' ? expandTemplate({ uriTemplate: key }, asObject(parseJson(run.arguments))) : key;
+      // Only its server can tell whether an old result is a skill's.
+      if (looksLikeSkill(uri)) await this.parts.servers.get(serverId).start();
       const server = this.parts.servers.find(serverId);
       if (!server?.offers('skills') && !server?.catalog.skills.state)
         return this.attach(resourceAttachment(serverId, key, result));
-      const uri = kind === 'templates' ? expandTemplate({ uriTemplate: key }, asObject(parseJson(run.arguments))) : key;
       const { resourceAttachments } = await import('./skills.ts');
       for (const attachment of await resourceAttachments(server, uri, result)) this.attach(attachment);
       return;

@@ -18,6 +18,7 @@ import {
   readFile,
   readsDirectories,
   refusalOf,
+  skillUrisAbove,
   spelled,
   unlisted,
   uriOf,
@@ -129,19 +130,15 @@ async function checkRefusals(server: Server, skill: Json | undefined, flag: Flag
   if (ofFile) flag('skill-directory', `${DIRECTORY_READ} of a file must fail with -32602. ${ofFile}`);
 }
 
-/** The URIs by each folder that they are in. */
+/** The URIs by each skill that could hold them. */
 function byFolder(uris: string[]): Map<string, string[]> {
   const folders = new Map<string, string[]>();
-  for (const uri of uris) {
-    const whole = spelled(uri);
-    for (const { index } of whole.matchAll(/(?<![:/])\//g)) {
-      const key = skillUriIn(whole.slice(0, index));
+  for (const uri of uris)
+    for (const key of skillUrisAbove(spelled(uri)))
       folders
         .set(key, folders.get(key) ?? [])
         .get(key)
         ?.push(uri);
-    }
-  }
   return folders;
 }
 
@@ -150,7 +147,7 @@ export async function checkSkills(server: Server, fetches: boolean, flagOf: Flag
   checkDeclaration(server.connection?.capabilities ?? {}, flagOf());
   const list = server.catalog.skills;
   try {
-    await list.current();
+    if (fetches || list.state?.cached !== false) await list.current();
   } catch (error) {
     return flagOf()('unanswered-capability', `It declares skills. ${refusalOf(error)}`);
   }

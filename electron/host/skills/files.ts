@@ -2,7 +2,7 @@ import { unescape as decoded } from 'node:querystring';
 import { Fault, failureOf, messageOf } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject } from '#shared/json.ts';
-import { folderOf, manifestOf, pathIn, SKILLS_EXTENSION, type SkillFault } from '#shared/skills.ts';
+import { folderOf, manifestOf, pathIn, SKILLS_EXTENSION, type SkillFault, skillUriIn } from '#shared/skills.ts';
 import { readAllPages } from '../protocol/paging.ts';
 import { RpcError, resultOf } from '../protocol/reply.ts';
 import { TimedOut } from '../protocol/rpc.ts';
@@ -12,12 +12,21 @@ import type { Server } from '../servers/server.ts';
 
 export const DIRECTORY_READ = 'resources/directory/read';
 
+const DEEPEST = 12;
+
 export const uriOf = (item: Json | undefined) => asString(asObject(item).uri) ?? '';
 
 /** The same for every way of writing one URI. */
 export const spelled = (uri: string) => decoded(URL.canParse(uri) ? new URL(uri).href.replace(/#.*/s, '') : uri);
 
 export const isWithin = (skillUri: string, uri: string) => spelled(uri).startsWith(`${folderOf(spelled(skillUri))}/`);
+
+/** The SKILL.md of each skill that could hold a file. */
+export function skillUrisAbove(uri: string): string[] {
+  const [address = ''] = uri.split(/[?#]/);
+  const slashes = [...address.matchAll(/(?<![:/])\//g)].slice(-DEEPEST);
+  return slashes.map(({ index }) => skillUriIn(address.slice(0, index)));
+}
 
 export const ask = async (server: Server, method: string, params: JsonObject) =>
   resultOf(method, await server.request(method, params));
@@ -41,17 +50,18 @@ export interface ReadFile {
 /** Fetches a file of a valid entry, and compares it with that. */
 export async function readFile(server: Server, entry: Json, uri: string): Promise<ReadFile> {
   const wrong = (message: string): SkillFault => ({ uri, code: 'skill-mismatch', message: truncate(message, 2000) });
+  const path = pathIn(uriOf(entry), uri);
   let contents: Json[];
   try {
     const reply = await invoke({ server, kind: 'resources', item: { uri }, arguments: '{}' }, {});
     contents = asArray(resultOf('resources/read', reply).contents);
   } catch (error) {
-    return { contents: [], fault: wrong(`It cannot be read. ${refusalOf(error)}`) };
+    return { contents: [], fault: wrong(`${path} cannot be read. ${refusalOf(error)}`) };
   }
   return verifiedFile(entry, uri, contents).then(
     (verified) => ({ contents, verified }),
     (error) => {
-      const said = messageOf(error).replace(`${uri} `, () => `${pathIn(uriOf(entry), uri)} `);
+      const said = messageOf(error).replace(`${uri} `, () => `${path} `);
       return { contents, fault: wrong(`${said.replace(/^the /, 'The ')}.`) };
     },
   );

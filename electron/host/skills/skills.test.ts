@@ -131,9 +131,16 @@ test('a dynamic skill is browsed, and one that is not listed is opened by its UR
   const today = uri('dynamic', 'notes/today.md');
   expect(await openSkill(server, uri('dynamic'))).toMatchObject({ files: [uri('dynamic'), today], faults: [] });
   expect(await loadSkill(server, uri('dynamic'), today)).toMatchObject({ isDynamic: true, file: { text: 'Today' } });
-  await expect(loadSkill(server, uri('dynamic'), uri('good'))).rejects.toThrow('does not list it');
+  await expect(loadSkill(server, uri('dynamic'), uri('good'))).rejects.toThrow('is no file of the skill');
   expect(await openSkill(server, uri('unlisted'))).toMatchObject({ isListed: false, faults: [] });
   await expect(openSkill(server, uri('absent'))).rejects.toThrow('-32602');
+});
+
+test('an entry past its lifetime is listed again before its file is called wrong', async () => {
+  const { server, change } = await serving({ only: ['good'], ttlMs: 0 });
+  await server.listed('skills');
+  change({ body: 'Do it better.' });
+  await expect.poll(async () => (await openSkill(server, uri('good'))).verified?.text).toContain('better');
 });
 
 async function findingsOf(options) {
@@ -171,8 +178,8 @@ test('check finds what is wrong with each skill, and nothing in those that are r
     'skill-unlisted-file': ['stowaway'],
     'skill-directory': ['lost-file'],
     'skill-name-shared': ['support/refunds'],
-    'skill-limit': ['heavy'],
-    'skill-uri': ['guides/elsewhere'],
+    'skill-limit': ['heavy', 'crowded'],
+    'skill-uri': ['guides/elsewhere', 'team:80/ported'],
     'skill-reserved-key': ['reserved'],
     'hidden-characters': ['invisible'],
   });
@@ -185,11 +192,23 @@ test.each([
   ['codes', 'skill-get', ['unknown URI must fail with -32602']],
   ['codes', 'skill-directory', ['of a file must fail with -32602']],
   ['folders', 'skill-directory', ['does not lead to references/Q%26A.md']],
-  ['resource', 'skill-resource', ['its name is "SKILL.md", not "good"', 'its description is missing']],
+  [
+    'resource',
+    'skill-resource',
+    ['its name is "SKILL.md", not "good"', 'its description is missing', 'type of SKILL.md is "text/plain"'],
+  ],
+  [
+    'modern',
+    'invalid-result',
+    ['list, resultType is missing', 'list, ttlMs is missing', 'list, cacheScope is missing'],
+  ],
+  ['modern', 'skill-get', ['resultType is missing', 'ttlMs is missing', 'cacheScope is missing']],
   ['resource', 'skill-reserved-key', ['"bare"']],
   ['resource', 'skill-unlisted-file', ['extra.md']],
 ])('check finds the flaw "%s" as %s', async (flaw, code, words) => {
-  const found = (await findingsOf({ only: ['good'], flaws: [flaw] })).filter((finding) => finding.code === code);
+  const found = (await findingsOf({ only: ['good'], flaws: [flaw] })).filter(
+    (finding) => finding.code === code && /skill/.test(finding.said + code),
+  );
   expect(found.map(({ said }) => said)).toEqual(words.map((word) => expect.stringContaining(word)));
 });
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Fault } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import type { Json, JsonObject } from '#shared/json.ts';
-import { isSkillUri, manifestOf, type OpenedSkill, type SkillFault, skillLabel, skillUriIn } from '#shared/skills.ts';
+import { looksLikeSkill, manifestOf, type OpenedSkill, type SkillFault, skillLabel } from '#shared/skills.ts';
 import { RpcError } from '../protocol/reply.ts';
 import { entryProblems } from '../protocol/skills-client.ts';
 import type { Server } from '../servers/server.ts';
@@ -17,13 +17,11 @@ import {
   readFile,
   readsDirectories,
   refusalOf,
+  skillUrisAbove,
   spelled,
   unlisted,
   uriOf,
 } from './files.ts';
-
-/** How far above a file an unlisted skill is looked for. */
-const DEEPEST = 8;
 
 interface Held {
   key: string;
@@ -80,7 +78,7 @@ async function inspect(server: Server, { key, entry, isListed, problem }: Held, 
     else notes.mismatches.delete(uri);
     return outcome;
   };
-  const { contents = [], verified, fault } = mayRead ? await read(wanted) : { fault: unlisted(entry, wanted) };
+  const { contents, verified, fault }: ReadFile = mayRead ? await read(wanted) : { contents: [] };
   // A file that has failed counts against the skill until it is seen to be right.
   for (const uri of readable) if (uri !== wanted && notes.mismatches.has(uri)) await read(uri);
   const faults = [
@@ -89,8 +87,12 @@ async function inspect(server: Server, { key, entry, isListed, problem }: Held, 
   ];
   notes.update(isListed ? extra : files, faults);
   // One that only the caller named is no fault of the skill.
-  const own = fault && !files.includes(wanted) ? [fault] : [];
-  return { entry, isListed, files, faults: [...own, ...faults], directoryFailure, contents, verified };
+  if (!verified && !files.includes(wanted))
+    throw new Fault(
+      'protocol',
+      `${truncate(wanted, 200)} is no file of the skill. ${fault?.message ?? 'Its entry does not list it.'}`,
+    );
+  return { entry, isListed, files, faults, directoryFailure, contents, verified };
 }
 
 /** Fetches one file of a skill, by default its SKILL.md, and verifies it. */
@@ -130,12 +132,10 @@ export async function skillsHolding(server: Server, uri: string): Promise<string
     return isNamed || isWithin(uriOf(entry), uri) ? key : [];
   });
   const keys = new Set([...known, ...server.skillNotes.keys.filter((key) => isWithin(key, uri))]);
-  const [address = ''] = uri.split(/[?#]/);
   // A list may be partial, so what looks like a skill's is asked about.
-  if (keys.size === 0 && (/^skill:/i.test(address) || isSkillUri(spelled(address)))) {
-    const folders = [...address.matchAll(/(?<![:/])\//g)].map(({ index }) => address.slice(0, index));
+  if (keys.size === 0 && looksLikeSkill(uri)) {
     await server.start();
-    for (const key of folders.slice(-DEEPEST).map(skillUriIn)) {
+    for (const key of skillUrisAbove(uri)) {
       const answer = await ask(server, 'skills/get', { uri: key }).catch((error) => {
         if (!(error instanceof RpcError)) throw error;
       });

@@ -5,6 +5,7 @@ import { Fault } from '#shared/failure.ts';
 import { DRAFT_PREFIX, type ItemRef, itemId } from '#shared/items.ts';
 import { stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
+import { LIST_KINDS } from '#shared/mcp.ts';
 import { switchRule } from '../../host/checks/project.ts';
 import { callAsCode } from '../../host/runs/as-code.ts';
 import { complete, requestToCompose, sendComposed } from '../../host/runs/composing.ts';
@@ -35,7 +36,7 @@ export function runHandlers({ host, store, drafts, saved, apps, desktop }: Windo
     'items.markAutomatic': ({ serverId, key }) => runs.markAutomatic(servers.get(serverId), key),
     async 'items.get'(ref) {
       const server = servers.find(ref.serverId);
-      for (const list of Object.values(server?.catalog ?? {})) void list.refreshIfStale();
+      for (const kind of LIST_KINDS) void server?.catalog[kind].refreshIfStale();
       const [item, problems, draft, latestRunId] = await Promise.all([
         server?.catalog[ref.kind].find(ref.key),
         server?.catalog[ref.kind].problemsOf(ref.key),
