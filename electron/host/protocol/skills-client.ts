@@ -5,7 +5,7 @@ import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { parse } from 'yaml';
 import { truncate } from '#shared/format.ts';
 import { asArray, asObject, isString, type Json, type JsonObject, stringifyJson, valueAt } from '#shared/json.ts';
-import { SKILLS_EXTENSION } from '#shared/skills.ts';
+import { isSkillUri, SKILLS_EXTENSION } from '#shared/skills.ts';
 
 export { DIRECTORY_MIME_TYPE, SKILL_LIMITS } from '@modelcontextprotocol/client/ext/skills';
 
@@ -64,6 +64,10 @@ export async function verifiedFile(entry: Json, uri: string, contents: Json[]): 
   const readable = contents
     .map(asObject)
     .filter((item) => isString(item.uri) && isString('text' in item ? item.text : item.blob));
-  const { mimeType, text, bytes } = await answeredWith({ contents: readable }).read(plain(entry), uri);
+  // The SDK validates the entry anew for each file, so the other files are left out of it.
+  const { resources } = asObject(entry);
+  const isNeeded = (file: Json) => asObject(file).uri === uri || isSkillUri(String(asObject(file).uri));
+  const narrowed = { ...asObject(entry), resources: Array.isArray(resources) ? resources.filter(isNeeded) : resources };
+  const { mimeType, text, bytes } = await answeredWith({ contents: readable }).read(plain(narrowed), uri);
   return { uri, mimeType, ...(text === undefined ? { blob: Buffer.from(bytes).toString('base64') } : { text }) };
 }
