@@ -16,6 +16,7 @@ import {
   Settings,
   ShieldCheck,
   Store,
+  Target,
   UserRound,
   X,
 } from 'lucide-react';
@@ -48,6 +49,7 @@ const ReportPage = lazyComponent(() => import('../report/ReportPage.tsx'));
 const HostsPage = lazyComponent(() => import('../hosts/HostsPage.tsx'));
 const SavedCallsPage = lazyComponent(() => import('../saved/SavedCallsPage.tsx'));
 const SkillPage = lazyComponent(() => import('../skills/SkillPage.tsx'));
+const EvalsPage = lazyComponent(() => import('../evals/EvalsPage.tsx'));
 const ModelsPage = lazyComponent(() => import('../chat/ModelsPage.tsx'));
 
 function describePage(
@@ -69,6 +71,8 @@ function describePage(
       return [Columns3, `Hosts of ${serverName}`, <HostsPage key="hosts" serverId={page.serverId} />];
     case 'saved':
       return [FlaskConical, 'Saved Calls', <SavedCallsPage key="saved" />];
+    case 'evals':
+      return [Target, 'Evals', <EvalsPage key="evals" file={page.file} />];
     case 'add':
       return [Plus, 'Add Server', <AddServerPage key="add" />];
     case 'form':
