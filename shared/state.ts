@@ -1,9 +1,10 @@
 import type { ChatMessage, ChatState } from './chat.ts';
 import type { ClientOptions } from './client-options.ts';
 import type { ConfigProblem, InputDefinition, LaunchPreview, RunOn, Source, Transport } from './config/definition.ts';
+import type { EvalsState } from './evals/window.ts';
 import type { Failure, Problem } from './failure.ts';
 import type { RealRunView } from './host-views.ts';
-import type { ListKind, ProtocolChoice } from './mcp.ts';
+import type { CatalogKind, ProtocolChoice } from './mcp.ts';
 import type { ModelEndpoint } from './models.ts';
 import type { Approval, PendingQuestion } from './questions.ts';
 import type { Run } from './run.ts';
@@ -11,6 +12,7 @@ import type { SandboxDenial } from './sandbox.ts';
 import type { SavedFile } from './saved/outcome.ts';
 import { DEFAULT_PROFILE, DEFAULT_SETTINGS, type DiscoveryKey, type Settings } from './settings.ts';
 import type { Account, Registration, SignInView } from './sign-in.ts';
+import type { SkillNotes } from './skills.ts';
 
 export type ServerStatus =
   { state: 'stopped' | 'starting' | 'running' | 'stopping' } | { state: 'error'; failure: Failure };
@@ -51,6 +53,8 @@ export interface ItemSummary {
   hasApp?: boolean;
   /** Only an App may call it. */
   isAppOnly?: boolean;
+  /** The URIs in a skill's manifest. */
+  files?: string[];
   /** Since the connection before this one. */
   change?: 'added' | 'changed' | 'removed';
 }
@@ -97,7 +101,9 @@ export interface ServerView {
   /** Absent for a server that cannot use OAuth. */
   signIn?: 'possible' | 'needed' | 'under way' | 'failed';
   details?: ServerDetails;
-  lists: Partial<Record<ListKind, ListState>>;
+  lists: Partial<Record<CatalogKind, ListState>>;
+  /** Of those that were opened. */
+  skills: SkillNotes[];
   /** What went wrong on the current or last connection. */
   problems: (Problem & { count: number })[];
   /** How often it has said that each watched resource changed. */
@@ -142,6 +148,7 @@ interface Values {
   /** `revision` changes whenever stored traffic or runs do. */
   store: { revision: number; evicted: number; evictedRuns: number };
   savedCalls: SavedFile[];
+  evals: EvalsState;
   /** The names of the servers in opened exports, by id. */
   importedServers: Record<string, string>;
   /** Asks the window to show a server. */
@@ -208,6 +215,7 @@ export function initialState(): HostState {
     store: { revision: 0, evicted: 0, evictedRuns: 0 },
     reveal: null,
     savedCalls: [],
+    evals: { files: [], revision: 0 },
     importedServers: {},
     servers: {},
     runs: {},

@@ -11,7 +11,7 @@ import { LEVEL_ICONS } from '../ui/Callout.tsx';
 import { Empty } from '../ui/page.tsx';
 import { Cell, Table } from '../ui/Table.tsx';
 import { CommandButton } from '../window/commands.tsx';
-import { openPage } from '../window/tabs.ts';
+import { openListed, openPage } from '../window/tabs.ts';
 
 export interface PlacedProblem extends Problem {
   place: string;
@@ -25,7 +25,8 @@ const NEEDS_SIGN_IN = { code: 'sign-in-needed', level: 'info' } as const;
 
 export function openFinding(serverId: string, { item, host, tools }: Pick<Finding, 'item' | 'host' | 'tools'>): void {
   if (host) showHosts(serverId, { host, key: tools?.length === 1 ? tools[0] : undefined });
-  else openPage(item ? { type: 'item', item: { serverId, ...item }, title: item.key } : { type: 'server', serverId });
+  else if (item) openListed({ serverId, ...item }, item.key);
+  else openPage({ type: 'server', serverId });
 }
 
 function serverProblems(server: ServerView, report: Report | undefined): PlacedProblem[] {
@@ -48,12 +49,16 @@ export function useProblems(): PlacedProblem[] {
   const servers = useHost((state) => state.servers);
   const inConfiguration = useHost((state) => state.configProblems);
   const savedCalls = useHost((state) => state.savedCalls);
+  const evals = useHost((state) => state.evals.files);
   const reports = useReports();
   return useMemo(() => {
     const inFiles = [
       ...inConfiguration,
       ...savedCalls.flatMap(({ file, problem }) =>
         problem ? { ...problem, file, code: 'invalid-saved-call', level: 'error' as const } : [],
+      ),
+      ...evals.flatMap(({ file, problem }) =>
+        problem ? { ...problem, file, code: 'invalid-eval', level: 'error' as const } : [],
       ),
     ];
     const all: PlacedProblem[] = [
@@ -67,7 +72,7 @@ export function useProblems(): PlacedProblem[] {
       ...Object.values(servers).flatMap((server) => serverProblems(server, reports[server.id]?.report)),
     ];
     return all.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
-  }, [servers, inConfiguration, savedCalls, reports]);
+  }, [servers, inConfiguration, savedCalls, evals, reports]);
 }
 
 export function ProblemsPane({ problems }: { problems: PlacedProblem[] }) {

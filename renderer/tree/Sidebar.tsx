@@ -1,5 +1,5 @@
 import './tree.css';
-import { FlaskConical, Plus } from 'lucide-react';
+import { FlaskConical, Plus, Target } from 'lucide-react';
 import { type CSSProperties, type KeyboardEvent, useMemo } from 'react';
 import { flushSync } from 'react-dom';
 import { useShallow } from 'zustand/shallow';
@@ -14,7 +14,7 @@ import { Empty } from '../ui/page.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
 import { runCommand, showServerMenu } from '../window/commands.tsx';
 import { focusPage } from '../window/focus.ts';
-import { openPage, useSelection } from '../window/tabs.ts';
+import { openListed, openPage, openSkill, useSelection } from '../window/tabs.ts';
 import { RowContent, rowLabel, rowTooltip } from './RowContent.tsx';
 import { isServerOpen, levelOf, rowId, setRowOpen, type TreeRow, treeRows, useTree } from './rows.ts';
 
@@ -28,10 +28,10 @@ function moveCursor(row: TreeRow | undefined): void {
 function activateRow(row: TreeRow, isPreview: boolean): void {
   const serverId = row.server.id;
   if (row.type === 'item') {
-    openPage(
-      { type: 'item', item: { serverId, kind: row.kind, key: row.item.key }, title: row.item.name },
-      { isPreview },
-    );
+    openListed({ serverId, kind: row.kind, key: row.item.key }, row.item.name, { isPreview });
+    if (row.isOpen === false) setRowOpen(rowId(row), true);
+  } else if (row.type === 'file') {
+    openSkill({ serverId, key: row.skill.key, file: row.uri }, { isPreview });
   } else if (row.type === 'server' || (row.type === 'group' && row.list.failure)) {
     openPage({ type: 'server', serverId }, { isPreview });
     setRowOpen(serverId, true);
@@ -72,7 +72,7 @@ function ServerTree({ rows }: { rows: TreeRow[] }) {
   function onKeyDown(event: KeyboardEvent) {
     const row = rows[cursor];
     const moved = indexAfterKey(event.key, cursor, rows.length);
-    const isOpen = row && row.type !== 'item' ? row.isOpen : undefined;
+    const isOpen = row?.isOpen;
     if (event.ctrlKey || event.metaKey) return;
     if (moved !== undefined) moveCursor(rows[moved]);
     else if (!row) return;
@@ -116,11 +116,11 @@ function ServerTree({ rows }: { rows: TreeRow[] }) {
               aria-label={rowLabel(row)}
               aria-level={levelOf(row)}
               style={{ '--depth': 'depth' in row ? row.depth : undefined } as CSSProperties}
-              aria-expanded={row.type === 'item' ? undefined : row.isOpen}
+              aria-expanded={row.isOpen}
               aria-selected={index === cursor}
               title={rowTooltip(row)}
               onClick={() => activateRow(row, true)}
-              onDoubleClick={() => (row.type === 'server' || row.type === 'item') && activateRow(row, false)}
+              onDoubleClick={() => row.type !== 'group' && row.type !== 'folder' && activateRow(row, false)}
               onContextMenu={(event) => showServerMenu(row.server.id, event)}
             >
               <RowContent row={row} />
@@ -149,6 +149,21 @@ function SavedCallsLink() {
         {plural(calls.length, 'saved call')}
         {failed > 0 && <span className="badge error">{failed} failed</span>}
         {failed === 0 && stale > 0 && <span className="badge">{stale} stale</span>}
+      </Button>
+    </div>
+  );
+}
+
+function EvalsLink() {
+  const { files, work } = useHost((state) => state.evals);
+  const malformed = files.filter(({ problem }) => problem).length;
+  if (files.length === 0) return null;
+  return (
+    <div className="sidebar-foot">
+      <Button look="quiet" icon={Target} onClick={() => runCommand('showEvals')}>
+        {plural(files.length, 'eval')}
+        {malformed > 0 && <span className="badge error">{malformed} malformed</span>}
+        {work?.state === 'running' && <span className="badge">running</span>}
       </Button>
     </div>
   );
@@ -188,6 +203,7 @@ export function Sidebar() {
       </div>
       <ServerTree rows={rows} />
       <SavedCallsLink />
+      <EvalsLink />
     </nav>
   );
 }

@@ -1,7 +1,7 @@
 import type { ChatMessage, ConversationSummary } from '#shared/chat.ts';
 import type { TrafficFilter } from '#shared/contract.ts';
 import type { Failure } from '#shared/failure.ts';
-import type { ListKind } from '#shared/mcp.ts';
+import type { CatalogKind } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
 import { Database } from './database.ts';
@@ -10,10 +10,11 @@ import { TrafficTable } from './traffic-table.ts';
 
 /** What a line or a run takes in memory besides its text. */
 const OVERHEAD_BYTES = 1000;
+const TRIAL_BYTES = 64 * 2 ** 20;
 
 export interface ListCount {
   serverId: string;
-  kind: ListKind;
+  kind: CatalogKind;
   count: number;
 }
 
@@ -82,11 +83,30 @@ export function openStore(file: string, onChange: StoreListener['storeChanged'] 
       changed();
     },
     ...runQueries(database),
-    clearRuns: () => erase(runs.clear),
+    /** The conversations of trials repeat their runs' answers, so they go too. */
+    clearRuns: () =>
+      erase(() => {
+        runs.clear();
+        sql('DELETE FROM trials').run();
+      }),
 
-    list: (serverId: string, kind: ListKind) =>
+    trial: (id: string) => sql('SELECT messages FROM trials WHERE id = ?').get(id)?.messages as string | undefined,
+    /** The oldest make room. */
+    saveTrial(id: string, messages: string, limitBytes = TRIAL_BYTES) {
+      const bytes = Buffer.byteLength(messages) + OVERHEAD_BYTES;
+      const last = '(SELECT coalesce(max(upTo), 0) FROM trials)';
+      database.write({
+        bytes,
+        apply() {
+          sql(`REPLACE INTO trials VALUES (${last} + ?, ?, ?)`).run(bytes, id, messages);
+          sql(`DELETE FROM trials WHERE upTo <= ${last} - ?`).run(limitBytes);
+        },
+      });
+    },
+
+    list: (serverId: string, kind: CatalogKind) =>
       sql('SELECT items FROM lists WHERE serverId = ? AND kind = ?').get(serverId, kind)?.items as string | undefined,
-    putList: (serverId: string, kind: ListKind, list: { text: string; count: number } | undefined) =>
+    putList: (serverId: string, kind: CatalogKind, list: { text: string; count: number } | undefined) =>
       database.write({
         key: `list ${serverId} ${kind}`,
         apply() {
