@@ -5,6 +5,7 @@ import { hostWith } from '../../../e2e/support/direct-host.ts';
 import { readRequest } from '../../../e2e/support/model-choices.ts';
 import { MODEL_KEY, startModelEndpoint } from '../../../e2e/support/model-endpoint.ts';
 import { fixture } from '../../../e2e/support/processes.ts';
+import { startProtectedServer } from '../../../e2e/support/protected-server.ts';
 import { deferred } from '../waiting.ts';
 import { runEvals } from './evals.ts';
 import { keepRun, pastRuns } from './past-runs.ts';
@@ -15,8 +16,10 @@ const right = ({ call }) => call('list_notes', { due: 'today', limit: 3 });
 const thenTelling = (tool, values) => (request) =>
   request.results.length > 0 ? { text: request.results[0] } : request.call(tool, values);
 
-async function setUp() {
-  const host = hostWith({ command: 'node', args: [fixture('agenda-server.mjs')], env: { AGENDA_TOKEN: TOKEN } });
+const agenda = { command: 'node', args: [fixture('agenda-server.mjs')], env: { AGENDA_TOKEN: TOKEN } };
+
+async function setUp(entry = agenda) {
+  const host = hostWith(entry);
   const endpoint = await startModelEndpoint();
   onTestFinished(endpoint.stop);
   const models = await host.models.at(endpoint.addressOf('openai-compatible'), ['tiny-fast'], MODEL_KEY);
@@ -169,4 +172,15 @@ test('trials run four at once, and a cancelled run keeps those that ended, but i
   fs.utimesSync(path.join(folder, 'old.json'), 0, 0);
   keepRun(host, first, {});
   expect(fs.readdirSync(folder)).toHaveLength(2);
+});
+
+test('a call that needs a new sign-in ends the run, and asks nobody', async () => {
+  const provider = await startProtectedServer('asks in results');
+  onTestFinished(provider.stop);
+  const { run, host } = await setUp({ url: provider.url });
+  const ran = await run([{ prompt: 'Write', calls: [{ tool: 'write' }] }], ({ call }) => call('write'), {
+    allow: ['write'],
+  });
+  expect(ran).toMatchObject({ status: 'error', failure: { side: 'sign-in' }, cases: [{ trials: 0 }] });
+  expect(host.asked.map(({ kind }) => kind)).not.toContain('sign-in');
 });
