@@ -112,7 +112,7 @@ test('a run is counted, opened, goes stale and is compared with the next', async
   expect(model.requests).toEqual([]);
   model.willAnswer(...times(20, call('search_chores')));
   await page.keyboard.press('Enter');
-  await expect(cell).toHaveAccessibleName('failed, 0 of 5 (0%, likely 0–43%)');
+  await expect(cell).toHaveAccessibleName('failed, 0/5 0–43%');
   await expect(detail).toContainText('5 × search_chores in place of list_chores');
   await expect(detail).toContainText('2,400 in, 140 out');
 
@@ -129,18 +129,18 @@ test('a run is counted, opened, goes stale and is compared with the next', async
   sandbox.write('project/description.txt', 'Lists what is due.');
   model.willAnswer(...times(5, call('list_chores')));
   await run(workbench, 5);
-  await expect(cell).toHaveAccessibleName(/^passed, 5 of 5.*better than before/);
+  await expect(cell).toHaveAccessibleName(/^passed, 5\/5.*better than before/);
   await expect(detail).toContainText(/Better, by more than chance.*Does things\..*Lists what is due\./s);
   model.willAnswer(...times(4, call('search_chores')), call('list_chores'));
   await run(workbench, 2);
-  await expect(cell).toHaveAccessibleName(/^failed, 1 of 2/);
+  await expect(cell).toHaveAccessibleName(/^failed, 1\/2/);
   await expect(detail).toContainText('The difference could be chance.');
 
   // The next run meets other tools, though it gets no further.
   sandbox.write('project/description.txt', 'Lists all.');
   model.willAnswer({ status: 403 });
   await run(workbench, 1);
-  await expect(cell).toHaveAccessibleName(/^stale, failed, 1 of 2/);
+  await expect(cell).toHaveAccessibleName(/^stale, failed, 1\/2/);
   model.willAnswer(call('list_chores'));
   await run(workbench, 1);
   await expect(cell).toHaveAccessibleName(/^passed/);
@@ -158,11 +158,11 @@ test('finished trials outlast an outage, Cancel, a reload and a restart', async 
   model.willAnswer(call('list_chores'), { status: 403 });
   await run(workbench, 2);
   await expect(workbench.main.getByRole('alert')).toContainText('failed no case');
-  await expect(cell()).toHaveAccessibleName(/^unfinished, 1 of 1/);
+  await expect(cell()).toHaveAccessibleName(/^unfinished, 1\/1/);
 
   model.willAnswer(...times(2, call('list_chores')), { status: 429 });
   await run(workbench, 3);
-  await expect(cell()).toHaveAccessibleName(/^unfinished, 2 of 2/);
+  await expect(cell()).toHaveAccessibleName(/^unfinished, 2\/2/);
   await workbench.page.reload();
   await expect(workbench.page.getByRole('group', { name: 'Run' })).toContainText(/2 of 3 trials.*429/s);
   await workbench.button('Cancel', workbench.main).click();
@@ -170,14 +170,14 @@ test('finished trials outlast an outage, Cancel, a reload and a restart', async 
 
   model.willAnswer(...times(3, call('list_chores')), { text: '…', ending: 'never' });
   await run(workbench, 4);
-  await expect(cell()).toHaveAccessibleName(/^unfinished, 3 of 3/);
+  await expect(cell()).toHaveAccessibleName(/^unfinished, 3\/3/);
   // They are on the disk before the quit, as a crash would need.
   await expect.poll(() => sandbox.filesHolding('"plannedTrials": 4')).toHaveLength(1);
   await workbench.app.close();
   workbench = await launch([sandbox.project]);
-  await expect(cell()).toHaveAccessibleName(/^stale, unfinished, 3 of 3/);
+  await expect(cell()).toHaveAccessibleName(/^stale, unfinished, 3\/3/);
   await workbench.button('Start the Server').click();
-  await expect(cell()).toHaveAccessibleName(/^unfinished, 3 of 3/);
+  await expect(cell()).toHaveAccessibleName(/^unfinished, 3\/3/);
   await cell().click();
   await workbench.main.getByRole('button', { name: /^3 passed/ }).click();
   await expect(workbench.page.getByRole('region', { name: 'Trial' })).toContainText('water the plants');

@@ -125,10 +125,9 @@ export default function CaseDialog({ messageId, place, onClose, ...given }: Case
   return (
     <FormDialog title={place ? 'Edit the case' : 'Save a case'} onSave={save} onClose={onClose}>
       <div className="eval-form">
-        <Field label="Prompt">
+        <Labelled label="Prompt">
           <textarea
             className="input"
-            aria-label="Prompt"
             placeholder="What a user would say"
             value={form.prompt}
             onChange={({ target }) => change({ prompt: target.value })}
@@ -138,14 +137,16 @@ export default function CaseDialog({ messageId, place, onClose, ...given }: Case
               currentTarget.form?.requestSubmit();
             }}
           />
-          {before.history && before.history.length > 0 && (
+        </Labelled>
+        {before.history && before.history.length > 0 && (
+          <Field label="History">
             <Checkbox
               label={`After the ${plural(before.history.length, 'message')} before it`}
               checked={form.hasHistory}
               onChange={(hasHistory) => change({ hasHistory })}
             />
-          )}
-        </Field>
+          </Field>
+        )}
         <Calls form={form} list={list} change={change} />
         <Field label="It must not call">
           <PairsEditor

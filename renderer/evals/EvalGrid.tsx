@@ -48,17 +48,17 @@ export function EvalGrid({ table: { cases, columns }, ...place }: EvalGridProps)
     const isStale = column?.staleBy !== undefined;
     const { Icon, tone } = lookOf(result, isStale);
     const Trend = trend && TRENDS[trend];
-    const said = [isStale && 'stale', status, describeRate(result), trend && `${trend} than before`];
-    const label = said.filter(Boolean).join(', ');
+    const [count, interval] = trials > 0 ? [`${passed}/${trials}`, intervalText(result)] : [];
+    const said = (rate?: string) =>
+      [isStale && 'stale', status, rate, trend && `${trend} than before`].filter(Boolean).join(', ');
     const children = (
       <>
         <Icon />
-        {trials === 0 ? status : `${passed}/${trials}`}
-        {trials > 0 && <span className="soft">{intervalText(result)}</span>}
+        {count ?? status} <span className="soft">{interval}</span>
         {Trend && <Trend />}
       </>
     );
-    return { className: tone, 'aria-label': label, title: label, children };
+    return { className: tone, 'aria-label': said(count && `${count} ${interval}`), title: said(describeRate(result)), children };
   }
 
   return (

@@ -17,6 +17,8 @@ import { editCase, runEval, showEvals, usePlaces } from './commands.ts';
 import { Detail } from './Detail.tsx';
 import { EvalGrid } from './EvalGrid.tsx';
 
+const TITLE = <h1>Evals</h1>;
+
 function NoEvals() {
   const hasFolder = useHost(({ workspace }) => workspace !== null);
   const hasServer = useHost(({ serverOrder }) => serverOrder.length > 0);
@@ -117,7 +119,13 @@ export default function EvalsPage({ file: wanted }: { file?: string }) {
   const hasModel = useModelChoices().length > 0;
   const listed = files.find(({ file }) => file === wanted) ?? files[0];
   useEffect(() => act('evals.scan', {}), []);
-  if (!listed) return <NoEvals />;
+  if (!listed)
+    return (
+      <div className="pane">
+        <div className="bar eval-bar">{TITLE}</div>
+        <NoEvals />
+      </div>
+    );
   const { file, server, problem } = listed;
   const isBusy = work !== undefined && work.state !== 'failed';
   const edit = () => openFile(file, { line: problem?.line });
@@ -128,6 +136,7 @@ export default function EvalsPage({ file: wanted }: { file?: string }) {
   return (
     <div className="pane">
       <div className="bar eval-bar">
+        {TITLE}
         <Select aria-label="Eval" title={file} options={options} value={file} onChange={showEvals} />
         <span className="soft ellipsis grow">{server !== undefined && `on ${server}`}</span>
         <IconButton label="Open the file" icon={FileJson} onClick={edit} />

@@ -68,7 +68,8 @@ export class WindowRuns {
         const { retry } = this.work;
         show({ ...this.work, done, retry: retry && retry.at > Date.now() ? retry : undefined });
       },
-      onRetry: (reason, waitMs) => this.work?.state === 'running' && show({ ...this.work, retry: { reason, at: Date.now() + waitMs } }),
+      onRetry: (reason, waitMs) =>
+        this.work?.state === 'running' && show({ ...this.work, retry: { reason, at: Date.now() + waitMs } }),
       onTrial: ({ id }, messages) =>
         this.saveTrial(id, JSON.stringify(shown(withoutApps(messages), this.parts.secrets))),
     };
