@@ -15,7 +15,7 @@ const define = (sandbox, env = {}) =>
   sandbox.write('project/.mcp.json', { mcpServers: { notes: entry('agenda-server.mjs', { env }) } });
 const asking = (model) => ['eval', '--endpoint', model.addressOf('openai-compatible'), '--model', 'tiny-fast'];
 
-test('the manual goes from a failing run to a passing one', async ({ sandbox, model, launch }) => {
+test('the manual goes from a chat turn to a failing run, and to a passing one', async ({ sandbox, model, launch }) => {
   const [file, local, failing, inCi, ...passing] = examplesOf('docs/evals.md').map(({ text }) =>
     text.replace('http://localhost:11434/v1', model.addressOf('openai-compatible')).replace('qwen3', 'tiny-fast'),
   );
@@ -25,9 +25,19 @@ test('the manual goes from a failing run to a passing one', async ({ sandbox, mo
     return descriptionOf('list_notes').includes('due') ? call('list_notes', { due: 'today' }) : call('search_notes');
   });
   define(sandbox);
-  sandbox.write('project/notes.eval.json', file);
   const workbench = await launch(['.']);
+  await workbench.trustAndStart('notes');
+  await workbench.expectState('notes', 'connected');
   await model.addTo(workbench);
+  model.willAnswer({ calls: [['mcp_notes_list_notes', '{"due":"today"}']] });
+  await workbench.say('What is due today?');
+  await expect(workbench.chat).toContainText('There you are.');
+  await workbench.button('Save as an Eval Case…').click();
+  await workbench.button('Save', workbench.dialog).click();
+  await expect(workbench.main.getByRole('rowheader')).toHaveText('What is due today?');
+  const saved = 'project/mcp-calls/notes.eval.json';
+  expect(JSON.parse(sandbox.read(saved)).cases).toEqual(JSON.parse(file.replace(/^\/\/.*/, '')).cases.slice(0, 1));
+  sandbox.write(saved, file);
   const { run } = shellIn(sandbox);
   await expect(run(local)).rejects.toMatchObject({
     code: 1,

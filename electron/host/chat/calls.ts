@@ -14,7 +14,7 @@ const QUOTED_LENGTH = 2000;
 
 export interface CallParts {
   runs: Runs;
-  servers: Pick<ServerRegistry, 'all' | 'get'>;
+  servers: Pick<ServerRegistry, 'all' | 'get' | 'find'>;
   secrets: Secrets;
   services: Pick<HostServices, 'ask' | 'publish' | 'traffic'>;
 }

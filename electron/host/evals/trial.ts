@@ -95,7 +95,7 @@ export class TrialRun implements Steering {
     const signal = AbortSignal.any([context.signal, this.silence.signal]);
     const choices = { picks: { [server.entry.id]: { isOn: true, except: [] } }, messages: [] };
     const turn = new Turn(
-      { ...parts, servers: { all: [server], get: () => server } },
+      { ...parts, servers: { all: [server], get: () => server, find: () => server } },
       conversation,
       choices,
       signal,
