@@ -128,6 +128,7 @@ export default function CaseDialog({ messageId, place, onClose, ...given }: Case
         <Labelled label="Prompt">
           <textarea
             className="input"
+            aria-label="Prompt"
             placeholder="What a user would say"
             value={form.prompt}
             onChange={({ target }) => change({ prompt: target.value })}

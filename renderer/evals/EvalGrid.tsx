@@ -58,7 +58,12 @@ export function EvalGrid({ table: { cases, columns }, ...place }: EvalGridProps)
         {Trend && <Trend />}
       </>
     );
-    return { className: tone, 'aria-label': said(count && `${count} ${interval}`), title: said(describeRate(result)), children };
+    return {
+      className: tone,
+      'aria-label': said(count && `${count} ${interval}`),
+      title: said(describeRate(result)),
+      children,
+    };
   }
 
   return (
