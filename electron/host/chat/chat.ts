@@ -160,7 +160,7 @@ export class Chat {
       const uri = kind === 'templates' ? expandTemplate({ uriTemplate: key }, asObject(parseJson(run.arguments))) : key;
       // Only its server can tell whether an old result is a skill's.
       if (looksLikeSkill(uri)) await this.parts.servers.get(serverId).start();
-      const server = this.parts.servers.find(serverId);
+      const server = this.parts.servers.all.find(({ entry }) => entry.id === serverId);
       if (!server?.offers('skills') && !server?.catalog.skills.state)
         return this.attach(resourceAttachment(serverId, key, result));
       const { resourceAttachments } = await import('./skills.ts');
