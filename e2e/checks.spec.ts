@@ -75,9 +75,10 @@ test('a sound server trips no rule, and server-everything no error', async ({ cl
   const { status, stdout } = await cli(['check', ...everything]);
   expect(status).toBe(0);
   expect(stdout).toMatch(/An estimated [\d,]+ tokens[\s\S]*#+[\s\S]*\n0 errors/);
-  const ofHosts = /^(lost-tool|directory|changed-\w+)$/;
+  // The rules for hosts and for skills have tests of their own.
+  const testedElsewhere = /^(lost-tool|directory|changed-\w+|invalid-skill|skill-.+)$/;
   expect(Object.keys({ ...TRIPPED_BY_LISTING, ...CONVENTIONS, ...TRIPPED_BY_CALLING })).toEqual(
-    Object.keys(RULES).filter((code) => !ofHosts.test(code)),
+    Object.keys(RULES).filter((code) => !testedElsewhere.test(code)),
   );
 });
 
