@@ -34,7 +34,7 @@ test('the manual goes from a chat turn to a failing run, and to a passing one', 
   await expect(workbench.chat).toContainText('There you are.');
   await workbench.button('Save as an Eval Case…').click();
   await workbench.button('Save', workbench.dialog).click();
-  await expect(workbench.main.getByRole('rowheader')).toHaveText('What is due today?');
+  await expect(workbench.main.getByRole('rowheader').last()).toHaveText('What is due today?');
   const saved = 'project/mcp-calls/notes.eval.json';
   expect(JSON.parse(sandbox.read(saved)).cases).toEqual(JSON.parse(file.replace(/^\/\/.*/, '')).cases.slice(0, 1));
   sandbox.write(saved, file);
