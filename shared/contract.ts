@@ -2,17 +2,18 @@ import * as z from 'zod/mini';
 import { APP_METHODS, type FrameEvent, type OpenedApp } from './apps/app.ts';
 import type { LoggedValue } from './apps/console.ts';
 import type { Deed, Watched } from './apps/recording.ts';
-import type { ConversationSummary, PickerServer, totalsOf } from './chat.ts';
+import type { ChatMessage, ConversationSummary, PickerServer, totalsOf } from './chat.ts';
 import type { Latency, Report } from './checks.ts';
 import { CLIENT_FEATURES, LOG_LEVELS } from './client-options.ts';
 import type { CommandId } from './commands.ts';
 import { type ConfigProblem, DESTINATIONS, type RunOn } from './config/definition.ts';
 import { EXPORT_FORMATS, type Format } from './config/formats.ts';
+import type { EvalTable, RunDetail, TurnCase } from './evals/window.ts';
 import type { Failure, Issue, SchemaVerdict } from './failure.ts';
 import type { GalleryPage } from './gallery.ts';
 import type { HostSummary, HostsVerdict, SeenBy } from './host-views.ts';
 import { HOST_NAMES, RUNNABLE_HOSTS } from './hosts.ts';
-import { LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
+import { CATALOG_KINDS, LIST_KINDS, PROTOCOL_CHOICES } from './mcp.ts';
 import { MODEL_APIS, MODEL_PROVIDERS } from './models.ts';
 import { type Answer, APPROVAL_SCOPES, SAMPLING_SCOPES } from './questions.ts';
 import type { Difference, Run, RunPosition } from './run.ts';
@@ -36,6 +37,8 @@ const isExact = z.optional(z.boolean());
 const server = { serverId: text };
 const list = { ...server, kind: z.enum(LIST_KINDS) };
 const item = { ...list, key: text };
+/** Without a file, its SKILL.md. */
+const skill = { ...server, key: text, file: z.optional(text) };
 /** Without an offset, the last rows. */
 const window = { offset: z.optional(z.int().check(z.gte(0))), limit: z.int().check(z.gte(0), z.lte(1000)) };
 
@@ -115,6 +118,8 @@ const saving = {
   /** By run. */
   apps: z.optional(z.record(text, shownApp)),
 };
+
+const casePlace = z.strictObject({ index: id, key: text });
 
 const trafficFilter = z.partial(
   z.strictObject({
@@ -200,7 +205,10 @@ export const REQUESTS = {
   'servers.send': returning<{ response?: string; durationMs: number }>()({ ...server, text }),
   'servers.nextRequest': returning<string>()({ ...server, from: z.optional(text) }),
   /** `ItemSummary[]` as JSON. Text crosses to the page many times faster than objects do. */
-  'items.list': returning<string>()(list),
+  'items.list': returning<string>()({ ...server, kind: z.enum(CATALOG_KINDS) }),
+  /** `OpenedSkill` as JSON. */
+  'skills.open': returning<string>()({ ...skill, isExact }),
+  'skills.attach': action(skill),
   'items.get': returning<{ definition?: string; draft?: string; latestRunId?: number; problems?: string[] }>()(item),
   'items.complete': returning<string[]>()({ ...item, name: text, value: text, others: z.record(text, text) }),
   /** Replaces the resource that is watched. Says whether its server reports changes. */
@@ -356,6 +364,24 @@ export const REQUESTS = {
   'chat.tools': returning<PickerServer[]>()({}),
   'chat.toolTotals': returning<ReturnType<typeof totalsOf>>()({}),
   'chat.pick': action({ ...server, isOn: z.boolean(), except: z.array(text) }),
+
+  'evals.scan': action({}),
+  'evals.table': returning<EvalTable>()(file),
+  /** Without a key, of all the cases. */
+  'evals.detail': returning<RunDetail | undefined>()({ ...file, runId: text, key: z.optional(text) }),
+  'evals.trial': returning<ChatMessage[] | undefined>()({ id: text }),
+  /** An `EvalCase` as JSON, which is how the other requests take one. */
+  'evals.case': returning<string>()({ ...file, place: casePlace }),
+  'evals.caseOfTurn': returning<TurnCase>()({ messageId: id, serverId: z.optional(text) }),
+  /** Returns the file. */
+  'evals.create': returning<string>()({ ...server, name: text, text }),
+  'evals.put': action({ ...file, text, place: z.optional(casePlace) }),
+  'evals.remove': action({ ...file, place: casePlace }),
+  /** No model is asked before `evals.start`. */
+  'evals.prepare': action({ ...file, modelIds: z.array(text), trials: id, as: z.optional(host), allow: z.array(text) }),
+  'evals.start': action({}),
+  'evals.cancel': action({}),
+
   'models.add': returning<{ isKeyKept: boolean }>()({
     name: text,
     api: z.enum(MODEL_APIS),
