@@ -76,7 +76,7 @@ test('a sound server trips no rule, and server-everything no error', async ({ cl
   expect(status).toBe(0);
   expect(stdout).toMatch(/An estimated [\d,]+ tokens[\s\S]*#+[\s\S]*\n0 errors/);
   // The rules for hosts and for skills have tests of their own.
-  const testedElsewhere = /^(lost-tool|directory|changed-\w+|invalid-skill|skill-.+)$/;
+  const testedElsewhere = /^(lost-tool|directory|changed-\w+|app-on-host|invalid-skill|skill-.+)$/;
   expect(Object.keys({ ...TRIPPED_BY_LISTING, ...CONVENTIONS, ...TRIPPED_BY_CALLING })).toEqual(
     Object.keys(RULES).filter((code) => !testedElsewhere.test(code)),
   );
