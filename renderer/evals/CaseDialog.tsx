@@ -101,7 +101,7 @@ export default function CaseDialog({ messageId, place, onClose, ...given }: Case
   const tools = useToolsOf(serverName);
   const made = caseOf(form, before);
   const unknown = [...(made.calls ?? []).map(({ tool }) => tool), ...(made.forbid ?? [])].find(
-    (named) => tools.length > 0 && !tools.some(({ key }) => key.startsWith(named)),
+    (named) => named && tools.length > 0 && !tools.some(({ key }) => key === named),
   );
 
   async function chooseServer(serverId: string) {
@@ -125,7 +125,7 @@ export default function CaseDialog({ messageId, place, onClose, ...given }: Case
   return (
     <FormDialog title={place ? 'Edit the case' : 'Save a case'} onSave={save} onClose={onClose}>
       <div className="eval-form">
-        <Field label="Prompt">
+        <Labelled label="Prompt">
           <textarea
             className="input"
             aria-label="Prompt"
@@ -138,14 +138,16 @@ export default function CaseDialog({ messageId, place, onClose, ...given }: Case
               currentTarget.form?.requestSubmit();
             }}
           />
-          {before.history && before.history.length > 0 && (
+        </Labelled>
+        {before.history && before.history.length > 0 && (
+          <Field label="History">
             <Checkbox
               label={`After the ${plural(before.history.length, 'message')} before it`}
               checked={form.hasHistory}
               onChange={(hasHistory) => change({ hasHistory })}
             />
-          )}
-        </Field>
+          </Field>
+        )}
         <Calls form={form} list={list} change={change} />
         <Field label="It must not call">
           <PairsEditor

@@ -3,7 +3,7 @@ import { FileJson, LoaderCircle, Play, Plus, Square, Target } from 'lucide-react
 import { useEffect } from 'react';
 import { describePlan } from '#shared/evals/run.ts';
 import type { EvalWork, ListedEval } from '#shared/evals/window.ts';
-import { formatCount, formatDuration, plural } from '#shared/format.ts';
+import { formatCount, plural } from '#shared/format.ts';
 import { openFile } from '../config/files.ts';
 import { act, useHost, useModelChoices, useRequest, useToolsRevision } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -16,6 +16,8 @@ import { Split } from '../window/layout.tsx';
 import { editCase, runEval, showEvals, usePlaces } from './commands.ts';
 import { Detail } from './Detail.tsx';
 import { EvalGrid } from './EvalGrid.tsx';
+
+const TITLE = <h1>Evals</h1>;
 
 function NoEvals() {
   const hasFolder = useHost(({ workspace }) => workspace !== null);
@@ -66,7 +68,7 @@ function Work({ work, name }: { work: EvalWork; name?: string }) {
       </div>
       {work.state === 'running' && work.retry && (
         <p className="warning">
-          {work.retry.reason} It is asked again in {formatDuration(work.retry.waitMs)}.
+          {work.retry.reason} It is asked again at {new Date(work.retry.at).toLocaleTimeString()}.
         </p>
       )}
       {problem && (
@@ -117,7 +119,13 @@ export default function EvalsPage({ file: wanted }: { file?: string }) {
   const hasModel = useModelChoices().length > 0;
   const listed = files.find(({ file }) => file === wanted) ?? files[0];
   useEffect(() => act('evals.scan', {}), []);
-  if (!listed) return <NoEvals />;
+  if (!listed)
+    return (
+      <div className="pane">
+        <div className="bar eval-bar">{TITLE}</div>
+        <NoEvals />
+      </div>
+    );
   const { file, server, problem } = listed;
   const isBusy = work !== undefined && work.state !== 'failed';
   const edit = () => openFile(file, { line: problem?.line });
@@ -128,6 +136,7 @@ export default function EvalsPage({ file: wanted }: { file?: string }) {
   return (
     <div className="pane">
       <div className="bar eval-bar">
+        {TITLE}
         <Select aria-label="Eval" title={file} options={options} value={file} onChange={showEvals} />
         <span className="soft ellipsis grow">{server !== undefined && `on ${server}`}</span>
         <IconButton label="Open the file" icon={FileJson} onClick={edit} />
