@@ -53,6 +53,14 @@ test.each([
   expect(flowOf(['add_note', { title: 'plan-2027b' }, answer], ['use', given])[1].arguments).toEqual(linked);
 });
 
+test('the ids of what was only looked at are compared', () => {
+  const steps = flowOf(['list_notes', {}, { notes: [{ id: 4 }, { id: UUID }] }], ['get_owner', {}, { id: 9 }]);
+  expect(steps.map((step) => step.expect)).toEqual([
+    { snapshot: { structuredContent: { notes: [{ id: 4 }, { id: UUID }] } } },
+    { snapshot: { structuredContent: { id: 9 } } },
+  ]);
+});
+
 test('equal ids of different things are told apart', () => {
   const steps = flowOf(
     ['create_user', {}, { id: 1 }],

@@ -264,6 +264,7 @@ export class Flow {
           (origin) =>
             origin.step === index && (this.used.has(origin) || (exact && origin.nouns)) && /\d|.{16}/.test(value),
         );
+    const isRead = step.tool === undefined || isReading(step.tool);
     const [changing, compared] = [[] as JsonPath[], new Set<string>()];
     const loosened = mapLeaves(snapshot, (leaf, path) => {
       const [text, name] = [textOf(leaf), namesOf(path).at(-1) ?? ''];
@@ -271,13 +272,17 @@ export class Flow {
         return leaf;
       const origin = ownOrigin(text);
       const isWord = !/[\s/]/.test(text);
+      // What was only looked at keeps its id, unless a later step sends that.
+      const isSeen = isInList(path) ? !isMaking(step.tool ?? '') : isRead && !isDistinctive(text);
       const isId =
-        origin && (isIdName(name) || isSerialNumber(path) || isDistinctive(text) || (isWord && !origin.nouns));
+        origin &&
+        (this.used.has(origin) || !isSeen) &&
+        (isIdName(name) || isSerialNumber(path) || isDistinctive(text) || (isWord && !origin.nouns));
       const isOwn = exact && !this.typed.has(text) && !PLACEHOLDER.test(text);
       const what = isId ? 'id' : isOwn ? changingField(name, leaf, exact.at) : undefined;
       if (what && this.offer(index, fieldOf(path), what, text)) changing.push(path);
       else compared.add(pointerOf(anyItem(path)));
-      if (what || typeof leaf !== 'string') return leaf;
+      if (what || typeof leaf !== 'string' || (origin && isSeen && isWord)) return leaf;
       return replaceWords(leaf, (found) => {
         const { word } = found;
         const isIdHere =
