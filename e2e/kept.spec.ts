@@ -201,6 +201,19 @@ test('a command that is interrupted, or runs out of time, calls its request off'
   });
 });
 
+test('a save during a call, a glob that matches nothing and a wrong folder are each named', async ({
+  board,
+  sandbox,
+}) => {
+  expect((await board.start('--watch', 'src/**')).stderr).toContain('No file matches src/**');
+  const hanging = board.on('call', 'hang');
+  await board.on('traffic', '--wait', '20');
+  const cwd = path.dirname(sandbox.write('project/src/new.js', ''));
+  expect(await hanging).toMatchObject({ status: 3, stderr: expect.stringContaining('restarted before it answered') });
+  const below = spawnSync(process.execPath, [CLI, 'list', 'tools', '--server', 'notes'], { cwd, env: sandbox.env });
+  expect(String(below.stderr)).toContain(`notes is kept for ${sandbox.project}.`);
+});
+
 test('a question is put to the terminal of the command that caused it', async ({ board, sandbox }) => {
   await board.start();
   await board.on('call', 'add_note', '--arg', 'title=Milk');

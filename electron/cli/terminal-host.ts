@@ -5,8 +5,8 @@ import type { Answer, Question } from '#shared/questions.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
 import { targetEntry } from '../host/config/entry.ts';
 import { createHost, type Host } from '../host/host.ts';
-import { keepersHere } from '../host/kept/keepers.ts';
-import { dataFolder } from '../host/paths.ts';
+import { allKeepers, keepersHere, thisFolder } from '../host/kept/keepers.ts';
+import { dataFolder, isInside } from '../host/paths.ts';
 import { ForWindow } from '../host/recordings/for-window.ts';
 import type { Server } from '../host/servers/server.ts';
 import type { Ask, TrafficSink } from '../host/services.ts';
@@ -127,6 +127,8 @@ export async function findServer(host: Host, target: Target, options: TargetOpti
   if (typeof target === 'string') {
     const kept = (await addKeptServers(host, options)).find(({ name }) => name === target);
     await host.servers.loadFrom(process.cwd(), options.config ?? kept?.config);
+    const above = allKeepers().find(({ name, folder }) => name === target && isInside(folder, thisFolder()));
+    if (above && !kept) printWarning(`${target} is kept for ${above.folder}. To reach it, run this there.`);
   } else host.configuration.loadSettings();
   const server = typeof target === 'string' ? host.servers.named(target) : host.servers.addUnsaved(targetEntry(target));
   server.signIn.flaws.given = options.accept ?? [];

@@ -1,6 +1,6 @@
 import { withCount } from '#shared/checks.ts';
 import { describeProblem } from '#shared/config/definition.ts';
-import { failureOf } from '#shared/failure.ts';
+import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
 import { describeDenial, RULE_FOR } from '#shared/sandbox.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
 import type { Host } from '../host/host.ts';
@@ -74,6 +74,11 @@ async function withKept(kept: Kept, options: TargetOptions, job: Job): Promise<n
   return reporting(await kept.server(options), host, job, (server) => kept.connect(server));
 }
 
+const calledOff = ({ entry, isUp }: Server) =>
+  new Fault('process', `${entry.name} was ${isUp ? 'restarted' : 'stopped'} before it answered.`, {
+    hint: 'The request was not sent again.',
+  });
+
 /** Connects, does the job, and reports what went wrong on the way. */
 async function reporting(server: Server, host: Host, job: Job, connect: Connect): Promise<number> {
   let wasConnected = false;
@@ -83,7 +88,8 @@ async function reporting(server: Server, host: Host, job: Job, connect: Connect)
     wasConnected = true;
     showProgress('Reading its lists');
     return await job(server, host);
-  } catch (error) {
+  } catch (thrown) {
+    const error = thrown instanceof Cancelled && command().kept ? calledOff(server) : thrown;
     printFailure(failureOf(error));
     return exitStatus(error, wasConnected);
   } finally {

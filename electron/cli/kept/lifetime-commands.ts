@@ -12,7 +12,7 @@ import type { Server } from '../../host/servers/server.ts';
 import { withOwnDescriptors } from '../../host/transports/descriptors.ts';
 import { settlesWithin } from '../../host/waiting.ts';
 import { command, type KeeperState } from '../command.ts';
-import { EXIT, printResult } from '../report.ts';
+import { EXIT, printResult, printWarning } from '../report.ts';
 import type { Target, TargetOptions } from '../target.ts';
 import { endKeeper, notKept, runInKeeper } from './client.ts';
 import type { KeepOptions } from './kept.ts';
@@ -50,6 +50,7 @@ async function printRunning(server: Server, lead: string, { json }: TargetOption
   const counts = kinds.map((kind, index) => [kind, lists[index]?.length ?? 0] as const);
   const offers = counts.flatMap(([kind, count]) => (count > 0 ? plural(count, LISTS[kind].noun) : []));
   const watch = server.dev.watchedGlobs;
+  if (server.dev.isWatchingNothing) printWarning(`No file matches ${watch.join(', ')} yet.`);
   const watching = watch.length > 0 ? `It restarts on a save of ${watch.join(', ')}.` : 'It does not restart on save.';
   await printResult(
     json
@@ -84,6 +85,7 @@ async function keepHere(keeper: KeeperState, name: string, target: Target, optio
 
 /** `args` is the whole command line, for the keeper to run. */
 export async function start(name: string, target: Target, options: StartOptions, args: string[]): Promise<number> {
+  if (name.trim() === '') throw new Fault('configuration', 'A kept server needs a name.');
   if (typeof target === 'string' && target !== name)
     throw new Fault('configuration', `A configured server is kept under its own name: start ${target}.`);
   const { keeper } = command();

@@ -62,6 +62,10 @@ export class DevMode {
     return definition.dev !== undefined && isHere && !registry && ['folder', 'user', 'target'].includes(source.kind);
   }
 
+  get isWatchingNothing(): boolean {
+    return this.watching?.count() === 0;
+  }
+
   get watchedGlobs(): string[] {
     return this.watching?.globs ?? [];
   }

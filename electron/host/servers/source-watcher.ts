@@ -56,6 +56,8 @@ function dropBytecode(file: string): void {
 export interface SourceWatch {
   /** Looks at the disk now, since the system reports a save some time after it. */
   catchUp(): void;
+  /** Of the files that match. */
+  count(): number;
   stop(): void;
   ready: Promise<void>;
 }
@@ -120,5 +122,10 @@ export function watchSources(
     clearTimeout(timer);
     void watcher.close();
   };
-  return { catchUp, stop, ready: new Promise<void>((resolve) => watcher.once('ready', resolve)) };
+  return {
+    catchUp,
+    stop,
+    count: () => stamps.size,
+    ready: new Promise<void>((resolve) => watcher.once('ready', resolve)),
+  };
 }
