@@ -135,3 +135,9 @@ test('an answer that is parsed in pieces arrives whole, from the store too', asy
     await workbench.app.close();
   }
 });
+
+test('Markdown that is too long to draw says why it is raw', async ({ launch }) => {
+  const workbench = await launch(target('load-server.mjs'));
+  await workbench.call('echo', { message: `**Bold** ${'word '.repeat(4100)}` });
+  await expect(workbench.result).toContainText('Shown raw: Markdown is drawn up to 20,000 characters');
+});
