@@ -102,7 +102,10 @@ export class Workbench {
   }
 
   async openChat() {
-    if (!(await this.chat.isVisible())) await this.button('Toggle chat').click();
+    if (await this.chat.isVisible()) return;
+    // Not the toggle, which would close a chat that is still opening. The key must not go to an App.
+    await this.filter.press('ControlOrMeta+L');
+    await this.chat.waitFor();
   }
 
   async say(text: string) {
