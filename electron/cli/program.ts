@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Argument, Command, CommanderError, Option } from 'commander';
 import which from 'which';
-import { FRAME_SIDE } from '#shared/apps/viewports.ts';
+import { DISPLAY_MODES, FRAME_SIDE } from '#shared/apps/viewports.ts';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { DIRECTORY_NAMES, HOST_NAMES } from '#shared/hosts.ts';
 import { LIMITS } from '#shared/limits.ts';
@@ -169,9 +169,7 @@ export function createProgram(
     .addOption(
       new Option('--theme <theme>', 'the theme that the App is told of (default: light)').choices(['light', 'dark']),
     )
-    .addOption(
-      new Option('--mode <mode>', 'its display mode (default: inline)').choices(['inline', 'fullscreen', 'pip']),
-    )
+    .addOption(new Option('--mode <mode>', 'its display mode (default: inline)').choices(DISPLAY_MODES))
     .option('--locale <tag>', 'its locale (default: en-US)')
     .option('--width <pixels>', "the width of the frame (default: 800, or the host's)", pixels)
     .option('--height <pixels>', 'its height (default: what the App asks for)', pixels)

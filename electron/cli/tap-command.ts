@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
+import { openRecording } from '../host/recordings/for-window.ts';
 import { Capture } from '../host/tap/capture.ts';
-import { RecordingFile, recordingHeader } from '../host/tap/recording.ts';
 import { tapStdio } from '../host/tap/stdio-tap.ts';
 import { parseEndpoint } from '../host/transports/endpoint.ts';
 import { locateCommand } from '../host/transports/executable.ts';
@@ -17,9 +16,9 @@ export interface TapOptions extends TargetOptions {
 
 export async function tap(target: Target, options: TapOptions): Promise<number> {
   const host = createTerminalHost(options);
-  const { services, configuration, network } = host;
+  const { network } = host;
   const server = await findServer(host, target, options);
-  const { id: serverId, name: serverName, source } = server.entry;
+  const { id: serverId, name: serverName } = server.entry;
   const { secrets } = server;
   const { watch } = options;
   if (watch && server.entry.definition.transport !== 'stdio')
@@ -31,11 +30,8 @@ export async function tap(target: Target, options: TapOptions): Promise<number> 
   const { definition, process: processOf, channelFor } = await server.prepare(new AbortController().signal);
   if (definition.transport === 'stdio' && options.port !== undefined)
     throw new Fault('configuration', '--port is for a server at an address.');
-  const described = source.kind === 'target' ? secrets.hide(mapSecrets(definition, () => MASK)) : undefined;
-  const header = recordingHeader({ [serverId]: serverName }, { pid: process.pid, definition: described });
   const say = (said: string) => printDiagnostic(`mcp-workbench tap: ${said}`);
-  const limitBytes = configuration.settings.trafficLimitMiB * 2 ** 20;
-  const recording = new RecordingFile(services.dataFolder, header, limitBytes, say);
+  const recording = openRecording(host, server, say);
   let lastId = 0;
   const newCapture = () => new Capture({ recording, secrets, serverId, serverName, nextId: () => ++lastId });
   try {

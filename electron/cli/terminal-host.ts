@@ -127,8 +127,8 @@ export async function findServer(host: Host, target: Target, options: TargetOpti
   if (typeof target === 'string') {
     const kept = (await addKeptServers(host, options)).find(({ name }) => name === target);
     await host.servers.loadFrom(process.cwd(), options.config ?? kept?.config);
-    const above = allKeepers().find(({ name, folder }) => name === target && isInside(folder, thisFolder()));
-    if (above && !kept) printWarning(`${target} is kept for ${above.folder}. To reach it, run this there.`);
+    const above = !kept && allKeepers().find(({ name, folder }) => name === target && isInside(folder, thisFolder()));
+    if (above) printWarning(`${target} is kept for ${above.folder}. To reach it, run this there.`);
   } else host.configuration.loadSettings();
   const server = typeof target === 'string' ? host.servers.named(target) : host.servers.addUnsaved(targetEntry(target));
   server.signIn.flaws.given = options.accept ?? [];

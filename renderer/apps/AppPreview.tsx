@@ -1,6 +1,7 @@
 import { Camera, RotateCw, SquareDashedMousePointer } from 'lucide-react';
 import { type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from 'react';
 import { type ConsoleLine, EMPTY_LOG, withLine } from '#shared/apps/console.ts';
+import { DISPLAY_MODES } from '#shared/apps/viewports.ts';
 import { HOST_LABELS, HOST_NAMES, type HostName } from '#shared/hosts.ts';
 import type { Run } from '#shared/run.ts';
 import { useExactRun, useResponse } from '../host/runs.ts';
@@ -16,7 +17,7 @@ import { photograph } from './camera.ts';
 import type { DrawerProps } from './drawer-props.ts';
 import { BUTTONS, DRAWERS } from './drawers.ts';
 import { type Feed, feedOf } from './feed.ts';
-import { DISPLAY_MODES, type DisplayMode } from './host-context.ts';
+import type { DisplayMode } from './host-context.ts';
 import { usePreview, useSetUp } from './preview-store.ts';
 import { useIsRecording } from './recordings.ts';
 import { Stand } from './Stand.tsx';

@@ -1,3 +1,4 @@
+import { errorResult } from '#shared/apps/app.ts';
 import { asObject, isObject } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
 
@@ -9,8 +10,6 @@ export interface Feed {
   result?: string;
   cancelled?: string;
 }
-
-export const errorResult = (text: string) => JSON.stringify({ isError: true, content: [{ type: 'text', text }] });
 
 export function feedOf(run: Run, response: string | undefined): Feed {
   const input = run.arguments;

@@ -5,11 +5,11 @@ import type {
   McpUiStyles,
 } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { VIEW_STATE_BYTES } from '#shared/apps/app.ts';
+import { DISPLAY_MODES } from '#shared/apps/viewports.ts';
 import type { AppRules } from '#shared/hosts.ts';
 
 export type Theme = 'light' | 'dark';
 export type DisplayMode = McpUiDisplayMode;
-export const DISPLAY_MODES: DisplayMode[] = ['inline', 'fullscreen', 'pip'];
 
 export const FIRST_HEIGHT = 300;
 const TALLEST_INLINE = 2000;

@@ -3,6 +3,7 @@
 import type { Failure } from '../failure.ts';
 import type { AppSource } from './app.ts';
 import type { ConsoleLine } from './console.ts';
+import type { DisplayMode } from './viewports.ts';
 
 /** Holds the socket on which the player finds its host, and the token, as JSON. */
 export const PLAYER_VARIABLE = 'MCP_WORKBENCH_PLAYER';
@@ -13,7 +14,7 @@ export interface PlayerJob {
   tool: string;
   feed: { partial?: string; input?: string; result?: string };
   theme: 'light' | 'dark';
-  displayMode: 'inline' | 'fullscreen' | 'pip';
+  displayMode: DisplayMode;
   width: number;
   /** Without it, the frame is as tall as the App asks. */
   height?: number;

@@ -7,3 +7,6 @@ export const VIEWPORTS = {
 
 /** In pixels, of a frame that a file or a command asks for. */
 export const FRAME_SIDE = { least: 40, most: 8000 };
+
+export type DisplayMode = 'inline' | 'fullscreen' | 'pip';
+export const DISPLAY_MODES: DisplayMode[] = ['inline', 'fullscreen', 'pip'];

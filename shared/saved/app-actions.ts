@@ -1,7 +1,7 @@
 // What a step of a saved call does in its tool's App, and how the App is shown.
 
 import * as z from 'zod/mini';
-import { FRAME_SIDE, VIEWPORTS } from '../apps/viewports.ts';
+import { DISPLAY_MODES, FRAME_SIDE, VIEWPORTS } from '../apps/viewports.ts';
 import { stringifyJson } from '../json.ts';
 import { about, object } from './fields.ts';
 
@@ -78,7 +78,7 @@ export const appFields = {
     'phone, tablet, desktop, WIDTHxHEIGHT, or a width and a height.',
   ),
   locale: about(z.string().check(z.refine(isLocale, 'must be a language tag, such as de-DE')), 'Such as de-DE.'),
-  mode: about(z.enum(['inline', 'fullscreen', 'pip']), 'The display mode. The default is inline.'),
+  mode: about(z.enum(DISPLAY_MODES), 'The display mode. The default is inline.'),
 };
 export type AppFields = z.infer<z.ZodMiniObject<typeof appFields>>;
 

@@ -1,3 +1,4 @@
+import { errorResult } from '#shared/apps/app.ts';
 import { type ConsoleLine, isFault, withPlace } from '#shared/apps/console.ts';
 import type { PlayerJob, PlayerReport } from '#shared/apps/player.ts';
 import { VIEWPORTS } from '#shared/apps/viewports.ts';
@@ -51,8 +52,7 @@ export async function appOf(server: Server, tool: JsonObject, mode: AppFields['m
 function feedOf({ arguments: input, result, streaming, answered }: Scene): PlayerJob['feed'] {
   if (streaming) return { partial: input };
   const { result: answer, error }: JsonObject = answered?.reply.message ?? { result: { content: [], ...result } };
-  const failed = { isError: true, content: [{ type: 'text', text: String(asObject(error).message) }] };
-  return { input, result: stringifyJson(isObject(answer) ? answer : failed) };
+  return { input, result: isObject(answer) ? stringifyJson(answer) : errorResult(String(asObject(error).message)) };
 }
 
 /** Returns the App's frame, once it has initialized or failed. */

@@ -3,6 +3,7 @@ import type { Run } from '#shared/run.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
 import type { Configuration } from '../config/configuration.ts';
 import type { ServerRegistry } from '../servers/registry.ts';
+import type { Server } from '../servers/server.ts';
 import type { HostServices, RunStore, TrafficSink } from '../services.ts';
 import { RecordingFile, recordingHeader } from '../tap/recording.ts';
 
@@ -10,6 +11,19 @@ interface Parts {
   services: Pick<HostServices, 'dataFolder'>;
   configuration: Configuration;
   servers: ServerRegistry;
+}
+
+/** A typed target is described in it, without its secrets, so that the window can offer that server. */
+export function openRecording(
+  { services, configuration }: Parts,
+  { entry, secrets }: Server,
+  warn: (reason: string) => void,
+  label?: string,
+): RecordingFile {
+  const { id, name, source, definition: typed } = entry;
+  const definition = source.kind === 'target' ? secrets.hide(mapSecrets(typed, () => MASK)) : undefined;
+  const header = recordingHeader({ [id]: name }, { pid: process.pid, definition, label });
+  return new RecordingFile(services.dataFolder, header, configuration.settings.trafficLimitMiB * 2 ** 20, warn);
 }
 
 /** Writes a command's runs and traffic where the window takes them in, as `tap` does. */
@@ -44,13 +58,9 @@ export class ForWindow implements TrafficSink, RunStore {
   }
 
   private fileOf(id: string): RecordingFile | undefined {
-    const { services, configuration, servers } = this.parts();
-    const server = this.files.has(id) ? undefined : servers.find(id);
-    if (!server) return this.files.get(id);
-    const { name, source, definition: typed } = server.entry;
-    const definition = source.kind === 'target' ? server.secrets.hide(mapSecrets(typed, () => MASK)) : undefined;
-    const header = recordingHeader({ [id]: name }, { pid: process.pid, definition, label: source.label });
-    const limitBytes = configuration.settings.trafficLimitMiB * 2 ** 20;
-    return this.files.set(id, new RecordingFile(services.dataFolder, header, limitBytes, this.warn)).get(id);
+    const parts = this.parts();
+    const server = this.files.has(id) ? undefined : parts.servers.find(id);
+    if (server) this.files.set(id, openRecording(parts, server, this.warn, server.entry.source.label));
+    return this.files.get(id);
   }
 }
