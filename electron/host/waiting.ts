@@ -1,3 +1,17 @@
+import { setImmediate } from 'node:timers/promises';
+
+const BREATH_MS = 8;
+
+/** For a long loop, which awaits the result at each turn. Every few milliseconds, other work gets the thread. */
+export function breathing(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < BREATH_MS) return;
+    await setImmediate();
+    since = performance.now();
+  };
+}
+
 /** Waits for a promise, but no longer than `ms`. Says whether it settled in time. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {

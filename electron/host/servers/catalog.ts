@@ -1,4 +1,4 @@
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { appUriOf } from '#shared/apps/app.ts';
 import { Cancelled, describeIssue, type Failure, failureOf, type Problem } from '#shared/failure.ts';
@@ -12,10 +12,10 @@ import type { ItemSummary, ListState } from '#shared/state.ts';
 import { readAllPages } from '../protocol/paging.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { ListCache } from '../services.ts';
+import { breathing } from '../waiting.ts';
 
 /** A server that announces changes without end is asked no more often than this. */
 const RELOAD_PAUSE_MS = 100;
-const CHECKED_AT_A_TIME = 100;
 /** However short its `ttlMs`, a list is kept this long, so that one use reads it once and reading stays a small cost. */
 const KEPT_AT_LEAST = { ms: 250, timesLoading: 10 };
 
@@ -139,10 +139,11 @@ export class ItemList {
     const items = await this.known();
     const check = async () => {
       const found = new Map<string, string[]>();
-      for (const [index, key] of [...items.keys()].entries()) {
+      const breathe = breathing();
+      for (const key of items.keys()) {
         const problems = await this.problemsOf(key);
         if (problems.length > 0) found.set(key, problems);
-        if (index % CHECKED_AT_A_TIME === 0) await setImmediate();
+        await breathe();
       }
       return found;
     };
