@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { normalizePath } from 'vite';
+import { chunkedByStart } from './chunks.ts';
 
 const root = resolve(import.meta.dirname, '..');
-const source = (path: string) => resolve(root, path);
+const source = (path: string) => normalizePath(resolve(root, path));
 
 // CommonJS loads faster than ES modules on Node 20, and a sandboxed preload accepts nothing else.
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const;
@@ -23,13 +25,21 @@ export default defineConfig({
           index: source('electron/main/index.ts'),
           'host-thread': source('electron/main/host-thread/index.ts'),
           'store-thread': source('electron/main/store-thread/index.ts'),
-          'schema-thread': source('electron/main/schema-thread.ts'),
+          'work-thread': source('electron/main/work-thread.ts'),
           cli: source('electron/cli/index.ts'),
           sandbox: source('electron/host/launch/sandbox-main.ts'),
           demo: source('electron/demo/index.ts'),
         },
         external: ['node:sqlite'],
-        output: commonJs,
+        output: {
+          ...commonJs,
+          codeSplitting: chunkedByStart({
+            kept: source('electron/cli/kept/shortcut.ts'),
+            program: source('electron/cli/program.ts'),
+            call: source('electron/cli/commands.ts'),
+            host: source('electron/main/host-thread/index.ts'),
+          }),
+        },
       },
     },
   },
@@ -52,6 +62,12 @@ export default defineConfig({
       chunkSizeWarningLimit: 5000,
       rolldownOptions: {
         input: { index: source('renderer/index.html'), player: source('renderer/player.html') },
+        output: {
+          codeSplitting: chunkedByStart({
+            window: source('renderer/main.tsx'),
+            player: source('renderer/apps/player.ts'),
+          }),
+        },
       },
     },
   },

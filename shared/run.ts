@@ -30,6 +30,8 @@ export interface Run extends ItemRef {
   /** "interrupted" means that the workbench ended first. */
   status: 'running' | 'ok' | 'error' | 'cancelled' | 'interrupted';
   durationMs?: number;
+  /** The answer came while the workbench was busy, so the server took that long at most. */
+  wasReadLate?: boolean;
   progress?: Progress;
   failure?: Failure;
   /** How the answer breaks the protocol or the tool's output schema. */

@@ -21,8 +21,7 @@ import type { Server } from '../host/servers/server.ts';
 import { command } from './command.ts';
 import { argumentsFor, printVerdict, runAsked, type UseOptions, withArgumentsRead } from './commands.ts';
 import { firstLineOf, formatColumns, formatResult } from './output.ts';
-import { showProgress } from './progress.ts';
-import { EXIT, printable, printDiagnostic, printResult, printWarning } from './report.ts';
+import { EXIT, printable, printDiagnostic, printResult, printWarning, showProgress } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { withServer } from './with-server.ts';
 

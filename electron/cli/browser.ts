@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import spawn from 'cross-spawn';
 import { splitWords } from '#shared/config/command-line.ts';
 import { systemProgram } from '../host/transports/windows.ts';
-import { showProgress } from './progress.ts';
-import { printDiagnostic } from './report.ts';
+import { printDiagnostic, showProgress } from './report.ts';
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ['open'],

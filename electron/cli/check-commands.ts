@@ -14,10 +14,9 @@ import type { Host } from '../host/host.ts';
 import { askForLogs, loggingRefused } from '../host/protocol/logging.ts';
 import type { Server } from '../host/servers/server.ts';
 import { runForReal, runnable } from './as-host-commands.ts';
-import type { CheckedFor } from './hosts.ts';
+import type { CheckedFor } from './options.ts';
 import { formatColumns } from './output.ts';
-import { showProgress } from './progress.ts';
-import { EXIT, printable, printResult } from './report.ts';
+import { EXIT, printable, printResult, showProgress } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { withServer } from './with-server.ts';
 

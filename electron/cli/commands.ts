@@ -15,8 +15,7 @@ import { Answering, readAnswer } from './answering.ts';
 import { command } from './command.ts';
 import { printLong } from './long-output.ts';
 import { formatList, formatResult } from './output.ts';
-import { showProgress } from './progress.ts';
-import { EXIT, printDiagnostic, printFailure, printResult, printWarning, stderrLines } from './report.ts';
+import { EXIT, printDiagnostic, printFailure, printResult, printWarning, showProgress, stderrLines } from './report.ts';
 import type { Pair, Target, TargetOptions } from './target.ts';
 import { withTypedArguments } from './typed-arguments.ts';
 import { withServer } from './with-server.ts';
@@ -114,26 +113,17 @@ export async function runAsked(
   const { kept, signal, within } = command();
   const answering = new Answering(options.answer?.map(readAnswer) ?? []);
   showProgress(`Waiting for ${key}`);
-  const run = async () => {
-    const started = await runs.start({
-      ...{ server, kind, key, locale, signal },
-      by: 'command',
-      arguments: (item) => rewrite(argumentsFor(kind, item, options)),
-      answers: answering.answers,
-      elicit: answering.elicit,
-      timeoutMs: options.timeout === undefined ? undefined : options.timeout * 1000,
-      onProgress: (progress) => within(() => showProgress(`${key}: ${describeProgress(progress)}`)),
-    });
-    if ('issues' in started) throw new Fault('arguments', 'The arguments break the schema.');
-    return started.ended;
+  const request: RunRequest = {
+    ...{ server, kind, key, locale, signal },
+    by: 'command',
+    arguments: (item) => rewrite(argumentsFor(kind, item, options)),
+    answers: answering.answers,
+    elicit: answering.elicit,
+    timeoutMs: options.timeout === undefined ? undefined : options.timeout * 1000,
+    onProgress: (progress) => within(() => showProgress(`${key}: ${describeProgress(progress)}`)),
   };
-  const ended = await (kept && options.answer ? kept.inTurn(run) : run());
-  answering.judge(ended.run);
-  if ('error' in ended) {
-    if (ended.error instanceof Fault) ended.error.failure.stderr ??= ended.run.failure?.stderr;
-    throw ended.error;
-  }
-  return ended;
+  const run = () => runs.answer(request, (ended) => answering.judge(ended));
+  return kept && options.answer ? kept.inTurn(run) : run();
 }
 
 /** Returns the exit status. */

@@ -3,16 +3,18 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { Fault } from '#shared/failure.ts';
+import { didYouMean, nearestName } from '#shared/nearest-name.ts';
+import { COMMANDS } from './command-table.ts';
 import { electronCommand } from './electron-runtime.ts';
-import { suggestCommand } from './help.ts';
 import { forwarded, type OpenRequest } from './window-arguments.ts';
 
 const hasDisplay = () => process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 export async function launchWindow({ folder, link }: OpenRequest, args: string[]): Promise<number> {
   if (folder && !fs.existsSync(folder)) {
-    throw new Fault('configuration', `"${path.basename(folder)}" is neither a command nor a folder.`, {
-      hint: suggestCommand(path.basename(folder)) ?? 'See --help.',
+    const word = path.basename(folder);
+    throw new Fault('configuration', `"${word}" is neither a command nor a folder.`, {
+      hint: didYouMean(nearestName(word, Object.keys(COMMANDS))).trim() || 'See --help.',
     });
   }
   if (!hasDisplay()) {

@@ -13,8 +13,7 @@ import { findState } from '../host/saved/states.ts';
 import { writeWhole } from '../host/storage/writing.ts';
 import { command } from './command.ts';
 import { argumentsFor, printVerdict, runAsked, type UseOptions, withArgumentsRead } from './commands.ts';
-import { showProgress } from './progress.ts';
-import { printDiagnostic, printResult, printWarning } from './report.ts';
+import { printDiagnostic, printResult, printWarning, showProgress } from './report.ts';
 import type { Target } from './target.ts';
 import { withServer } from './with-server.ts';
 

@@ -6,8 +6,8 @@ import { Cancelled, type Failure, Fault, failureOf } from '#shared/failure.ts';
 import type { SavedFile } from '#shared/saved/outcome.ts';
 import { writeTextFile } from '../host/storage/text-file.ts';
 import { command } from './command.ts';
-import { COMMAND_GOES_LAST } from './help.ts';
 import { junitReport, type TestCase } from './junit.ts';
+import { COMMAND_GOES_LAST } from './options.ts';
 import { EXIT, printDiagnostic, printFailure } from './report.ts';
 
 const INTERRUPTED = 130;

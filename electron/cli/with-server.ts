@@ -8,8 +8,7 @@ import { TimedOut } from '../host/protocol/rpc.ts';
 import type { Server } from '../host/servers/server.ts';
 import { command } from './command.ts';
 import type { Kept } from './kept/kept.ts';
-import { showProgress } from './progress.ts';
-import { EXIT, printFailure, printWarning } from './report.ts';
+import { EXIT, printFailure, printWarning, showProgress } from './report.ts';
 import type { Target, TargetOptions } from './target.ts';
 import { createTerminalHost, findServer, printTraffic } from './terminal-host.ts';
 

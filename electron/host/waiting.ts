@@ -12,6 +12,24 @@ export function breathing(): () => Promise<void> {
   };
 }
 
+const BEAT_MS = 10;
+const HELD_MS = 50;
+
+/** Watches this thread. The result ends that, and says whether the thread had been held until a given time. */
+export function watchForHolds(): (time: number) => boolean {
+  let beat = performance.now();
+  let releasedAt = -Infinity;
+  const timer = setInterval(() => {
+    const now = performance.now();
+    if (now - beat > HELD_MS) releasedAt = now;
+    beat = now;
+  }, BEAT_MS).unref();
+  return (time) => {
+    clearInterval(timer);
+    return time - beat > HELD_MS || (time >= releasedAt && time - releasedAt < BEAT_MS);
+  };
+}
+
 /** Waits for a promise, but no longer than `ms`. Says whether it settled in time. */
 export function settlesWithin(promise: Promise<unknown>, ms: number): Promise<boolean> {
   return new Promise((resolve) => {

@@ -116,7 +116,7 @@ test.each([
 ])('what PowerShell leaves of "%s" is read as that', (line) => {
   const typed = line.split(' ');
   const left = typed.filter((word) => word !== '--');
-  expect(withSeparatorRestored(left, createProgram(undefined, {}), (word) => /^(node|npx)$/.test(word))).toEqual(typed);
+  expect(withSeparatorRestored(left, createProgram(), (word) => /^(node|npx)$/.test(word))).toEqual(typed);
 });
 
 test.each([

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type MessagePort, parentPort, SHARE_ENV, Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 
-type ThreadName = 'host-thread' | 'store-thread' | 'schema-thread';
+type ThreadName = 'host-thread' | 'store-thread' | 'work-thread';
 
 /** The functions of another thread. Calls arrive in the order in which they were made. */
 export type Remote<Functions extends object> = BirpcReturn<Functions, object>;

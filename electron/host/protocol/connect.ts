@@ -6,7 +6,7 @@ import { isGatewayStatus, SessionExpired, SpeaksLegacySse } from '../transports/
 import { settlesWithin, unlessAborted } from '../waiting.ts';
 import { modernEnvelope } from './identity.ts';
 import { type Rpc, StreamEnded, TimedOut } from './rpc.ts';
-import type { Offer, Session } from './session.ts';
+import { type Offer, openLegacySession, openModernSession, type Session } from './session.ts';
 
 /** How long a stdio server may be silent about the probe before `initialize` is tried as well. */
 const PROBE_PATIENCE_MS = 1500;
@@ -117,8 +117,6 @@ async function handshake(rpc: Rpc, firstRequest: FirstRequest, options: ConnectO
     firstRequest === 'initialize' ? Promise.resolve(undefined) : probe(rpc, modernEnvelope(offer.handshake));
   const answeredInTime = firstRequest !== 'probe-briefly' || settlesWithin(probing, PROBE_PATIENCE_MS);
   probing.catch(() => {});
-  // The SDK loads while the server starts.
-  const { openLegacySession, openModernSession } = await import('./session.ts');
   const pinned = protocol === 'auto' || protocol === 'legacy' ? undefined : protocol;
   if (await answeredInTime) {
     const discovered = await probing;

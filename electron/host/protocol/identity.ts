@@ -6,7 +6,7 @@ import { version } from '../../../package.json';
 
 export const CLIENT_INFO = { name: 'mcp-workbench', title: 'MCP Workbench', version };
 
-// Spelled out, because the probe is sent before the SDK has loaded.
+// Spelled out, so that connecting need not load the SDK.
 export const LOG_LEVEL_KEY = 'io.modelcontextprotocol/logLevel';
 export const SERVER_INFO_KEY = 'io.modelcontextprotocol/serverInfo';
 

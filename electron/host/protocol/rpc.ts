@@ -16,12 +16,15 @@ import { idKey, Transcript } from './transcript.ts';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const RELATED_TASK_KEY = 'io.modelcontextprotocol/related-task';
+const SUBSCRIPTION_KEY = 'io.modelcontextprotocol/subscriptionId';
 const TASKS_KEPT = 1000;
 
 /** A response as it arrived: a result or an error, well formed or not. */
 export interface Reply {
   message: JsonObject;
   text: string;
+  /** By `performance.now`, before we spent any time on it. */
+  receivedAt?: number;
   /** Whether it is of 2026-07-28, if it came on another connection than the server's own. */
   isModern?: boolean;
 }
@@ -37,6 +40,8 @@ export interface RequestOptions {
   onPause?(ms: number): void;
   /** A request of the handshake may not be cancelled, and an error without an id is taken as its answer. */
   isHandshake?: boolean;
+  /** Makes it a subscription, which from then on stays open with no time limit. */
+  onAcknowledged?(): void;
 }
 
 export interface PendingRun {
@@ -54,12 +59,14 @@ export interface RpcListener {
 interface Pending extends RequestOptions {
   id: Json | undefined;
   isAnswered?: boolean;
+  isAcknowledged?: boolean;
   /** How many messages that need no answer had gone out before it. */
   sentAfter: number;
   label: string;
   reply: Deferred<Reply>;
   stream: AbortController;
   timer?: NodeJS.Timeout;
+  lastLook?: NodeJS.Immediate;
 }
 
 const tooLarge = () => `The server sent a message larger than the limit of ${formatMebibytes(LIMITS.messageBytes)}.`;
@@ -75,8 +82,9 @@ export class Rpc {
   readonly channel: Channel;
   /** What 2026-07-28 wants in the `_meta` of each message. Unset on earlier revisions. */
   envelope?: JsonObject;
-  /** Takes the server's requests, and whatever belongs to messages sent with `send`. */
-  onUnclaimed?: (message: JsonObject, runs?: PendingRun[]) => void;
+  /** Takes each request of the server's, with the runs that it may belong to. */
+  onRequest?: (message: JsonObject, runs: PendingRun[]) => void;
+  onWithdrawn?: (requestId: Json | undefined) => void;
   /** What becomes of the streams on which the server says what it was not asked. */
   readonly listening = new EventEmitter<{ reopened: []; failed: [Problem] }>().setMaxListeners(0);
   /** Progress for a request that was answered already, as with a task, by the id of that request. */
@@ -120,6 +128,10 @@ export class Rpc {
 
   get isEnded(): boolean {
     return this.endSignal.aborted;
+  }
+
+  private get awaited(): Pending[] {
+    return [...this.pending.values()].filter(({ isAnswered, isAcknowledged }) => !isAnswered && !isAcknowledged);
   }
 
   async start(): Promise<void> {
@@ -177,26 +189,29 @@ export class Rpc {
     const pending: Pending = { ...options, id: message.id, sentAfter, label, stream, reply: deferred() };
     const giveUp = (reason: unknown) => {
       pending.reply.reject(reason);
-      if (!options.isHandshake) this.cancel(message.id, stream, reason, runId);
+      if (!options.isHandshake) this.cancel(pending, reason);
     };
     const onAbort = () => giveUp(signal?.reason);
     const timeoutMs = Math.min(options.timeoutMs ?? this.listener.timeoutMs(), LONGEST_TIMER_MS);
-    if (timeoutMs > 0)
-      pending.timer = setTimeout(
-        () => (this.stoppedClocks > 0 ? pending.timer?.refresh() : giveUp(this.timeoutFault(label, timeoutMs))),
-        timeoutMs,
-      );
+    const onTimeout = () => {
+      if (this.stoppedClocks > 0) pending.timer?.refresh();
+      else if (this.awaited.includes(pending)) giveUp(this.timeoutFault(label, timeoutMs));
+    };
+    // If this thread was held, the answer may have come in time, and is read first.
+    if (timeoutMs > 0) pending.timer = setTimeout(() => (pending.lastLook = setImmediate(onTimeout)), timeoutMs);
     const onEnd = () =>
       pending.reply.reject(new StreamEnded('network', `The stream ended before ${label} was answered.`));
     this.pending.set(key, pending);
     signal?.addEventListener('abort', onAbort);
     if (runId !== undefined) this.transcript.runStarted(runId);
     const isAbandoned = () => this.pending.get(key) !== pending;
-    this.send({ text, message, headers, runId, signal: stream.signal, onEnd, onPause, isAbandoned }).catch(
-      pending.reply.reject,
-    );
+    const outgoing = { text, message, headers, runId, signal: stream.signal, onEnd, onPause, isAbandoned };
+    const sent = this.send(outgoing).catch(pending.reply.reject);
     try {
-      return await pending.reply.promise;
+      const reply = await pending.reply.promise;
+      // The transport takes the session's id from this answer, and the next message needs it.
+      if (options.isHandshake && this.channel.transport === 'http') await sent;
+      return reply;
     } finally {
       clearTimeout(pending.timer);
       this.pending.delete(key);
@@ -241,14 +256,11 @@ export class Rpc {
     });
   }
 
-  private cancel(requestId: Json | undefined, stream: AbortController, reason: unknown, runId?: number): void {
+  private cancel({ id: requestId, stream, runId, isAcknowledged }: Pending, reason: unknown): void {
     if (this.envelope && this.channel.transport === 'http') {
       stream.abort();
-      this.transcript.line({
-        kind: 'event',
-        body: `Closed the stream of request ${idKey(requestId)} to cancel it.`,
-        runId,
-      });
+      const body = `Closed the stream of request ${idKey(requestId)} to cancel it.`;
+      if (!isAcknowledged) this.transcript.line({ kind: 'event', body, runId });
     } else {
       this.notify('notifications/cancelled', { requestId, reason: failureOf(reason).message }, runId).catch(() => {});
     }
@@ -256,7 +268,7 @@ export class Rpc {
 
   private lose(fault: Fault): void {
     if (this.isEnded) return;
-    if (!fault.failure.buildErrors) fault.failure.inFlight = [...this.pending.values()].map(({ label }) => label);
+    if (!fault.failure.buildErrors) fault.failure.inFlight = this.awaited.map(({ label }) => label);
     this.ending.resolve(fault);
     this.failAll(fault);
     void this.channel.close();
@@ -272,12 +284,13 @@ export class Rpc {
   }
 
   private receive(text: string, inReplyTo?: Outgoing): boolean {
+    const receivedAt = performance.now();
     let answered = false;
     const pieces = readInbound(text);
     if (this.channel.transport === 'stdio' && !pieces[0]?.message) this.noteStray(pieces.length > 1);
     for (const piece of pieces) {
       if (!piece.message) this.receiveJunk(piece.text, piece.reason, inReplyTo);
-      else if (isResponse(piece.message)) this.receiveResponse({ message: piece.message, text: piece.text }, inReplyTo);
+      else if (isResponse(piece.message)) this.receiveResponse({ ...piece, receivedAt }, inReplyTo);
       else this.receiveCall(piece.message, piece.text, inReplyTo?.runId);
       answered ||= piece.message !== undefined && isResponse(piece.message);
       this.hasHeard ||= piece.message !== undefined;
@@ -288,14 +301,13 @@ export class Rpc {
 
   private noteStray(isGlued: boolean): void {
     this.strayOutput.add(isGlued ? 'glued' : 'line');
-    for (const { label, isAnswered } of this.pending.values())
-      if (!isAnswered && /^(tools|prompts)\/list$/.test(label)) this.strayOutput.add('while listing');
+    if (this.awaited.some(({ label }) => /^(tools|prompts)\/list$/.test(label))) this.strayOutput.add('while listing');
   }
 
   /** The request that a response with no id can only be meant for. */
   private meantBy({ error }: JsonObject, inReplyTo: Outgoing | undefined): Pending | undefined {
     if (inReplyTo) return this.pending.get(idKey(inReplyTo.message?.id));
-    const open = [...this.pending.values()].filter(({ isAnswered }) => !isAnswered);
+    const open = this.awaited;
     const { sent, passed } = this.unawaited;
     const isOnlyCause = error != null && open.length === 1 && sent === passed && this.channel.transport !== 'http';
     return isOnlyCause ? open[0] : open.find(({ isHandshake }) => isHandshake);
@@ -304,13 +316,14 @@ export class Rpc {
   private receiveResponse(reply: Reply, inReplyTo?: Outgoing): void {
     const { message, text } = reply;
     const meant = message.id == null ? this.meantBy(message, inReplyTo) : undefined;
-    const isExpected = this.transcript.message('in', meant ? { ...message, id: meant.id } : message, text);
+    const answer = meant ? { ...message, id: meant.id } : message;
+    const isExpected = this.transcript.response('in', answer, text, reply.receivedAt);
     const requoted = typeof message.id === 'string' && !isExpected ? this.pending.get(message.id) : undefined;
     const pending = this.pending.get(idKey(message.id)) ?? requoted ?? meant;
     if (requoted)
       this.report('id-type', 'The server answers a numeric id with a string. Most clients would wait for ever.');
     if (pending && !pending.isAnswered) this.settle(pending, reply);
-    else if (isExpected) this.onUnclaimed?.(message);
+    else if (isExpected) return;
     else if (message.id != null || message.error == null)
       this.report(
         'unexpected-response',
@@ -346,14 +359,33 @@ export class Rpc {
     this.transcript.message('in', message, text, owner?.runId ?? (runs.length === 1 ? runs[0]?.runId : runId));
     if (token !== undefined) {
       owner?.timer?.refresh();
+      clearImmediate(owner?.lastLook);
       const total = typeof params.total === 'number' ? params.total : undefined;
       const onProgress = owner?.onProgress ?? this.lateProgress.get(token);
       onProgress?.({ progress: Number(params.progress) || 0, total, message: asString(params.message) });
-    } else if (message.id !== undefined || /^notifications\/(cancelled|subscriptions\/)/.test(method)) {
-      this.onUnclaimed?.(message, runs);
-    } else {
-      this.listener.notification(method, params);
-    }
+    } else if (message.id === undefined) this.receiveNotification(method, params);
+    else if (!this.envelope) this.onRequest?.(message, runs);
+    else this.report('invalid-message', `The server sent the request ${method}, which 2026-07-28 clients drop.`);
+  }
+
+  private receiveNotification(method: string, params: JsonObject): void {
+    const subscription = (id: Json | undefined) => {
+      const pending = this.pending.get(asString(id) ?? idKey(id));
+      return pending?.onAcknowledged && pending;
+    };
+    if (method === 'notifications/subscriptions/acknowledged') {
+      const pending = subscription(asObject(params._meta)[SUBSCRIPTION_KEY]);
+      if (!pending) return;
+      clearTimeout(pending.timer);
+      pending.timer = undefined;
+      pending.isAcknowledged = true;
+      pending.onAcknowledged?.();
+    } else if (method === 'notifications/cancelled') {
+      const pending = subscription(params.requestId);
+      pending?.reply.reject(new StreamEnded('protocol', 'The server cancelled the subscription.'));
+      pending?.stream.abort();
+      this.onWithdrawn?.(params.requestId);
+    } else this.listener.notification(method, params);
   }
 
   /** The runs that a request from the server may belong to, oldest first. */

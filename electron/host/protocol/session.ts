@@ -1,19 +1,14 @@
-import { Client, type Implementation, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/client';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { LEGACY_VERSIONS, MODERN_VERSION } from '#shared/mcp.ts';
+import { LEGACY_VERSIONS, MODERN_VERSION, RPC_ERRORS } from '#shared/mcp.ts';
 import { type Handshake, modernEnvelope, SERVER_INFO_KEY } from './identity.ts';
 import { resultOf } from './reply.ts';
 import type { PendingRun, Rpc } from './rpc.ts';
-
-/** Our own requests keep the time. */
-const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
+import { idKey } from './transcript.ts';
 
 /** An open connection, and what the server said of itself. */
 export interface Session {
   rpc: Rpc;
-  /** Answers the server's requests and keeps subscriptions. Our own requests go through `rpc`. */
-  client: Client;
   protocolVersion: string;
   info: JsonObject;
   capabilities: JsonObject;
@@ -33,101 +28,61 @@ export interface Offer {
   handle(method: string, params: JsonObject, signal: AbortSignal, runs: PendingRun[]): Promise<JsonObject>;
 }
 
-/** The SDK checks messages strictly and would drop these over a stray field. */
-const tidied = ({ id, method, params, result, error }: JsonObject) =>
-  JSON.parse(
-    JSON.stringify({ jsonrpc: '2.0', id, method, params: params ?? undefined, result, error: error ?? undefined }),
-  );
-
-function sdkTransport(rpc: Rpc, onInitialized: (result: JsonObject) => void): Transport {
-  const transport: Transport = {
-    hasPerRequestStream: rpc.channel.transport === 'http',
-    start: async () => {},
-    close: async () => {},
-    setProtocolVersion: (version) => rpc.channel.setProtocolVersion?.(version),
-    async send(sdkMessage: JSONRPCMessage, options) {
-      const message = sdkMessage as JsonObject;
-      if (message.method !== 'initialize') {
-        const { requestSignal: signal, onRequestStreamEnd: onEnd } = options ?? {};
-        return rpc.send({ text: stringifyJson(message), message, signal, onEnd });
-      }
-      const result = resultOf(
-        'initialize',
-        await rpc.request('initialize', asObject(message.params), { isHandshake: true }),
-      );
-      onInitialized(result);
-      // Only the version decides whether we can go on, so a flaw elsewhere must not stop the handshake.
-      const essentials = {
-        protocolVersion: result.protocolVersion,
-        capabilities: {},
-        serverInfo: { name: '', version: '' },
-      };
-      transport.onmessage?.(tidied({ id: message.id, result: essentials }));
-    },
-  };
-  // Later than a failed request, whose fault says more than "connection closed".
-  void rpc.ended.then(() => setImmediate(() => transport.onclose?.()));
-  return transport;
-}
-
-function createClient(rpc: Rpc, versions: readonly string[], offer: Offer): Client {
-  const { clientInfo, capabilities } = offer.handshake;
-  const client = new Client(clientInfo as Implementation, {
-    capabilities,
-    supportedProtocolVersions: [...versions],
-  });
-  const runsByRequest = new Map<unknown, PendingRun[]>();
-  rpc.onUnclaimed = (message, runs = []) => {
-    const tidy = tidied(message);
-    // The SDK calls the handler within this turn, unless it answers by itself.
-    runsByRequest.set(tidy.id, runs);
-    setImmediate(() => runsByRequest.delete(tidy.id));
-    client.transport?.onmessage?.(tidy);
-  };
-  client.fallbackRequestHandler = ({ id, method, params }, { mcpReq }) =>
-    offer.handle(method, asObject(params), mcpReq.signal, runsByRequest.get(id) ?? []);
-  return client;
-}
-
-const described = (result: JsonObject) => ({
-  opening: result,
-  capabilities: asObject(result.capabilities),
-  instructions: asString(result.instructions),
+const asRpcError = (error: { code?: unknown }) => ({
+  code: Number.isSafeInteger(error.code) ? Number(error.code) : RPC_ERRORS.internal,
+  message: messageOf(error),
 });
 
-export async function openModernSession(rpc: Rpc, discovered: JsonObject, offer: Offer): Promise<Session> {
-  const client = createClient(rpc, [MODERN_VERSION], offer);
-  const discover = { supportedVersions: [MODERN_VERSION], capabilities: {} };
-  await client.connect(
-    sdkTransport(rpc, () => {}),
-    { prior: { kind: 'modern', discover } },
-  );
-  rpc.envelope = modernEnvelope(offer.handshake);
-  const info = asObject(asObject(discovered._meta)[SERVER_INFO_KEY]);
-  return { rpc, client, protocolVersion: MODERN_VERSION, info, ...described(discovered) };
+/** Only before 2026-07-28 does a server send requests. One that it withdraws gets no answer. */
+function answerRequests(rpc: Rpc, offer: Offer): void {
+  const underWay = new Map<string, AbortController>();
+  rpc.onWithdrawn = (id) => underWay.get(idKey(id))?.abort();
+  rpc.onRequest = async ({ id, method, params }, runs) => {
+    const withdrawal = new AbortController();
+    const signal = AbortSignal.any([withdrawal.signal, rpc.endSignal]);
+    underWay.set(idKey(id), withdrawal);
+    const answering =
+      method === 'ping' ? Promise.resolve({}) : offer.handle(String(method), asObject(params), signal, runs);
+    const answer = await answering.then(
+      (result) => ({ result }),
+      (error) => ({ error: asRpcError(error) }),
+    );
+    if (underWay.get(idKey(id)) === withdrawal) underWay.delete(idKey(id));
+    const message = { jsonrpc: '2.0', id, ...answer };
+    if (!signal.aborted) await rpc.send({ text: stringifyJson(message), message }).catch(() => {});
+  };
 }
 
+const sessionOf = (rpc: Rpc, protocolVersion: string, info: unknown, opening: JsonObject): Session => ({
+  rpc,
+  protocolVersion,
+  info: asObject(info),
+  opening,
+  capabilities: asObject(opening.capabilities),
+  instructions: asString(opening.instructions),
+});
+
+export function openModernSession(rpc: Rpc, discovered: JsonObject, offer: Offer): Session {
+  rpc.channel.setProtocolVersion?.(MODERN_VERSION);
+  rpc.envelope = modernEnvelope(offer.handshake);
+  return sessionOf(rpc, MODERN_VERSION, asObject(discovered._meta)[SERVER_INFO_KEY], discovered);
+}
+
+/** Only the version decides whether we can go on, so a flaw elsewhere does not stop the handshake. */
 export async function openLegacySession(rpc: Rpc, pinned: string | undefined, offer: Offer): Promise<Session> {
-  const versions: readonly string[] = pinned ? [pinned] : [offer.handshake.protocolVersion, ...LEGACY_VERSIONS];
-  const client = createClient(rpc, versions, offer);
-  let result: JsonObject = {};
-  const transport = sdkTransport(rpc, (answer) => {
-    result = answer;
-    if (versions.includes(asString(answer.protocolVersion) ?? '')) return;
+  const { clientInfo, capabilities, protocolVersion: usual } = offer.handshake;
+  const versions: readonly string[] = pinned ? [pinned] : [usual, ...LEGACY_VERSIONS];
+  answerRequests(rpc, offer);
+  const params = { protocolVersion: pinned ?? usual, capabilities, clientInfo };
+  const result = resultOf('initialize', await rpc.request('initialize', params, { isHandshake: true }));
+  const version = versions.find((known) => known === result.protocolVersion);
+  if (!version) {
     const wanted = pinned ? `the connection is pinned to ${pinned}` : 'the workbench does not know that one';
-    throw new Fault(
-      'protocol',
-      `The server chose protocol ${stringifyJson(answer.protocolVersion ?? null)}, but ${wanted}.`,
-    );
-  });
-  await client.connect(transport, NO_TIMEOUT).catch(async (error) => {
-    throw error instanceof Fault ? error : new Fault('protocol', `The handshake failed: ${messageOf(error)}`);
-  });
-  return {
-    rpc,
-    client,
-    protocolVersion: String(result.protocolVersion),
-    info: asObject(result.serverInfo),
-    ...described(result),
-  };
+    const chosen = stringifyJson(result.protocolVersion ?? null);
+    throw new Fault('protocol', `The server chose protocol ${chosen}, but ${wanted}.`);
+  }
+  rpc.channel.setProtocolVersion?.(version);
+  const message = { jsonrpc: '2.0', method: 'notifications/initialized' };
+  await rpc.send({ text: stringifyJson(message), message });
+  return sessionOf(rpc, version, result.serverInfo, result);
 }

@@ -1,31 +1,35 @@
-import { specTypeSchemas } from '@modelcontextprotocol/client';
+import * as spec from '@modelcontextprotocol/core';
+import type { ZodType } from 'zod';
 import type { Issue } from '#shared/failure.ts';
 import { asArray, asObject, isObject, isString, type Json, type JsonObject, pointerSegment } from '#shared/json.ts';
 import type { ListKind } from '#shared/mcp.ts';
 import { paramHeaderIssues } from './param-headers.ts';
 
-type SpecType = keyof typeof specTypeSchemas;
-
 const MOST_ISSUES = 20;
-const ITEM_TYPES = { tools: 'Tool', resources: 'Resource', templates: 'ResourceTemplate', prompts: 'Prompt' } as const;
+const ITEM_TYPES = {
+  tools: spec.ToolSchema,
+  resources: spec.ResourceSchema,
+  templates: spec.ResourceTemplateSchema,
+  prompts: spec.PromptSchema,
+} as const;
 const PAGE_TYPES = {
-  tools: 'ListToolsResult',
-  resources: 'ListResourcesResult',
-  templates: 'ListResourceTemplatesResult',
-  prompts: 'ListPromptsResult',
+  tools: spec.ListToolsResultSchema,
+  resources: spec.ListResourcesResultSchema,
+  templates: spec.ListResourceTemplatesResultSchema,
+  prompts: spec.ListPromptsResultSchema,
 } as const;
 const USES = {
-  tools: ['CallToolResult', 'content'],
-  resources: ['ReadResourceResult', 'contents'],
-  templates: ['ReadResourceResult', 'contents'],
-  prompts: ['GetPromptResult', 'messages'],
+  tools: [spec.CallToolResultSchema, 'content'],
+  resources: [spec.ReadResourceResultSchema, 'contents'],
+  templates: [spec.ReadResourceResultSchema, 'contents'],
+  prompts: [spec.GetPromptResultSchema, 'messages'],
 } as const;
-const BLOCK_TYPES = new Map<unknown, SpecType>([
-  ['text', 'TextContent'],
-  ['image', 'ImageContent'],
-  ['audio', 'AudioContent'],
-  ['resource', 'EmbeddedResource'],
-  ['resource_link', 'ResourceLink'],
+const BLOCK_TYPES = new Map<unknown, ZodType>([
+  ['text', spec.TextContentSchema],
+  ['image', spec.ImageContentSchema],
+  ['audio', spec.AudioContentSchema],
+  ['resource', spec.EmbeddedResourceSchema],
+  ['resource_link', spec.ResourceLinkSchema],
 ]);
 
 const reword = (message: string) =>
@@ -36,10 +40,10 @@ const reword = (message: string) =>
     )
     .replace(/^Invalid (.+)/, (_, what) => (what === 'input' ? 'is not valid' : `is not a valid ${what}`));
 
-function specIssues(type: SpecType, value: unknown, at = ''): Issue[] {
-  const { issues = [] } = specTypeSchemas[type]['~standard'].validate(value);
-  return issues.map(({ path = [], message }) => ({
-    pointer: at + path.map((step) => pointerSegment(String(typeof step === 'object' ? step.key : step))).join(''),
+function specIssues(schema: ZodType, value: unknown, at = ''): Issue[] {
+  const { issues = [] } = schema.safeParse(value).error ?? {};
+  return issues.map(({ path, message }) => ({
+    pointer: at + path.map((step) => pointerSegment(String(step))).join(''),
     message: reword(message),
   }));
 }
@@ -94,8 +98,8 @@ export function modernIssues({ resultType, ttlMs, cacheScope }: JsonObject, isCa
 /** How the answer to `initialize` or `server/discover` breaks the specification. */
 export const handshakeIssues = (result: JsonObject, isModern: boolean): Issue[] =>
   isModern
-    ? [...specIssues('DiscoverResult', result), ...modernIssues(result, true)]
-    : specIssues('InitializeResult', result);
+    ? [...specIssues(spec.DiscoverResultSchema, result), ...modernIssues(result, true)]
+    : specIssues(spec.InitializeResultSchema, result);
 
 /** How a page of a list breaks the specification, apart from its items. */
 export const pageIssues = (kind: ListKind, frame: JsonObject, isModern: boolean): Issue[] => [
@@ -104,7 +108,7 @@ export const pageIssues = (kind: ListKind, frame: JsonObject, isModern: boolean)
 ];
 
 export const samplingIssues = (params: JsonObject) =>
-  specIssues('CreateMessageRequestParams', params).slice(0, MOST_ISSUES);
+  specIssues(spec.CreateMessageRequestParamsSchema, params).slice(0, MOST_ISSUES);
 
 /** Blocks are checked one by one, since a failed union would only say "invalid". */
 function blockIssues(block: Json | undefined, at: string): Issue[] {
@@ -121,8 +125,8 @@ export function resultIssues(kind: ListKind, result: JsonObject, isModern: boole
     const { role, content, blob } = asObject(part);
     if (kind === 'tools') return blockIssues(part, at);
     if (kind === 'prompts')
-      return [...specIssues('Role', role, `${at}/role`), ...blockIssues(content, `${at}/content`)];
-    return specIssues(blob === undefined ? 'TextResourceContents' : 'BlobResourceContents', part, at);
+      return [...specIssues(spec.RoleSchema, role, `${at}/role`), ...blockIssues(content, `${at}/content`)];
+    return specIssues(blob === undefined ? spec.TextResourceContentsSchema : spec.BlobResourceContentsSchema, part, at);
   });
   return [
     ...ofParts,

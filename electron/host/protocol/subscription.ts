@@ -1,14 +1,25 @@
-import type { Problem } from '#shared/failure.ts';
-import { asObject } from '#shared/json.ts';
+import { Fault, type Problem } from '#shared/failure.ts';
+import { asObject, type JsonObject } from '#shared/json.ts';
 import { keepListening, type ListeningStream } from '../transports/listening.ts';
+import { deferred } from '../waiting.ts';
 import { resultOf } from './reply.ts';
 import type { Session } from './session.ts';
 
-type Filter = Parameters<Session['client']['listen']>[0];
-
-async function subscribe({ client }: Session, filter: Filter, signal?: AbortSignal): Promise<ListeningStream> {
-  const { closed } = await client.listen(filter, { signal });
-  return { ended: closed.then(() => ({})) };
+/** Opens a subscription of 2026-07-28. Its answer, if one ever comes, ends it. */
+export async function subscribe(
+  { rpc }: Session,
+  notifications: JsonObject,
+  signal?: AbortSignal,
+): Promise<ListeningStream> {
+  const method = 'subscriptions/listen';
+  const acknowledged = deferred();
+  const answered = rpc.request(method, { notifications }, { signal, onAcknowledged: acknowledged.resolve });
+  const ended = answered.then((reply) => {
+    resultOf(method, reply);
+    throw new Fault('protocol', `The server ended ${method} without acknowledging it.`);
+  });
+  await Promise.race([acknowledged.promise, ended]);
+  return { ended: ended.catch(() => ({})) };
 }
 
 /**

@@ -10,6 +10,8 @@ const UNANSWERED_KEPT = 10_000;
 
 export const idKey = (id: Json | undefined) => stringifyJson(id ?? null);
 
+type Direction = 'in' | 'out';
+
 interface Unanswered {
   entryId?: number;
   method: string;
@@ -36,17 +38,15 @@ export class Transcript {
     this.lastRun = { id: runId, endedAt: performance.now() };
   }
 
-  /** Returns false for a response that answers no open request. */
-  message(direction: 'in' | 'out', message: JsonObject, text: string, runId?: number): boolean {
-    const line = { direction, body: text, summary: summarize(message, text) };
-    if (isResponse(message)) return this.response(message, line);
+  message(direction: Direction, message: JsonObject, text: string, runId?: number): void {
+    if (isResponse(message)) return void this.response(direction, message, text);
     const method = asString(message.method) ?? '';
     const owner = runId ?? (direction === 'in' && !method.endsWith('list_changed') ? this.likelyRun() : undefined);
     const kind = message.id === undefined ? 'notification' : 'request';
-    const entryId = this.recorder.record({ ...line, kind, method, runId: owner });
+    const summary = summarize(message, text);
+    const entryId = this.recorder.record({ kind, direction, method, summary, body: text, runId: owner });
     if (kind === 'request')
       this.unanswered[direction].set(idKey(message.id), { entryId, method, sentAt: performance.now(), runId: owner });
-    return true;
   }
 
   line(line: Line): void {
@@ -54,18 +54,21 @@ export class Transcript {
     this.recorder.record(mayBeOfRun ? { ...line, runId: line.runId ?? this.likelyRun(true) } : line);
   }
 
-  private response(message: JsonObject, line: Omit<Line, 'kind'>): boolean {
-    const open = this.unanswered[line.direction === 'in' ? 'out' : 'in'];
+  /** Says whether it answers an open request. */
+  response(direction: Direction, message: JsonObject, text: string, at = performance.now()): boolean {
+    const open = this.unanswered[direction === 'in' ? 'out' : 'in'];
     const request = open.get(idKey(message.id));
     open.delete(idKey(message.id));
     this.recorder.record({
-      ...line,
       kind: 'response',
+      direction,
+      body: text,
+      summary: summarize(message, text),
       failed: message.error != null || asObject(message.result).isError === true,
       method: request?.method,
       pairId: request?.entryId,
       runId: request?.runId,
-      durationMs: request && performance.now() - request.sentAt,
+      durationMs: request && at - request.sentAt,
     });
     return request !== undefined;
   }

@@ -1,14 +1,11 @@
 import { expect, test } from 'vitest';
 import { resultMismatches, without } from '../../../shared/saved/snapshot.ts';
-import { Secrets } from '../secrets/secrets.ts';
 import { compareResponses, compareTexts } from './compare.ts';
 
 const changes = (older, newer) =>
-  compareResponses(
-    JSON.stringify({ id: 1, result: older }),
-    JSON.stringify({ id: 2, result: newer }),
-    new Secrets(),
-  ).lines.filter((line) => /^[+-]/.test(line));
+  compareResponses(JSON.stringify({ id: 1, result: older }), JSON.stringify({ id: 2, result: newer })).lines.filter(
+    (line) => /^[+-]/.test(line),
+  );
 const text = (value) => ({ type: 'text', text: value });
 
 test('one changed value in JSON text is one changed line', () => {
@@ -61,6 +58,6 @@ test('a field that is ignored in the structured content is ignored in its repeti
 test('the lines around a change do not count towards the limit', () => {
   const rows = (value) =>
     Array.from({ length: 900 }, (_, row) => `${`row ${row}\n`.repeat(8)}${value} ${row}\n`).join('');
-  const { lines } = compareTexts(rows('old'), rows('new'), new Secrets());
+  const { lines } = compareTexts(rows('old'), rows('new'));
   expect(lines.filter((line) => line.startsWith('+new'))).toHaveLength(900);
 });

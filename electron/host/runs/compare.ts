@@ -1,9 +1,7 @@
 import { structuredPatch } from 'diff';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
-import { LIMITS } from '#shared/limits.ts';
 import type { Difference } from '#shared/run.ts';
 import { hiddenPlaces, opened, repeatedInBoth } from '#shared/saved/snapshot.ts';
-import type { Secrets } from '../secrets/secrets.ts';
 
 const DEADLINE_MS = 1000;
 const MOST_CHANGED_LINES = 5000;
@@ -34,8 +32,7 @@ export function readable(response: Json | undefined): string {
 }
 
 /** The lines that differ between two responses, with some around them. Dots in a stored one are never "the same". */
-export function compareResponses(older: string, newer: string, secrets: Secrets): Difference {
-  if (Math.max(older.length, newer.length) > LIMITS.drawnBytes) return { tooLarge: true };
+export function compareResponses(older: string, newer: string): Difference {
   const hiddenAt = [...new Set([older, newer].flatMap((response) => hiddenPlaces(response)))].slice(0, MOST_PLACES);
   const [before, after] = [asObject(tryParseJson(older)), asObject(tryParseJson(newer))];
   const repeated = repeatedInBoth(before.result, after.result);
@@ -43,15 +40,14 @@ export function compareResponses(older: string, newer: string, secrets: Secrets)
     const content = asArray(asObject(response.result).content).filter((_, index) => !repeated.includes(index));
     return readable({ ...response, result: { ...asObject(response.result), content } });
   };
-  const difference = compareTexts(saidOnce(before), saidOnce(after), secrets);
+  const difference = compareTexts(saidOnce(before), saidOnce(after));
   return hiddenAt.length > 0 && 'lines' in difference ? { ...difference, hiddenAt } : difference;
 }
 
-/** Secrets are hidden after the comparison, so a line in which only a secret changed still shows. */
-export function compareTexts(before: string, after: string, { hide }: Secrets): Difference {
+export function compareTexts(before: string, after: string): Difference {
   if (before === after) return { lines: [] };
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: DEADLINE_MS });
   const lines = patch?.hunks.flatMap(({ newStart, lines }) => [`@ line ${newStart}`, ...lines]);
   const changed = lines?.filter((line) => /^[+-]/.test(line)).length ?? 0;
-  return lines && changed <= MOST_CHANGED_LINES ? { lines: hide(lines.join('\n')).split('\n') } : { tooLarge: true };
+  return lines && changed <= MOST_CHANGED_LINES ? { lines } : { tooLarge: true };
 }

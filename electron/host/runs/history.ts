@@ -37,6 +37,12 @@ const hasMedia = (text: string) => /"(blob|data)":"/.test(text);
 
 const inline = (response: string) => (response.length <= INLINE_RESPONSE_LENGTH ? response : undefined);
 
+/** Secrets are hidden after a comparison, so a line in which only a secret changed still shows. */
+export const hiddenIn = (difference: Difference, { hide }: Secrets): Difference =>
+  'lines' in difference && difference.lines.length > 0
+    ? { ...difference, lines: hide(difference.lines.join('\n')).split('\n') }
+    : difference;
+
 /** The record of a run under way. The run itself stays exact. */
 interface RunRecord {
   update(change: Partial<Run>): void;
@@ -143,11 +149,15 @@ export class RunHistory {
   }
 
   /** Compares what the server really sent, where that is still known. Undefined unless both were answered. */
-  async compare(olderId: number, newerId: number): Promise<Difference | undefined> {
+  async compare(
+    olderId: number,
+    newerId: number,
+    compare: (older: string, newer: string) => Promise<Difference>,
+  ): Promise<Difference | undefined> {
     const [older, newer] = await Promise.all([this.exactResponse(olderId), this.exactResponse(newerId)]);
-    return older && newer
-      ? (await import('./compare.ts')).compareResponses(older, newer, this.parts.secrets)
-      : undefined;
+    if (!older || !newer) return undefined;
+    if (Math.max(older.length, newer.length) > LIMITS.drawnBytes) return { tooLarge: true };
+    return hiddenIn(await compare(older, newer), this.parts.secrets);
   }
 
   /** After the store was cleared. */

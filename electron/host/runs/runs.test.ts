@@ -2,7 +2,10 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { hostWith, mirror, textOf, until } from '../../../e2e/support/direct-host.ts';
 import { reportOn } from '../checks/reports.ts';
+import { resultIssues } from '../protocol/spec-issues.ts';
 import { deferred } from '../waiting.ts';
+import { compareResponses } from './compare.ts';
+import { isPlainText } from './verdict.ts';
 
 const RANDOM = 'q8Zr3LmN0pXv7TbK2wYd5HcJ9fGs4AeU6iOt1RnB';
 const CALLERS = [
@@ -93,11 +96,12 @@ test('a comparison sees a secret change, and says "hidden" once it cannot', asyn
     { access_token: `${RANDOM}2` },
   ])
     ids.push((await host.call('say', { value })).run.id);
-  const changed = async (a, b) => (await host.runs.history.compare(a, b)).lines.filter((line) => /^[+-]/.test(line));
+  const compare = (a, b) => host.runs.history.compare(a, b, async (...both) => compareResponses(...both));
+  const changed = async (a, b) => (await compare(a, b)).lines.filter((line) => /^[+-]/.test(line));
   expect(await changed(ids[0], ids[1])).toEqual(['-  "token": "IDENT"', '+  "token": "NUMBER"']);
   expect(await changed(ids[2], ids[3])).toEqual(['-  "access_token": "••••••"', '+  "access_token": "••••••"']);
   host.secrets.originals.clear('');
-  expect(await host.runs.history.compare(ids[2], ids[3])).toEqual({
+  expect(await compare(ids[2], ids[3])).toEqual({
     lines: [],
     hiddenAt: ['/result/content/0/text/access_token'],
   });
@@ -182,4 +186,45 @@ test("the time that a person takes over a question is not the server's", async (
   const { run } = await host.call('ask', { message: 'A' });
   expect(run.durationMs).toBeLessThan(hour);
   expect(run.durationMs).toBeGreaterThan(0);
+});
+
+const hold = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
+test('an answer that waited for the workbench does not time out, and its time is known to be an upper bound', async () => {
+  const { call, server } = hostWith();
+  await call('say', { value: 1 });
+  const holdOnceSent = ({ kind }) => kind === 'request' && setImmediate(hold, 1500);
+  server.recorder.listeners.add(holdOnceSent);
+  const { run } = await call('say', { value: 1 }, { timeoutMs: 1000 });
+  expect(run).toMatchObject({ status: 'ok', wasReadLate: true });
+});
+
+test("the time that the workbench spends on an answer is not the server's", async () => {
+  const { call, server } = hostWith();
+  let readFrom = 0;
+  server.recorder.listeners.add(({ kind, method }) => {
+    if (kind !== 'response' || method !== 'tools/call') return;
+    readFrom = Date.now();
+    hold(200);
+  });
+  const { run } = await call('say', { value: 1 });
+  expect(run.startedAt + run.durationMs).toBeLessThan(readFrom + 100);
+});
+
+test("a result that is taken as plain text has no fault by the specification's schemas", () => {
+  const orAnything = (...usual) => fc.oneof({ weight: 5, arbitrary: fc.constantFrom(...usual) }, fc.jsonValue());
+  const someOf = (fields, ...requiredKeys) => fc.record(fields, { requiredKeys, noNullPrototype: true });
+  const block = someOf({ type: orAnything('text'), text: orAnything('hi'), annotations: orAnything({}) }, 'type');
+  const result = someOf({
+    content: fc.oneof({ weight: 5, arbitrary: fc.array(block, { maxLength: 2 }) }, fc.jsonValue()),
+    structuredContent: orAnything({}),
+    isError: orAnything(true),
+    resultType: orAnything('complete'),
+    _meta: orAnything({ 'io.modelcontextprotocol/serverInfo': 1 }, { progressToken: {} }),
+  });
+  const plain = fc
+    .sample(fc.tuple(result, fc.boolean()), { seed: 1, numRuns: 5000 })
+    .filter((sample) => isPlainText(...sample));
+  expect(plain.length).toBeGreaterThan(500);
+  expect(plain.flatMap((sample) => resultIssues('tools', ...sample))).toEqual([]);
 });

@@ -14,7 +14,7 @@ import type { Secrets } from '../secrets/secrets.ts';
 import type { Elicit } from '../servers/requests.ts';
 import type { Server } from '../servers/server.ts';
 import type { HostServices } from '../services.ts';
-import { unlessAborted } from '../waiting.ts';
+import { unlessAborted, watchForHolds } from '../waiting.ts';
 import { RunHistory } from './history.ts';
 import { type Invocation, invoke, localeMeta, parseArguments, refuseExcludedTool } from './invoke.ts';
 import { type Overheard, overhear, withStderr } from './overheard.ts';
@@ -132,10 +132,11 @@ export class Runs {
   }
 
   /** Runs to the end, for a caller whose arguments are never held back. Rejects if there was no answer. */
-  async answer(request: RunRequest): Promise<AnsweredRun> {
+  async answer(request: RunRequest, onEnd?: (run: Run) => void): Promise<AnsweredRun> {
     const started = await this.start(request);
     if ('issues' in started) throw new Fault('arguments', 'The arguments break the schema.');
     const ended = await started.ended;
+    onEnd?.(ended.run);
     if ('error' in ended) throw ended.error;
     return ended;
   }
@@ -216,6 +217,7 @@ export class Runs {
     requests.runStarted(run.id, answers, elicit);
     const overheard = overhear(server.recorder, run.id);
     let signingInMs = 0;
+    const wasHeldUntil = watchForHolds();
     const started = performance.now();
     const sending = send(invocation, {
       runId: run.id,
@@ -232,20 +234,21 @@ export class Runs {
       (reply) => ({ reply }),
       (error: unknown) => ({ error }),
     );
+    const endedAt = ('reply' in outcome && outcome.reply.receivedAt) || performance.now();
     const given = requests.runEnded(run.id);
     log.listeners.delete(hear);
     record.update({
-      durationMs: Math.max(0, performance.now() - started - given.waitedMs - signingInMs),
+      durationMs: Math.max(0, endedAt - started - given.waitedMs - signingInMs),
+      wasReadLate: wasHeldUntil(endedAt) || undefined,
       answers: given.answers.length > 0 ? stringifyJson(given.answers) : undefined,
       statusText: undefined,
       troubles: troubles.size > 0 ? [...troubles] : undefined,
     });
     if ('error' in outcome) {
       const failure = outcome.error instanceof Cancelled ? undefined : failureOf(outcome.error);
-      record.end({
-        failure: withStderr(failure, (await overheard(false)).stderr),
-        status: failure ? 'error' : 'cancelled',
-      });
+      const told = withStderr(failure, (await overheard(false)).stderr);
+      record.end({ failure: told, status: failure ? 'error' : 'cancelled' });
+      if (outcome.error instanceof Fault) outcome.error.failure.stderr ??= told?.stderr;
       return { run, ...outcome };
     }
     // The answer is shown while it is being checked.

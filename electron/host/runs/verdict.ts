@@ -2,7 +2,16 @@ import { problemOf } from '#shared/checks.ts';
 import { describeIssue, type Failure, failureOf, type Issue, type SchemaVerdict } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import { argumentSchema } from '#shared/items.ts';
-import { asArray, asObject, asString, isObject, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
+import {
+  asArray,
+  asObject,
+  asString,
+  isObject,
+  type Json,
+  type JsonObject,
+  stringifyJson,
+  tryParseJson,
+} from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
 import type { Run } from '#shared/run.ts';
 import { describeUnknown, unknownArguments } from '#shared/schema/unknown-arguments.ts';
@@ -62,6 +71,17 @@ export async function verdictOn(invocation: Invocation, reply: Reply, checker: C
   }
 }
 
+/** Most results are so, and right. Loading the specification's schemas to learn that would add a fifth to a command. */
+export function isPlainText(
+  { content, structuredContent = {}, isError = false, _meta = {}, resultType }: JsonObject,
+  isModern: boolean,
+): boolean {
+  const isText = (block: Json) =>
+    isObject(block) && block.type === 'text' && typeof block.text === 'string' && Object.keys(block).length === 2;
+  const isFramed = isObject(structuredContent) && typeof isError === 'boolean' && isObject(_meta);
+  return isFramed && Array.isArray(content) && content.every(isText) && (!isModern || resultType === 'complete');
+}
+
 async function checkReply({ server, kind, item }: Invocation, reply: Reply, checker: Checker): Promise<Verdict> {
   let result: JsonObject;
   try {
@@ -72,8 +92,11 @@ async function checkReply({ server, kind, item }: Invocation, reply: Reply, chec
     const code = Number(asObject(reply.message.error).code);
     return { failure: code === -32603 || code >= -32000 || code < -32768 ? { ...failure, side: 'tool' } : failure };
   }
-  const { resultIssues } = await import('../protocol/spec-issues.ts');
-  const issues = resultIssues(kind, result, reply.isModern ?? server.connection?.rpc.envelope !== undefined);
+  const isModern = reply.isModern ?? server.connection?.rpc.envelope !== undefined;
+  const issues =
+    kind === 'tools' && isPlainText(result, isModern)
+      ? []
+      : (await import('../protocol/spec-issues.ts')).resultIssues(kind, result, isModern);
   if (result.isError === true) return { failure: { side: 'tool', message: 'The tool reported an error.' }, issues };
   if (issues.length > 0)
     return { failure: { side: 'protocol', message: "The server's result breaks the MCP specification." }, issues };

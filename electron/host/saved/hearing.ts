@@ -6,6 +6,7 @@ import { asObject, asString, isObject, type Json, type JsonObject, stringifyJson
 import { DEFAULT_WAIT_MS, type Expectations } from '#shared/saved/format.ts';
 import { mismatches } from '#shared/saved/snapshot.ts';
 import { askForLogs } from '../protocol/logging.ts';
+import { subscribe } from '../protocol/subscription.ts';
 import type { Connection } from '../servers/connecting.ts';
 import type { Server } from '../servers/server.ts';
 import { type Line, summarize } from '../traffic/recorder.ts';
@@ -73,9 +74,7 @@ async function askToHear(connection: Connection, { notifications = [], log }: Ex
     await askForLogs(connection, 'debug').catch(() => {});
   const lists = methods.flatMap((method) => /^notifications\/(\w+)\/list_changed$/.exec(method)?.[1] ?? []);
   if (!connection.rpc.envelope || lists.length === 0) return;
-  await connection.client.listen(Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true])), {
-    signal: ended,
-  });
+  await subscribe(connection, Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true])), ended);
 }
 
 export class Hearing {

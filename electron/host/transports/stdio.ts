@@ -41,11 +41,11 @@ export class StdioChannel implements Channel {
   async start(): Promise<void> {
     const { args, cwd, env, preamble } = this.launch;
     const file = locateCommand(this.launch);
-    this.reaper = startReaper();
     try {
       const child = spawn(...withOwnDescriptors(file, args), { cwd, env, ...AS_TREE });
       if (child.pid === undefined) await once(child, 'spawn');
       this.child = child;
+      this.reaper = startReaper();
       this.supervise(child, this.reaper);
       if (preamble) await this.send({ text: preamble });
     } catch (error) {

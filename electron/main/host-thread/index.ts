@@ -17,8 +17,7 @@ import { SavedCalls } from '../../host/saved/saved-calls.ts';
 import { Drafts } from '../../host/secrets/drafts.ts';
 import { saveStateFiles } from '../../host/storage/state-file.ts';
 import type { Desktop } from '../desktop.ts';
-import type { SchemaThread } from '../schema-thread.ts';
-import { type Remote, serveParent, startThread } from '../threads.ts';
+import { type Remote, serveParent } from '../threads.ts';
 import { chatHandlers } from './chat-handlers.ts';
 import type { WindowContext } from './context.ts';
 import { evalHandlers } from './eval-handlers.ts';
@@ -30,6 +29,7 @@ import { open, restore } from './startup.ts';
 import { StatePublisher } from './state-publisher.ts';
 import { StoreClient } from './store-client.ts';
 import { saveFile, windowHandlers } from './window-handlers.ts';
+import { checkSchema } from './work.ts';
 
 export interface HostThreadData {
   dataFolder: string;
@@ -40,7 +40,6 @@ const { dataFolder, request: firstRequest }: HostThreadData = workerData;
 const state = new StatePublisher((event) => void desktop.emit.asEvent(event));
 const store = new StoreClient(dataFolder, state);
 const questions = new PendingQuestions(state.publish);
-let schemas: Remote<SchemaThread> | undefined;
 
 const host: Host = createHost({
   dataFolder,
@@ -58,10 +57,7 @@ const host: Host = createHost({
   openBrowser: (url) => desktop.openLink(url),
   systemProxy: (url) => desktop.systemProxy(url),
   showDebugger: (server, address) => void desktop.showDebugger.asEvent(server, address),
-  checkSchema(schema, value) {
-    if (!schemas || schemas.$closed) schemas = startThread<SchemaThread>('schema-thread', undefined).remote;
-    return schemas.checkSchema(schema, value);
-  },
+  checkSchema,
 });
 
 function showNotice(error: unknown): void {

@@ -9,10 +9,12 @@ import { LIST_KINDS } from '#shared/mcp.ts';
 import { switchRule } from '../../host/checks/project.ts';
 import { callAsCode } from '../../host/runs/as-code.ts';
 import { complete, requestToCompose, sendComposed } from '../../host/runs/composing.ts';
+import { hiddenIn } from '../../host/runs/history.ts';
 import { writeWhole } from '../../host/storage/writing.ts';
 import { trafficKey } from '../../host/traffic/recorder.ts';
 import { commandOutput } from '../../host/transports/command-output.ts';
 import type { WindowContext } from './context.ts';
+import { apart } from './work.ts';
 
 const PART_LENGTH = 2 ** 20;
 
@@ -30,8 +32,8 @@ export function runHandlers({ host, store, drafts, saved, apps, desktop }: Windo
     'items.list': async ({ serverId, kind }) =>
       JSON.stringify(await servers.get(serverId).catalog[kind].summariesWithChanges()),
     async 'items.changes'({ serverId, kind, key }) {
-      const { compareTexts } = await import('../../host/runs/compare.ts');
-      return compareTexts(...servers.get(serverId).catalog[kind].versionsOf(key), secrets);
+      const versions = servers.get(serverId).catalog[kind].versionsOf(key);
+      return hiddenIn(await apart((thread) => thread.compareTexts(...versions)), secrets);
     },
     'items.markAutomatic': ({ serverId, key }) => runs.markAutomatic(servers.get(serverId), key),
     async 'items.get'(ref) {
@@ -101,7 +103,8 @@ export function runHandlers({ host, store, drafts, saved, apps, desktop }: Windo
     },
     async 'runs.compare'({ id, otherId }) {
       const olderId = otherId ?? (await remote.runPosition(id))?.olderId;
-      return olderId === undefined ? undefined : history.compare(olderId, id);
+      if (olderId === undefined) return undefined;
+      return history.compare(olderId, id, (...both) => apart((thread) => thread.compareResponses(...both)));
     },
     'runs.latencies': ({ serverId }) => remote.latencies(serverId),
     'runs.position': ({ id }) => remote.runPosition(id),

@@ -6,6 +6,11 @@ import { Worker } from 'node:worker_threads';
 import { messageOf } from '#shared/failure.ts';
 import { realPath, replacementFor } from '../../host/storage/writing.ts';
 
+const releasingTexts = (table: string) => `
+  CREATE TRIGGER ${table}Released AFTER DELETE ON ${table} WHEN old.textIds IS NOT NULL BEGIN
+    UPDATE textUses SET uses = uses - 1 WHERE id IN (SELECT value FROM json_each(old.textIds));
+  END;`;
+
 /** Step N takes a store from version N to N + 1. Released steps never change. */
 export const MIGRATIONS = [
   `CREATE TABLE traffic (
@@ -37,6 +42,17 @@ export const MIGRATIONS = [
    );`,
   // `upTo` is the size of this trial and of all that were ever stored before it.
   `CREATE TABLE trials (upTo INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, messages TEXT NOT NULL);`,
+  // The count has a table of its own, since SQLite writes a whole row anew to change any of it.
+  `CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+   CREATE TABLE textUses (id INTEGER PRIMARY KEY, digest BLOB NOT NULL UNIQUE, uses INTEGER NOT NULL);
+   ALTER TABLE traffic ADD COLUMN textIds TEXT;
+   ALTER TABLE runs ADD COLUMN textIds TEXT;
+   ${releasingTexts('traffic')}
+   ${releasingTexts('runs')}
+   CREATE TRIGGER textUnused AFTER UPDATE ON textUses WHEN new.uses = 0 BEGIN
+     DELETE FROM texts WHERE id = new.id;
+     DELETE FROM textUses WHERE id = new.id;
+   END;`,
 ];
 
 function versionOf(connection: DatabaseSync): number {

@@ -3,12 +3,15 @@ import { itemId } from '#shared/items.ts';
 import type { Run, RunPosition } from '#shared/run.ts';
 import type { Page } from '#shared/traffic.ts';
 import { type Database, EVICT_TO } from './database.ts';
+import { shareText, wholeText } from './text-table.ts';
 
 const LISTED_ARGUMENTS_LENGTH = 300;
 const DURATIONS_KEPT = 100;
 
 /** `octet_length` does not read the text that it measures. */
-const BYTES = 'octet_length(run) + coalesce(octet_length(response), 0)';
+const BYTES = `octet_length(run) +
+  coalesce(octet_length(response), (SELECT octet_length(text) FROM texts WHERE texts.id = textIds ->> 0), 0)`;
+const RESPONSE = `${wholeText('response')} AS response`;
 
 export function runTable({ sql }: Database) {
   const totals = () =>
@@ -35,8 +38,10 @@ export function runTable({ sql }: Database) {
 
   function save(run: Run, response: string | null, limitBytes: number): void {
     const isRunning = Number(run.status === 'running');
+    const textIds = shareText({ sql }, response ?? '');
     remove([run.id]);
-    sql('INSERT INTO runs VALUES (?, ?, ?, ?, ?)').run(run.id, itemId(run), isRunning, JSON.stringify(run), response);
+    const row = [run.id, itemId(run), isRunning, JSON.stringify(run), textIds ? null : response, textIds];
+    sql('INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)').run(...row);
     sql(`UPDATE upkeep SET runBytes = runBytes + (SELECT ${BYTES} FROM runs WHERE id = ?)`).run(run.id);
     if (totals().runBytes > limitBytes) evict(limitBytes * EVICT_TO, run.id);
   }
@@ -48,7 +53,7 @@ export function runTable({ sql }: Database) {
     lastId: () => Number(sql(`SELECT seq FROM sqlite_sequence WHERE name = 'runs'`).get()?.seq ?? 0),
     /** Ends the runs that were under way when the workbench last did. */
     interrupt(): void {
-      for (const { run, response } of sql('SELECT run, response FROM runs WHERE isRunning').all())
+      for (const { run, response } of sql(`SELECT run, ${RESPONSE} FROM runs WHERE isRunning`).all())
         save({ ...JSON.parse(String(run)), status: 'interrupted' }, response as string | null, Infinity);
     },
     clear(): void {
@@ -63,7 +68,7 @@ export const runQueries = ({ sql }: Database) => ({
     const stored = sql('SELECT run FROM runs WHERE id = ?').get(id);
     return stored && JSON.parse(String(stored.run));
   },
-  runResponse: (id: number) => sql('SELECT response FROM runs WHERE id = ?').get(id)?.response?.toString(),
+  runResponse: (id: number) => sql(`SELECT ${RESPONSE} FROM runs WHERE id = ?`).get(id)?.response?.toString(),
   latestRunId: (item: string) =>
     sql('SELECT id FROM runs WHERE item = ? ORDER BY id DESC LIMIT 1').get(item)?.id as number | undefined,
 
@@ -91,9 +96,9 @@ export const runQueries = ({ sql }: Database) => ({
   /** The latest answered calls of each tool of a server. */
   latencies(serverId: string): Latency[] {
     const prefix = itemId({ serverId, kind: 'tools', key: '' });
-    const latest = sql(
-      `SELECT run ->> 'durationMs' AS ms FROM runs WHERE item = ? AND run ->> 'size' IS NOT NULL ORDER BY id DESC LIMIT ?`,
-    );
+    const latest = sql(`
+      SELECT run ->> 'durationMs' AS ms FROM runs
+      WHERE item = ? AND run ->> 'size' IS NOT NULL AND run ->> 'wasReadLate' IS NULL ORDER BY id DESC LIMIT ?`);
     return sql('SELECT DISTINCT item FROM runs WHERE item > ? AND item < ?')
       .all(prefix, `${prefix.slice(0, -1)}0`)
       .map(({ item }) => ({

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
+import { CHAT_TRAFFIC_ID } from '#shared/chat.ts';
 import { SHARED_RUN } from '#shared/traffic.ts';
 import { fillDisk, scratchFolder, testOnLinux } from '../../../e2e/support/disk.ts';
 import { MIGRATIONS } from './database-file.ts';
@@ -265,4 +266,46 @@ test('the oldest trials make room, none is a conversation, and they go with the 
   expect(store.conversations()).toEqual([]);
   store.clearRuns();
   expect(kept()).toEqual([]);
+});
+
+test('a long answer is stored once, for as long as its run or its line is there', async () => {
+  const file = scratchFile();
+  const store = open(file);
+  const answers = Array.from({ length: 200 }, (_, index) => `answer ${index} é`.padEnd(20_000, String(index)));
+  for (const [index, body] of answers.entries()) {
+    store.appendTraffic([line(index + 1, { body, size: body.length })], Infinity);
+    store.saveRun(run(index + 1), body);
+  }
+  expect(ids(store, { search: 'answer 17 é' })).toEqual([18]);
+  await store.close();
+  expect(bytesBeside(file).length).toBeLessThan(1.2 * answers.join('').length);
+
+  const reopened = open(file);
+  expect(reopened.trafficEntry(3).body).toBe(answers[2]);
+  reopened.clearTraffic();
+  await saved(reopened);
+  expect(reopened.runResponse(3)).toBe(answers[2]);
+  reopened.clearRuns();
+  await saved(reopened);
+  expect(bytesBeside(file).includes('answer 2 é')).toBe(false);
+});
+
+test("a chat's requests share what they repeat, and each comes back exactly", async () => {
+  const file = scratchFile();
+  const store = open(file);
+  const tools = [{ description: 'a tool'.repeat(5000) }];
+  const messages = [];
+  const bodies = Array.from({ length: 100 }, (_, turn) => {
+    messages.push({ role: 'user', content: 'again' }, { role: 'assistant', content: `turn ${turn}`.repeat(300) });
+    return JSON.stringify({ model: 'm', messages, tools });
+  });
+  const lines = bodies.map((body, index) => line(index + 1, { serverId: CHAT_TRAFFIC_ID, body, size: body.length }));
+  store.appendTraffic(lines, Infinity);
+  expect(lines.map(({ id }) => store.trafficEntry(id).body)).toEqual(bodies);
+  expect(ids(store, { search: 'turn 98"},{"role":"user"' })).toEqual([100]);
+  store.appendTraffic([line(101)], 300_000);
+  expect(ids(store)).toEqual([100, 101]);
+  expect(store.trafficEntry(100).body).toBe(bodies[99]);
+  await store.close();
+  expect(bytesBeside(file).length).toBeLessThan(bodies.join('').length / 10);
 });

@@ -4,8 +4,10 @@ import { CHAT_TRAFFIC_ID } from '#shared/chat.ts';
 import type { TrafficFilter } from '#shared/contract.ts';
 import { type Page, SHARED_RUN, type TrafficEntry, type TrafficRow } from '#shared/traffic.ts';
 import { type Database, EVICT_TO } from './database.ts';
+import { shareText, wholeText } from './text-table.ts';
 
 const ROW_COLUMNS = 'id, time, serverId, kind, direction, method, size, failed, pairId, durationMs, runId, summary';
+const BODY = wholeText('body');
 /** What a row takes on disk besides its body. */
 const ROW_OVERHEAD_BYTES = 200;
 const VIEWS_KEPT = 8;
@@ -41,7 +43,7 @@ export class TrafficTable {
 
   append(entries: TrafficEntry[], limitBytes: number): void {
     const insert = this.sql(
-      `INSERT INTO traffic (${ROW_COLUMNS}, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO traffic (${ROW_COLUMNS}, body, textIds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     );
     const pair = this.sql('UPDATE traffic SET pairId = ?, durationMs = ?, failed = ? WHERE id = ?');
     const { totals } = this;
@@ -49,7 +51,9 @@ export class TrafficTable {
       const { id, direction = null, method = null, pairId = null, durationMs = null, runId = null } = entry;
       const { time, serverId, kind, size, summary, body } = entry;
       const failed = Number(entry.failed);
-      insert.run(id, time, serverId, kind, direction, method, size, failed, pairId, durationMs, runId, summary, body);
+      const textIds = shareText(this.database, body, serverId === CHAT_TRAFFIC_ID);
+      const row = [id, time, serverId, kind, direction, method, size, failed, pairId, durationMs, runId, summary];
+      insert.run(...row, textIds ? '' : body, textIds);
       if (pairId !== null) pair.run(id, durationMs, failed, pairId);
       totals.lastId = id;
       totals.bytes += size + ROW_OVERHEAD_BYTES;
@@ -79,7 +83,7 @@ export class TrafficTable {
   }
 
   get(id: number): TrafficEntry | undefined {
-    const stored = this.sql('SELECT * FROM traffic WHERE id = ?').get(id);
+    const stored = this.sql(`SELECT ${ROW_COLUMNS}, ${BODY} AS body FROM traffic WHERE id = ?`).get(id);
     return stored && toRow(stored);
   }
 
@@ -145,7 +149,7 @@ function conditions({ serverId, kinds, failedOnly, search, runId }: TrafficFilte
   if (failedOnly) clauses.push([`failed AND kind != 'request'`]);
   if (search) {
     const pattern = `%${search.replace(/[\\%_]/g, '\\$&')}%`;
-    clauses.push([`(body LIKE ? ESCAPE '\\' OR method LIKE ? ESCAPE '\\')`, pattern, pattern]);
+    clauses.push([`(${BODY} LIKE ? ESCAPE '\\' OR method LIKE ? ESCAPE '\\')`, pattern, pattern]);
   }
   if (runId !== undefined) {
     // Its own lines, and the shared ones until it was answered or cancelled, or its server stopped.
