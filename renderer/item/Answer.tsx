@@ -79,7 +79,7 @@ export function Answer({ run: copy, isRaw }: { run: Run; isRaw: boolean }) {
       )}
       {response !== undefined && (isRaw || (parsed && shown === undefined)) && (
         <PathContext value={withinResult}>
-          <TextBlock title="Response" name="response" text={response} rawFirst />
+          <TextBlock title="Response" name="response" text={response} parts={parts} rawFirst />
         </PathContext>
       )}
       {isRaw && <TextBlock title="Arguments" name="arguments" text={run.arguments} rawFirst />}

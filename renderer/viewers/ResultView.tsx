@@ -20,6 +20,7 @@ import { SpeakerContext } from '../ui/LinkedText.tsx';
 import { openPage } from '../window/tabs.ts';
 import { BinaryBlock, JsonBlock, startsLikeJson, TextBlock } from './blocks.tsx';
 import { At } from './copying.tsx';
+import { textParts } from './json-pieces.ts';
 
 export function ResourceContents({ contents, title = 'Resource' }: { contents: JsonObject; title?: string }) {
   const [uri, mimeType] = [asString(contents.uri), asString(contents.mimeType)];
@@ -27,7 +28,7 @@ export function ResourceContents({ contents, title = 'Resource' }: { contents: J
   if (typeof contents.text === 'string')
     return (
       <At path="/text">
-        <TextBlock {...frame} text={contents.text} />
+        <TextBlock {...frame} text={contents.text} parts={textParts.get(contents)} />
       </At>
     );
   if (typeof contents.blob === 'string')
@@ -74,7 +75,13 @@ export function ContentBlock({ block: raw, serverId, role, startsFolded }: Conte
   if (type === 'text' && typeof text === 'string')
     return (
       <At path="/text">
-        <TextBlock title={role ?? 'Text'} detail={detail} text={text} startsFolded={startsFolded} />
+        <TextBlock
+          title={role ?? 'Text'}
+          detail={detail}
+          text={text}
+          parts={textParts.get(block)}
+          startsFolded={startsFolded}
+        />
       </At>
     );
   if ((type === 'image' || type === 'audio') && typeof data === 'string') {
@@ -106,7 +113,8 @@ const COMPARED_LENGTH = 20_000;
 
 /** Servers are told to repeat structured content as text. Such a copy starts folded. */
 function repeatsStructured({ content, structuredContent }: JsonObject): boolean {
-  const text = asArray(content).length === 1 ? asString(asObject(asArray(content)[0]).text) : undefined;
+  const only = asObject(asArray(content).length === 1 && asArray(content)[0]);
+  const text = textParts.get(only)?.[0] ?? asString(only.text);
   if (text === undefined || structuredContent === undefined || !startsLikeJson(text)) return false;
   return text.length > COMPARED_LENGTH || sameJson(tryParseJson(text), structuredContent);
 }
@@ -186,9 +194,9 @@ function Stacks({ within }: { within: Json | undefined }) {
     const found = new Map<string, string>();
     const search = (value: Json | undefined, above: string) =>
       mapJsonStrings(value, (text, name, path) => {
+        if (found.size >= MOST_STACKS || text.length > COMPARED_LENGTH) return text;
         const [place, inside] = [above + path.map(pointerSegment).join(''), opened(text)];
         const isShownAsText = name === 'text' && above === '' && path[0] === 'content';
-        if (found.size >= MOST_STACKS || text.length > COMPARED_LENGTH) return text;
         if (inside !== text) search(inside, place);
         else if (!isShownAsText && sourcePlacesIn(text).length > 0 && !found.has(text)) found.set(text, place);
         return text;

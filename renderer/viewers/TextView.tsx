@@ -1,8 +1,9 @@
-import { type ComponentProps, useMemo, useRef } from 'react';
+import { type ComponentProps, useEffect, useMemo, useRef, useState } from 'react';
+import { LIMITS } from '#shared/limits.ts';
 import { useExtent } from '../ui/hooks.ts';
 import { LinkedText } from '../ui/LinkedText.tsx';
 import { VirtualList } from '../ui/VirtualList.tsx';
-import { rowStarts } from './rows.ts';
+import { rowStarts, rowStartsIn, sliceOf } from './rows.ts';
 
 export const LINE_HEIGHT = 19;
 /** Up to here text is laid out whole, so that all of it can be selected. */
@@ -25,24 +26,47 @@ export function CodeRows(props: Omit<ComponentProps<typeof VirtualList>, 'rowHei
   return <VirtualList className="code-rows" tabIndex={0} rowHeight={LINE_HEIGHT} {...props} />;
 }
 
-function LongText({ text }: { text: string }) {
+/** The rows of the first part are there at once, and the others follow. */
+function useRowStarts(parts: string[], columns: number): number[] {
+  const first = useMemo(() => (columns ? rowStarts(parts[0] ?? '', columns) : [0]), [parts, columns]);
+  const [all, setAll] = useState<{ of: string[]; starts: number[] }>();
+  useEffect(() => {
+    if (!columns || parts.length === 1) return;
+    let isWanted = true;
+    rowStartsIn(parts, columns, () => (isWanted ? scheduler.yield() : Promise.reject())).then(
+      (starts) => isWanted && setAll({ of: parts, starts }),
+      () => {},
+    );
+    return () => {
+      isWanted = false;
+    };
+  }, [parts, columns]);
+  return all?.of === parts ? all.starts : first;
+}
+
+function LongText({ parts }: { parts: string[] }) {
   const ref = useRef<HTMLDivElement>(null);
   const width = useExtent(ref, 'clientWidth');
   const columns = width && Math.max(20, Math.floor((width - SIDE_ROOM) / CHARACTER_WIDTH));
-  const starts = useMemo(() => (columns ? rowStarts(text, columns) : [0]), [text, columns]);
+  const starts = useRowStarts(parts, columns);
   return (
     <div ref={ref}>
       <CodeRows style={fitted(starts.length)} count={starts.length - 1}>
-        {(index) => <div key={index}>{text.slice(starts[index], starts[index + 1]).replace(/\r?\n$/, '')}</div>}
+        {(index) => <div key={index}>{sliceOf(parts, starts[index], starts[index + 1]).replace(/\r?\n$/, '')}</div>}
       </CodeRows>
     </div>
   );
 }
 
-export function TextView({ text }: { text: string }) {
+/** A text of many megabytes is read from the parts that it came in, if they are known. */
+export const useParts = (text: string, parts?: string[]) =>
+  useMemo(() => (parts && text.length > LIMITS.drawnBytes ? parts : [text]), [text, parts]);
+
+export function TextView({ text, parts: given }: { text: string; parts?: string[] }) {
+  const parts = useParts(text, given);
   if (text === '') return <p className="block-body soft">Empty</p>;
   return text.length > WHOLE_TEXT_LENGTH ? (
-    <LongText text={text} />
+    <LongText parts={parts} />
   ) : (
     <pre className="block-body">
       <LinkedText text={text} />

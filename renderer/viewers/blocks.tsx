@@ -1,6 +1,6 @@
 import './viewers.css';
 import { Download } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { formatBytes, isTextType, truncate } from '#shared/format.ts';
 import { type Json, stringifyJson } from '#shared/json.ts';
 import { act } from '../host/state.ts';
@@ -10,7 +10,8 @@ import { codeLanguage } from './code-languages.ts';
 import { CopyPathButton } from './copying.tsx';
 import { JsonView } from './JsonView.tsx';
 import { canRenderMarkdown, looksLikeMarkdown, Markdown, TOO_MUCH_MARKDOWN } from './Markdown.tsx';
-import { HexView, TextView } from './TextView.tsx';
+import { MediaView } from './MediaView.tsx';
+import { HexView, TextView, useParts } from './TextView.tsx';
 import { useParsedJson } from './useParsedJson.ts';
 
 export interface Saveable {
@@ -83,10 +84,10 @@ const CsvTable = lazyComponent(() => import('./CsvTable.tsx'));
 export const startsLikeJson = (text: string) =>
   /^\s*(\{\s*["}]|\[\s*([\d"{[\]-]|true|false|null))/.test(text.slice(0, 200));
 
-function ParsedJson({ text }: { text: string }) {
-  const parsed = useParsedJson(useMemo(() => [text], [text]));
+function ParsedJson({ text, parts }: { text: string; parts: string[] }) {
+  const parsed = useParsedJson(parts);
   if (!parsed) return <p className="block-body soft">Reading the JSON…</p>;
-  return parsed.value === undefined ? <TextView text={text} /> : <JsonView value={parsed.value} />;
+  return parsed.value === undefined ? <TextView text={text} parts={parts} /> : <JsonView value={parsed.value} />;
 }
 
 /** Markdown would make a heading of it. */
@@ -98,19 +99,22 @@ type Common = Pick<BlockProps, 'title' | 'detail' | 'startsFolded'> & { name?: s
 /** Text, shown as JSON or Markdown when it is that. With `rawFirst`, exactly as it came. */
 export function TextBlock({
   text,
+  parts: given,
   name = 'result',
   mimeType,
   rawFirst,
   ...frame
-}: Common & { text: string; rawFirst?: boolean }) {
-  const isJson = startsLikeJson(text);
-  const isMeantAsMarkdown = !isJson && (mimeType ? /markdown/i.test(mimeType) : looksLikeMarkdown(text));
+}: Common & { text: string; parts?: string[]; rawFirst?: boolean }) {
+  const parts = useParts(text, given);
+  const [start = ''] = parts;
+  const isJson = startsLikeJson(start);
+  const isMeantAsMarkdown = !isJson && (mimeType ? /markdown/i.test(mimeType) : looksLikeMarkdown(start));
   const isMarkdown = isMeantAsMarkdown && canRenderMarkdown(text);
   const raw = {
     Raw: () => (
       <>
         {isMeantAsMarkdown && !isMarkdown && <p className="block-body soft">{TOO_MUCH_MARKDOWN}</p>}
-        <TextView text={text} />
+        <TextView text={text} parts={parts} />
       </>
     ),
   };
@@ -118,7 +122,7 @@ export function TextBlock({
   const rich = {
     Code: language !== undefined && (() => <CodeView text={text} language={language} />),
     Table: /csv|tab-separated/i.test(mimeType ?? '') && (() => <CsvTable text={text} />),
-    Tree: isJson && (() => <ParsedJson text={text} />),
+    Tree: isJson && (() => <ParsedJson text={text} parts={parts} />),
     Markdown:
       isMarkdown &&
       (() => (
@@ -155,35 +159,6 @@ export function JsonBlock({
     Raw: () => <IndentedJson value={value} />,
   };
   return <Block {...frame} views={views} file={{ name: `${name}.json`, content: () => stringifyJson(value, 2) }} />;
-}
-
-/** Shown as an element, never as a document, so that an SVG runs no script and loads nothing. */
-function MediaView({ base64, mimeType }: { base64: string; mimeType: string }) {
-  const [url, setUrl] = useState<string>();
-  const [isBroken, setBroken] = useState(false);
-  useEffect(() => {
-    try {
-      const created = URL.createObjectURL(new Blob([Uint8Array.fromBase64(base64)], { type: mimeType }));
-      setUrl(created);
-      setBroken(false);
-      return () => URL.revokeObjectURL(created);
-    } catch {
-      setBroken(true);
-    }
-  }, [base64, mimeType]);
-  if (isBroken) return <p className="block-body warning">This data is not valid base64 of type {mimeType}.</p>;
-  const shown = { src: url, onError: () => setBroken(true) };
-  const Player = mimeType.startsWith('audio/') ? 'audio' : 'video';
-  return (
-    <div className="block-body media">
-      {url &&
-        (mimeType.startsWith('image/') ? (
-          <img {...shown} alt={`Content of type ${mimeType}`} />
-        ) : (
-          <Player {...shown} controls />
-        ))}
-    </div>
-  );
 }
 
 function DecodedText({ base64 }: { base64: string }) {

@@ -50,10 +50,17 @@ export function* piecesOf(value: Json, size: number, path: JsonPath = []): Gener
   }
 }
 
+/** The `text` of a block that came in pieces. Reading any of a sum of strings makes V8 copy all of it, at once. */
+export const textParts = new WeakMap<JsonObject, string[]>();
+
 export function addPiece(root: Json[], { path, part }: Piece): void {
   const whole = valueAt(root, path);
   if (Array.isArray(whole)) for (const item of part as Json[]) whole.push(item);
   // Defined and not assigned, since a key may be "__proto__".
   else if (isObject(whole)) Object.defineProperties(whole, Object.getOwnPropertyDescriptors(asObject(part)));
-  else (valueAt(root, path.slice(0, -1)) as JsonObject)[path.at(-1) ?? ''] = String(whole) + String(part);
+  else {
+    const [holder, key = ''] = [valueAt(root, path.slice(0, -1)) as JsonObject, path.at(-1)];
+    holder[key] = String(whole) + String(part);
+    if (key === 'text') textParts.set(holder, [...(textParts.get(holder) ?? []), String(part)]);
+  }
 }

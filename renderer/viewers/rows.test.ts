@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { OpenValue, rowStarts } from './rows.ts';
+import { OpenValue, rowStarts, rowStartsIn, sliceOf } from './rows.ts';
 
 test('rows hold all of a text, none too wide and no character split', () => {
   const text = fc.string({ unit: fc.constantFrom('a', '\n', '😀'), maxLength: 60 });
@@ -25,3 +25,16 @@ test('rows of JSON follow what is open', () => {
   root.rowAt(0).toggle();
   expect(outline()).toEqual(['0:a', '0:c', '1:x\n', '1:y']);
 });
+
+test('a text in parts has the rows of the whole', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.array(fc.string({ unit: fc.constantFrom('a', '\n', '\ud83d', '\ude00'), minLength: 1 }), { minLength: 1 }),
+      fc.integer({ min: 1, max: 6 }),
+      async (parts, columns) => {
+        const [whole, starts] = [parts.join(''), await rowStartsIn(parts, columns, () => {})];
+        expect(starts).toEqual(rowStarts(whole, columns));
+        expect(starts.map((start, row) => sliceOf(parts, start, starts[row + 1])).join('')).toBe(whole);
+      },
+    ),
+  ));

@@ -18,6 +18,32 @@ export function rowStarts(text: string, columns: number): number[] {
   return starts;
 }
 
+/** The same for a text in parts, which are never joined. */
+export async function rowStartsIn(parts: string[], columns: number, pause: () => unknown): Promise<number[]> {
+  const starts: number[] = [];
+  let [offset, lastRow] = [0, ''];
+  for (const part of parts) {
+    const text = lastRow + part;
+    const found = rowStarts(text, columns);
+    // The last row may go on in the next part.
+    const [last = 0] = found.splice(-2);
+    for (const start of found) starts.push(offset + start);
+    [offset, lastRow] = [offset + last, text.slice(last)];
+    await pause();
+  }
+  starts.push(offset, offset + lastRow.length);
+  return starts;
+}
+
+export function sliceOf(parts: string[], from = 0, to = 0): string {
+  let [text, offset] = ['', 0];
+  for (const part of parts) {
+    if (offset < to) text += part.slice(Math.max(0, from - offset), to - offset);
+    offset += part.length;
+  }
+  return text;
+}
+
 /** Longer strings open into rows of this many characters. */
 const STRING_COLUMNS = 100;
 /** So many of the first rows are opened to begin with. */

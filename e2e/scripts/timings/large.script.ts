@@ -1,4 +1,4 @@
-import { measure, memoryOf, painted, when } from '../../bench/measure.ts';
+import { measure, memoryOf, painted, timed, when } from '../../bench/measure.ts';
 import { launchUntil, pressRun, RESULT, report, reporterFor, SCALES, shows } from '../../bench/timings.ts';
 import { listed } from '../../bench/workbench-driver.ts';
 import { target, test } from '../../support/test.ts';
@@ -58,13 +58,43 @@ for (const scale of SCALES) {
         });
       console.log(`=   then ${Math.round(memoryOf([workbench.app.process().pid]))} MiB`);
     }
-    await workbench.page.evaluate(
-      async (rows) => [await window.call('big_json', { rows }), await window.call('big_json', { rows: rows + 1 })],
-      1000 * scale,
+    for (const rows of [1000 * scale, 2500 * scale]) {
+      await workbench.page.evaluate(
+        async (rows) => [await window.call('big_json', { rows }), await window.call('big_json', { rows: rows + 1 })],
+        rows,
+      );
+      await inWindow(`Diff of ${rows} rows`, async () => {
+        await workbench.tab('Result').click();
+        return measure(workbench.page, workbench.tab('Diff'), shows(RESULT, `"id": ${rows + 1}`));
+      });
+    }
+  });
+
+  test(`images, at ${scale} times`, async ({ launch }) => {
+    const count = 20 * scale;
+    const workbench = await launch(target('images-server.mjs'));
+    await workbench.open('pictures');
+    const inWindow = await reporterFor(workbench);
+    await workbench.run({ count: String(count) });
+    const showAll = workbench.button('Show All', workbench.result);
+    await showAll.or(workbench.result.locator('.media').first()).waitFor();
+    const isDrawn = when(() => document.querySelector('.media :is(img, [style*=aspect])'));
+    if (await showAll.isVisible())
+      await inWindow(`Show All of ${count} images`, () => measure(workbench.page, showAll, isDrawn), 1);
+    const scroll = async (blocks) => {
+      do {
+        blocks.scrollTop += blocks.clientHeight / 2;
+        await new Promise(requestAnimationFrame);
+        if (blocks.scrollTop + 2 * blocks.clientHeight > blocks.scrollHeight)
+          blocks.querySelector('.result-parts > button')?.click();
+      } while (blocks.scrollTop + blocks.clientHeight < blocks.scrollHeight - 2);
+    };
+    await inWindow(
+      `Scroll through ${count} images of 1920x1080`,
+      () => timed(() => workbench.result.locator('.blocks').evaluate(scroll)),
+      1,
     );
-    await inWindow(`Diff of ${1000 * scale} rows`, async () => {
-      await workbench.tab('Result').click();
-      return measure(workbench.page, workbench.tab('Diff'), shows(RESULT, `"id": ${1000 * scale + 1}`));
-    });
+    const drawn = await workbench.result.locator('.media').count();
+    console.log(`=   then ${Math.round(memoryOf([workbench.app.process().pid]))} MiB, with ${drawn} images`);
   });
 }
