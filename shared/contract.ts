@@ -25,10 +25,13 @@ import { MOST_PLACES } from './source-places.ts';
 import type { HostState, StatePatch } from './state.ts';
 import { type Page, TRAFFIC_KINDS, type TrafficEntry, type TrafficRow } from './traffic.ts';
 
-/** Declares a request: `returning<Output>()({ ...the shape of its input })`. */
+/** Declares a request: `returning<Output>()({ ...the shape of its input })`. Most schemas are never needed. */
 const returning =
   <Output = void>() =>
-  <Shape extends z.core.$ZodShape>(shape: Shape) => ({ input: z.strictObject(shape), output: undefined as Output });
+  <Shape extends z.core.$ZodShape>(shape: Shape) => ({
+    input: z.core.util.cached(() => z.strictObject(shape)),
+    output: undefined as Output,
+  });
 const action = returning();
 
 const text = z.string();
@@ -401,7 +404,7 @@ export const REQUESTS = {
 };
 
 export type RequestName = keyof typeof REQUESTS;
-export type Input<Name extends RequestName> = z.infer<(typeof REQUESTS)[Name]['input']>;
+export type Input<Name extends RequestName> = z.infer<(typeof REQUESTS)[Name]['input']['value']>;
 export type Output<Name extends RequestName> = (typeof REQUESTS)[Name]['output'];
 export type Handlers = { [Name in RequestName]: (input: Input<Name>) => Output<Name> | Promise<Output<Name>> };
 

@@ -12,7 +12,7 @@ export async function answerRequest(
   secrets: Secrets,
 ): Promise<Outcome> {
   try {
-    const parsed = own(REQUESTS, name)?.input.safeParse(input);
+    const parsed = own(REQUESTS, name)?.input.value.safeParse(input);
     const handler = handlers[name as RequestName];
     if (!parsed?.success || !handler) throw new Error(`The window sent a malformed request: ${name}.`);
     return { value: await handler(parsed.data as never) };

@@ -1,5 +1,6 @@
 import { truncate } from '#shared/format.ts';
 import type { TrafficEntry } from '#shared/traffic.ts';
+import { EVENTS } from '../traffic/recorder.ts';
 
 const KEPT = { lines: 10_000, characters: 32 * 2 ** 20 };
 
@@ -20,7 +21,7 @@ export class Unasked {
 
   hear(entry: TrafficEntry): void {
     // What an earlier process said, such as its crash, must not be taken for news.
-    const isNewProcess = entry.kind === 'event' && entry.body.startsWith('Starting ') && this.lines.length > 0;
+    const isNewProcess = entry.kind === 'event' && entry.method === EVENTS.start && this.lines.length > 0;
     if (isNewProcess) this.lines.push({ ...entry, body: 'It started again. The lines above are from before that.' });
     if (!isUnasked(entry)) return;
     const body = truncate(entry.body, KEPT.characters / 2);

@@ -4,6 +4,7 @@ import type { Launch } from '../launch/launcher.ts';
 import { connect } from '../protocol/connect.ts';
 import { Rpc } from '../protocol/rpc.ts';
 import type { Session } from '../protocol/session.ts';
+import { EVENTS } from '../traffic/recorder.ts';
 import type { Server, ServerParts } from './server.ts';
 import { isCompiled } from './toolchains.ts';
 
@@ -63,7 +64,8 @@ export async function connectTo(
     const usual = dev.isDebugging ? 0 : configuration.timeoutMs(definition, isStarting);
     return isStarting && mayBuild && usual > 0 ? Math.max(usual, BUILD_PATIENCE_MS) : usual;
   }
-  recorder.event(`${definition.transport === 'stdio' ? 'Starting' : 'Connecting to'} ${launch.preview.target}`);
+  if (definition.transport !== 'stdio') recorder.event(`Connecting to ${launch.preview.target}`);
+  else recorder.record({ kind: 'event', method: EVENTS.start, body: `Starting ${launch.preview.target}` });
   let openedAt = 0;
   const session = await connect({
     transport: definition.transport,

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { describeProblem } from '#shared/config/definition.ts';
@@ -19,6 +20,12 @@ const essence = ({ definition, values, version, runOn, isMoved }: ServerEntry) =
   isMoved,
 ];
 
+/** Changes when one of the files does. */
+const stampOf = (files: string[]) =>
+  files
+    .map((file) => fs.existsSync(file) && fs.statSync(file, { bigint: true, throwIfNoEntry: false })?.ctimeNs)
+    .join();
+
 /** The servers that the workbench knows of, kept in step with the files that define them. */
 export class ServerRegistry {
   /** Told each time that the list was brought up to date. */
@@ -32,6 +39,7 @@ export class ServerRegistry {
   private readonly providers = new Providers(() => this.reload());
   private readonly watcher = new FileWatcher(() => this.reload());
   private revision = 0;
+  private stamp?: string;
   private rereading?: Promise<void>;
 
   constructor(private readonly parts: ServerParts & { trust: Trust }) {}
@@ -59,6 +67,11 @@ export class ServerRegistry {
   current(id: string): Server {
     this.reload();
     return this.get(id);
+  }
+
+  /** The same, for a start. Many may come at once, so nothing is read unless a file has changed. */
+  toStart(id: string): Server {
+    return stampOf(this.parts.configuration.watchedPaths) === this.stamp ? this.get(id) : this.current(id);
   }
 
   /** When there is none, the error says why: its entry or its file may be broken. */
@@ -178,6 +191,7 @@ export class ServerRegistry {
 
   private load(): Server[] {
     const { configuration, services } = this.parts;
+    if (services.isAttended) this.stamp = stampOf(configuration.watchedPaths);
     configuration.load(this.providers.supply);
     this.rereading = configuration.loading?.then(() => this.reload());
     const { workspace, settings, problems, policies, profiles, profileFolder, given } = configuration;

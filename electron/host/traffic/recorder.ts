@@ -11,6 +11,9 @@ const SEARCHED_LENGTH = 16_384;
 export type Line = Pick<TrafficEntry, 'kind' | 'body'> &
   Partial<Pick<TrafficEntry, 'direction' | 'method' | 'summary' | 'failed' | 'pairId' | 'durationMs' | 'runId'>>;
 
+/** The `method` of the events that other parts act on. */
+export const EVENTS = { start: 'start', save: 'save' } as const;
+
 export const trafficKey = (id: number | '') => `traffic:${id}`;
 
 /** Numbers the traffic of one server, and hands on a copy without its secrets. */

@@ -21,19 +21,19 @@ export function serverHandlers(context: WindowContext) {
   const show = ([serverId]: string[]) => reveal(context, serverId);
   return {
     'servers.start'({ serverId }) {
-      void servers.current(serverId).start();
+      void servers.toStart(serverId).start();
       if (entryOf(serverId).definition.dev) show([serverId]);
     },
     'servers.stop': ({ serverId }) => servers.get(serverId).stop(),
     'servers.restart': ({ serverId }) =>
       servers
-        .current(serverId)
+        .toStart(serverId)
         .restart()
         .then(
           () => ({ started: true }),
           () => ({ started: false }),
         ),
-    'servers.debug': ({ serverId }) => servers.current(serverId).dev.debug(),
+    'servers.debug': ({ serverId }) => servers.toStart(serverId).dev.debug(),
     'servers.reloadLists'({ serverId }) {
       const server = servers.get(serverId);
       if (server.running) server.reloadLists();

@@ -13,6 +13,8 @@ import type { StatePublisher } from './state-publisher.ts';
 /** Past this much unwritten traffic, servers are made to wait. */
 const BACKLOG_BYTES = 16 * 2 ** 20;
 const BYTES_PER_ENTRY = 500;
+/** Drawing each step of a flood would slow it. So it is shown now and then, and as soon as it pauses. */
+const FLOOD = { lines: 500, shownEveryMs: 300, pauseMs: 10 };
 
 /** The host's side of the store thread: it numbers, batches and reports. */
 export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore {
@@ -27,6 +29,8 @@ export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore 
   private unwrittenBytes = 0;
   private writing?: Promise<void>;
   private relieved?: Deferred;
+  private shown = { lastTrafficId: 0, at: 0 };
+  private floodPause?: NodeJS.Timeout;
 
   constructor(
     dataFolder: string,
@@ -122,7 +126,18 @@ export class StoreClient implements TrafficSink, ListCache, RunStore, ChatStore 
 
   private changed({ trouble, ...evictions }: StoreStatus): void {
     const { state } = this;
-    state.publishSoon({ store: { revision: state.current.store.revision + 1, ...evictions } });
+    const show = (publish: StatePublisher['publish']) => {
+      this.shown = { lastTrafficId: this.lastTrafficId, at: performance.now() };
+      publish({ store: { revision: state.current.store.revision + 1, ...evictions } });
+    };
+    clearTimeout(this.floodPause);
+    if (this.lastTrafficId - this.shown.lastTrafficId < FLOOD.lines) show((patch) => state.publishSoon(patch));
+    else if (performance.now() - this.shown.at > FLOOD.shownEveryMs) show(state.publish);
+    else
+      this.floodPause = setTimeout(
+        () => (this.writing ? this.floodPause?.refresh() : show(state.publish)),
+        FLOOD.pauseMs,
+      );
     // A notice that was dismissed stays away until there is news.
     if (JSON.stringify(trouble) !== JSON.stringify(this.trouble))
       state.publish({ notices: { store: trouble ?? null } });
