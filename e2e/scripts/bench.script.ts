@@ -7,7 +7,8 @@ import fs from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 import { InspectorDriver, installInspector, MCPDO, NODE } from '../bench/inspector-driver.ts';
-import { measure, median, timed } from '../bench/measure.ts';
+import { measure, median, painted, timed, when } from '../bench/measure.ts';
+import { shows } from '../bench/timings.ts';
 import { WorkbenchDriver } from '../bench/workbench-driver.ts';
 import { fixture } from '../support/processes.ts';
 import { CLI, Sandbox, target, test } from '../support/test.ts';
@@ -115,6 +116,19 @@ function print(name: string, samples) {
   console.log(`= ${name.padEnd(44)}${cells.join('')}${Number.isFinite(ratio) ? `${ratio.toFixed(2)}x` : ''}`);
 }
 
+/** Works with the server through the least that a client can be. */
+const bareServer =
+  (...args: string[]) =>
+  async (work) => {
+    const server = spawn(NODE, [fixture('load-server.mjs'), ...args]);
+    const lines = createInterface({ input: server.stdout });
+    await work(async (method, params) => {
+      server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`);
+      return JSON.parse((await once(lines, 'line'))[0]);
+    });
+    server.kill();
+  };
+
 // These are short, so they take turns call by call, and a slow spell of the machine falls on both.
 test('call echo, whole process', async ({ sandbox }) => {
   const commands = [[fixture('load-server.mjs')], ...DRIVERS.map(({ callEcho }) => callEcho)];
@@ -165,19 +179,42 @@ test('From a save to the new result', async ({ sandbox }) => {
   );
 });
 
+test('From a save to the new result, in the window', async ({ launch, sandbox }) => {
+  const load = { command: NODE, args: [fixture('load-server.mjs')], dev: { watch: '*.js' } };
+  sandbox.write('project/.vscode/mcp.json', { servers: { load } });
+  const workbench = await launch([sandbox.project, '--server', 'load', '--trust']);
+  await workbench.call('echo', { message: 'hello' });
+  const isRun = (count) => shows('.pager', `${count} of ${count}`);
+  const isAnswered = when(() => document.querySelector('.result-parts'));
+  const [saves, starts] = [[], []];
+  for (let count = 2; count < RUNS * 7; count++) {
+    starts.push(await timed(() => execFileSync(NODE, [fixture('load-server.mjs')], { input: '' })));
+    await pause(IDLE_MS / 3);
+    const shown = painted(workbench.page, `() => (${isRun(count)})() && (${isAnswered})()`);
+    sandbox.write('project/source.js', `// ${count}`);
+    saves.push(await timed(() => shown));
+  }
+  console.log(
+    `= From a save to the window's result: ${summarize(saves).text}, of which the server ${summarize(starts).text}`,
+  );
+});
+
+test('The floor of a long list: the server started, and its list received and parsed', async () => {
+  for (const [list, count] of Object.entries({ tools: 5000, resources: 10_000 })) {
+    const samples = [];
+    for (let run = 0; run < RUNS * 3; run++)
+      samples.push(await timed(() => bareServer(`--${list}`, String(count))((ask) => ask(`${list}/list`, {}))));
+    console.log(`= The floor of ${count.toLocaleString('en')} ${list}: ${summarize(samples).text}`);
+  }
+});
+
 test('The floor of 50,000 rows: the answer received and parsed, and nothing drawn', async () => {
   const samples = [];
-  for (let run = 0; run < RUNS; run++) {
-    const server = spawn(NODE, [fixture('load-server.mjs')]);
-    const lines = createInterface({ input: server.stdout });
-    const ask = async (method, params) => {
-      server.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method, params })}\n`);
-      return JSON.parse((await once(lines, 'line'))[0]);
-    };
-    await ask('ping', {});
-    samples.push(await timed(() => ask('tools/call', { name: 'big_json', arguments: { rows: 50_000 } })));
-    server.kill();
-  }
+  for (let run = 0; run < RUNS; run++)
+    await bareServer()(async (ask) => {
+      await ask('ping', {});
+      samples.push(await timed(() => ask('tools/call', { name: 'big_json', arguments: { rows: 50_000 } })));
+    });
   console.log(`= The floor of 50,000 JSON rows: ${summarize(samples).text}`);
 });
 

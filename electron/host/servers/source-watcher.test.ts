@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { watchSources } from './source-watcher.ts';
 
 test.each([
@@ -32,4 +32,23 @@ test.each([
     watch.catchUp();
   }
   expect(changed).toEqual(['a.js']);
+});
+
+test('a second save that follows the restart at once is not missed', async () => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'sources-'));
+  const file = path.join(folder, 'a.js');
+  fs.writeFileSync(file, 'first');
+  const seen = [];
+  const watch = watchSources(
+    { globs: ['*.js'], folder, isCompiled: false },
+    () => seen.push(fs.readFileSync(file, 'utf8')) === 1 && fs.writeFileSync(file, 'the third'),
+    console.error,
+  );
+  onTestFinished(() => {
+    watch.stop();
+    fs.rmSync(folder, { recursive: true });
+  });
+  await watch.ready;
+  fs.writeFileSync(file, 'second');
+  await vi.waitFor(() => expect(seen).toEqual(['second', 'the third']), 5000);
 });

@@ -6,8 +6,8 @@ import picomatch from 'picomatch';
 import { SAVED_FOLDER } from '#shared/saved/format.ts';
 import { isInside } from '../paths.ts';
 
-/** A save or a build touches several files, and should cause one restart. */
-const QUIET_MS = 100;
+/** A build touches several files, and should cause one restart. An editor's save of one file need not wait for that. */
+const QUIET_MS = { afterOne: 20, afterMany: 100 };
 const NO_SOURCES = ['node_modules', '.git', '.venv', '__pycache__', SAVED_FOLDER];
 
 interface Sources {
@@ -101,9 +101,7 @@ export function watchSources(
     );
 
   let stamps = scan();
-  let timer: NodeJS.Timeout | undefined;
   function catchUp(): void {
-    clearTimeout(timer);
     const [before, now] = [stamps, scan()];
     stamps = now;
     const changed = [...new Set([...now.keys(), ...before.keys()])].filter(
@@ -113,13 +111,24 @@ export function watchSources(
     if (changed[0]) onChange(nameOf(changed[0]));
   }
   const watcher = watch(roots, { ignoreInitial: true, ignored });
+  const heard = new Set<string>();
+  let timers: NodeJS.Timeout[] = [];
+  const isWritten = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
   watcher.on('error', onError).on('all', (event, file) => {
     if (event.endsWith('Dir') || !isMatch(file)) return;
-    clearTimeout(timer);
-    timer = setTimeout(catchUp, QUIET_MS);
+    heard.add(file);
+    timers.forEach(clearTimeout);
+    // The later look is always taken, since the watcher is silent about a second change that follows at once.
+    timers = [
+      setTimeout(() => heard.size === 1 && isWritten(file) && catchUp(), QUIET_MS.afterOne),
+      setTimeout(() => {
+        heard.clear();
+        catchUp();
+      }, QUIET_MS.afterMany),
+    ];
   });
   const stop = () => {
-    clearTimeout(timer);
+    timers.forEach(clearTimeout);
     void watcher.close();
   };
   return {
