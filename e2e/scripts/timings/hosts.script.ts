@@ -1,5 +1,5 @@
-import { measure, when } from '../../bench/measure.ts';
-import { reporterFor, SCALES, shows } from '../../bench/timings.ts';
+import { measure, timed, when } from '../../bench/measure.ts';
+import { command, report, reporterFor, SCALES, shows } from '../../bench/timings.ts';
 import { target, test } from '../../support/test.ts';
 
 test.describe.configure({ timeout: 300_000 });
@@ -45,6 +45,33 @@ for (const scale of SCALES) {
           },
           [request, input],
         ),
+      );
+    }
+    for (const [what, tool, values] of [
+      [`${scale} MB of text`, 'big_text', { megabytes: scale }],
+      [`${7000 * scale} rows`, 'big_json', { rows: 7000 * scale }],
+    ]) {
+      const runId = await page.evaluate((call) => window.call(...call), [tool, values]);
+      await inWindow(`As seen by, on ${what}`, (run) =>
+        timed(() =>
+          page.evaluate((asked) => window.ask('hosts.result', asked), {
+            runId,
+            host: ['claude-code', 'codex', 'chatgpt'][run % 3],
+          }),
+        ),
+      );
+    }
+  });
+
+  test(`--as, at ${scale} times`, async ({ sandbox }) => {
+    const tools = target('load-server.mjs', '--tools', String(500 * scale));
+    const call = ['call', 'big_json', '--arg', `rows=${7000 * scale}`];
+    for (const host of ['claude-code', 'codex']) {
+      await report(`list tools --as ${host}, ${500 * scale} tools`, () =>
+        command(sandbox, ['list', 'tools', '--as', host, ...tools]),
+      );
+      await report(`call --as ${host}, ${7000 * scale} rows`, () =>
+        command(sandbox, [...call, '--as', host, ...target('load-server.mjs')]),
       );
     }
   });
