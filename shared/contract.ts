@@ -276,7 +276,7 @@ export const REQUESTS = {
   'hosts.result': returning<SeenBy>()({ runId: id, host: z.optional(host), ...chosen }),
   /** For the server's project, if it has one. */
   'hosts.choose': action({ ...server, hosts: z.array(host) }),
-  'hosts.showsApps': returning<boolean>()({ host }),
+  'hosts.withApps': returning<z.infer<typeof host>[]>()({}),
   /** Its package on npm, if its program is not installed. */
   'hosts.missing': returning<string | undefined>()({ host: realHost.host }),
   'hosts.run': returning<{ isCalledOff: boolean }>()({

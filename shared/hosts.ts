@@ -1,5 +1,6 @@
 // Other hosts, and what their models get of a server.
 
+import type { DisplayMode } from './apps/viewports.ts';
 import type { Json, JsonObject } from './json.ts';
 
 export const HOST_LABELS = {
@@ -36,7 +37,7 @@ export const describeBasis = ({ how, version, date }: Basis) =>
 
 /** What a host lets an App do. */
 export interface AppRules {
-  displayModes: ('inline' | 'fullscreen' | 'pip')[];
+  displayModes: DisplayMode[];
   /** In pixels. */
   inlineWidth?: number;
   tallestInline?: number;

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { outputIssuesOf } from '../../electron/host/as-host/seeing.ts';
 import { checkSchema } from '../../electron/host/checks/schema.ts';
-import { HOSTS, seeResult, seeTools } from '../../electron/host/hosts/hosts.ts';
+import { REWRITES, seeResult, seeTools } from '../../electron/host/hosts/rewrites.ts';
 
 const plain = (value) => JSON.parse(JSON.stringify(value ?? null));
 
@@ -62,7 +62,7 @@ export async function mismatchesIn({ host, listing, tools, instructions, calls }
     found.push(...differences(told, plain({ content, isError }), `result of ${name}`));
     const values = JSON.parse(written);
     if (sent)
-      found.push(...differences(sent, HOSTS[host].sendArguments?.(values, tool) ?? values, `arguments of ${name}`));
+      found.push(...differences(sent, REWRITES[host].sendArguments?.(values, tool) ?? values, `arguments of ${name}`));
   }
   return found;
 }

@@ -15,7 +15,7 @@ import { asObject, stringifyJson } from '#shared/json.ts';
 import { resultSeenBy, toolsSeenBy } from '../host/as-host/seeing.ts';
 import { matters, verdictOn } from '../host/as-host/verdict.ts';
 import type { Host } from '../host/host.ts';
-import { HOSTS } from '../host/hosts/hosts.ts';
+import { REWRITES } from '../host/hosts/rewrites.ts';
 import { parseArguments } from '../host/runs/invoke.ts';
 import type { Server } from '../host/servers/server.ts';
 import { command } from './command.ts';
@@ -118,7 +118,7 @@ export async function callAs(host: HostName, name: string, target: Target, given
       await printSeen(real.result, options, real.surprises);
       return real.result.isError ? EXIT.serverError : EXIT.success;
     }
-    const sent = HOSTS[host].sendArguments?.(parseArguments(written), asObject(tool));
+    const sent = REWRITES[host].sendArguments?.(parseArguments(written), asObject(tool));
     const asSent = () => (sent ? stringifyJson(sent) : written);
     const { run, reply } = await runAsked(parts, { server, kind: 'tools', key }, options, asSent);
     const seen = await resultSeenBy(host, server, key, reply.message, run.durationMs);

@@ -242,11 +242,7 @@ export function createProgram(
     program.command('tap').description('stand between another host and a server, and record for the window'),
   )
     .optionsGroup('Restart on save:')
-    .option(
-      '--watch <glob>',
-      'restart a stdio server when these files change, while the host stays connected; repeatable',
-      (glob: string, earlier: string[] = []) => [...earlier, glob],
-    )
+    .option(...WATCH)
     .optionsGroup('Listening:')
     .option(
       '--port <port>',

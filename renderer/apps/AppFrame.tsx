@@ -14,6 +14,8 @@ import {
 import type { AppSource, OpenedApp } from '#shared/apps/app.ts';
 import type { ConsoleLine } from '#shared/apps/console.ts';
 import { devAllowances } from '#shared/apps/dev-server.ts';
+import type { Feed } from '#shared/apps/feed.ts';
+import type { DisplayMode, Surroundings } from '#shared/apps/viewports.ts';
 import { Cancelled, failureOf } from '#shared/failure.ts';
 import type { Approval } from '#shared/questions.ts';
 import { request } from '../host/request.ts';
@@ -24,9 +26,8 @@ import { followDarkness, isDark, useExtent, useStable } from '../ui/hooks.ts';
 import { CommandButton } from '../window/commands.tsx';
 import { Corner } from './Corner.tsx';
 import { DevServerNote } from './DevServerNote.tsx';
-import type { Feed } from './feed.ts';
 import type { fitFrame, Size } from './fit.ts';
-import { allowedBy, type DisplayMode, FIRST_HEIGHT, type Surroundings } from './host-context.ts';
+import { allowedBy, FIRST_HEIGHT } from './host-context.ts';
 import type { AppSession, AppStatus } from './session.ts';
 
 const PATIENCE_MS = 5000;
@@ -57,7 +58,7 @@ function useAppSession(wiring: Wiring) {
   const { container, generation, feed } = wiring;
   const [session, setSession] = useState<{ running: AppSession; id: string }>();
   const [status, setStatus] = useState<AppStatus>({ state: 'loading' });
-  const [height, setHeight] = useState<number>();
+  const [askedHeight, setHeight] = useState(FIRST_HEIGHT);
   const [rules, setRules] = useState<OpenedApp['as']>();
   const [declared, setDeclared] = useState<DisplayMode[]>();
   const [preferred, setPreferred] = useState<DisplayMode>();
@@ -138,7 +139,7 @@ function useAppSession(wiring: Wiring) {
       }),
     [session, latest],
   );
-  return { status, height, rules, declared, preferred, devOrigin, ...session };
+  return { status, askedHeight, rules, declared, preferred, devOrigin, ...session };
 }
 
 /** What has become of an App. */
@@ -188,27 +189,12 @@ export function AppFrame(props: AppFrameProps) {
   const isRevoked = loaded.current?.allowances.some(({ id }) => !approvals.some((given) => given.id === id));
   if (isRunning) {
     const allowances = devAllowances(approvals, server.fingerprint);
-    const generation = [
-      server.details?.connectedAt,
-      isEnabled,
-      reloads,
-      revision,
-      allowances.map(({ id }) => id),
-    ].join();
-    loaded.current = { generation, runId, allowances };
+    const causes = [server.details?.connectedAt, isEnabled, reloads, revision, allowances.map(({ id }) => id)];
+    loaded.current = { generation: causes.join(), runId, allowances };
   } else if (!isEnabled || isRevoked || (fitted && loaded.current?.runId !== runId)) loaded.current = undefined;
 
   const history = useRef({ wanted: wantedMode, asked: wantedMode, wasDismissed: false }).current;
-  const {
-    status,
-    height: askedHeight = FIRST_HEIGHT,
-    id,
-    running,
-    rules,
-    declared,
-    preferred,
-    devOrigin,
-  } = useAppSession({
+  const { status, askedHeight, id, running, rules, declared, preferred, devOrigin } = useAppSession({
     ...app,
     container,
     surroundings: (first): Surroundings => ({ ...surroundings, displayMode: (!wantedMode && first) || mode }),

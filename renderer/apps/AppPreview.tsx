@@ -1,29 +1,42 @@
 import { Camera, RotateCw, SquareDashedMousePointer } from 'lucide-react';
 import { type ReactNode, startTransition, useEffect, useMemo, useRef, useState } from 'react';
 import { type ConsoleLine, EMPTY_LOG, withLine } from '#shared/apps/console.ts';
-import { DISPLAY_MODES } from '#shared/apps/viewports.ts';
-import { HOST_LABELS, HOST_NAMES, type HostName } from '#shared/hosts.ts';
+import { type Feed, feedOf } from '#shared/apps/feed.ts';
+import { DISPLAY_MODES, type DisplayMode } from '#shared/apps/viewports.ts';
+import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
 import type { Run } from '#shared/run.ts';
 import { useExactRun, useResponse } from '../host/runs.ts';
 import { act, useRequest } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
-import { Checkbox } from '../ui/inputs.tsx';
+import { Checkbox, Select } from '../ui/inputs.tsx';
 import { attempt } from '../window/commands.tsx';
 import { maximise } from '../window/room.ts';
 import type { AppProps, Loaded } from './AppFrame.tsx';
 import { Choices } from './Choices.tsx';
+import { ConsoleBadge, ConsoleDrawer } from './ConsoleDrawer.tsx';
 import { photograph } from './camera.ts';
-import type { DrawerProps } from './drawer-props.ts';
-import { BUTTONS, DRAWERS } from './drawers.ts';
-import { type Feed, feedOf } from './feed.ts';
-import type { DisplayMode } from './host-context.ts';
-import { usePreview, useSetUp } from './preview-store.ts';
+import { HostDrawer } from './HostDrawer.tsx';
+import { type DrawerProps, usePreview, useSetUp } from './preview-store.ts';
+import { RecordBadge, RecordDrawer } from './RecordDrawer.tsx';
+import { ReplayDrawer } from './ReplayDrawer.tsx';
 import { useIsRecording } from './recordings.ts';
 import { Stand } from './Stand.tsx';
+import { StatesDrawer } from './StatesDrawer.tsx';
+import { ToolsBadge, ToolsDrawer } from './ToolsDrawer.tsx';
 
 const NO_CALL: Feed = { input: '{}' };
 const NOT_LOADED: Loaded = { isReady: false, mode: 'inline', modes: DISPLAY_MODES };
+
+/** Under the stage. A badge follows the name, whether or not its drawer is open. */
+const DRAWERS = [
+  { name: 'Console', Content: ConsoleDrawer, Badge: ConsoleBadge },
+  { name: 'Replay', Content: ReplayDrawer },
+  { name: 'States', Content: StatesDrawer },
+  { name: 'Record', Content: RecordDrawer, Badge: RecordBadge },
+  { name: "App's tools", Content: ToolsDrawer, Badge: ToolsBadge },
+  { name: 'Host', Content: HostDrawer },
+];
 
 /** What is known of the App in one stand. Each load begins a new console. */
 function useSide() {
@@ -34,28 +47,16 @@ function useSide() {
   return { log, setLog, stand: { loaded, onLoad: setLoaded, onOpen, onConsole } };
 }
 
-function HostOption({ host }: { host: HostName }) {
-  const { value: showsApps } = useRequest('hosts.showsApps', { host });
-  return (
-    <option value={host} hidden={!showsApps} disabled={showsApps === false}>
-      {HOST_LABELS[host]}
-    </option>
-  );
-}
-
 function HostChoice({ side }: { side: number }) {
   const hosts = usePreview((preview) => preview.hosts);
+  const { value: withApps = hosts } = useRequest('hosts.withApps', {});
   return (
-    <select
-      className="input"
+    <Select
       aria-label={side === 0 ? 'Host on the left' : 'Host on the right'}
-      value={hosts[side]}
-      onChange={({ target }) => usePreview.setState({ hosts: hosts.with(side, target.value as HostName) })}
-    >
-      {HOST_NAMES.map((host) => (
-        <HostOption key={host} host={host} />
-      ))}
-    </select>
+      options={[...new Set(withApps)].map((value) => ({ value, label: HOST_LABELS[value] }))}
+      value={hosts[side] as HostName}
+      onChange={(host) => usePreview.setState({ hosts: hosts.with(side, host) })}
+    />
   );
 }
 
@@ -162,9 +163,6 @@ export default function AppPreview({ run, uri, isShown, onMessage, children: tex
         <div className="bar">
           <Choices mode={mode} modes={modes} onMode={setMode} />
           <span className="grow" />
-          {BUTTONS.map(({ name, Content }) => (
-            <Content key={name} {...app} />
-          ))}
           <IconButton label="Reload the App" icon={RotateCw} onClick={app.reload} />
           <IconButton label="Inspect in DevTools" icon={SquareDashedMousePointer} disabled={!id} onClick={inspect} />
           <IconButton label="Save a screenshot" icon={Camera} disabled={!id} onClick={takePicture} />

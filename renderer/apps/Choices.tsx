@@ -1,8 +1,7 @@
 import { Columns2 } from 'lucide-react';
-import { DISPLAY_MODES, VIEWPORTS } from '#shared/apps/viewports.ts';
+import { DISPLAY_MODES, type DisplayMode, VIEWPORTS } from '#shared/apps/viewports.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { Select } from '../ui/inputs.tsx';
-import type { DisplayMode } from './host-context.ts';
 import { usePreview } from './preview-store.ts';
 
 const THEMES = [

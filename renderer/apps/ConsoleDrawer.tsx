@@ -6,7 +6,7 @@ import { formatCount } from '#shared/format.ts';
 import { act, useRequest } from '../host/state.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
 import { Checkbox } from '../ui/inputs.tsx';
-import type { DrawerProps } from './drawer-props.ts';
+import type { DrawerProps } from './preview-store.ts';
 
 const KINDS: Partial<Record<ConsoleLine['kind'], string>> = {
   'failed-load': 'Load',

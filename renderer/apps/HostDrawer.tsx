@@ -1,8 +1,7 @@
 import { useId, useState } from 'react';
 import { ConnectAs } from '../hosts/ConnectAs.tsx';
 import { Labelled } from '../ui/inputs.tsx';
-import type { DrawerProps } from './drawer-props.ts';
-import { usePreview } from './preview-store.ts';
+import { type DrawerProps, usePreview } from './preview-store.ts';
 
 function isKnown(name: 'locale' | 'timeZone', text: string): boolean {
   try {
@@ -15,18 +14,22 @@ function isKnown(name: 'locale' | 'timeZone', text: string): boolean {
   }
 }
 
+const REGION_FIELDS = {
+  locale: {
+    label: 'Locale',
+    usual: () => navigator.language,
+    offered: () => ['en-US', 'en-GB', 'de-DE', 'fr-FR', 'pt-BR', 'ja-JP', 'ar-EG'],
+  },
+  timeZone: {
+    label: 'Time zone',
+    usual: () => Intl.DateTimeFormat().resolvedOptions().timeZone,
+    offered: () => Intl.supportedValuesOf('timeZone'),
+  },
+};
+
 /** The App hears of a value only once it is a valid one. */
-function RegionInput({
-  name,
-  label,
-  usual,
-  offered,
-}: {
-  name: 'locale' | 'timeZone';
-  label: string;
-  usual: string;
-  offered: string[];
-}) {
+function RegionInput({ name }: { name: keyof typeof REGION_FIELDS }) {
+  const { label, usual, offered } = REGION_FIELDS[name];
   const id = useId();
   const [text, setText] = useState(usePreview.getState()[name] ?? '');
   const change = (typed: string) => {
@@ -38,13 +41,13 @@ function RegionInput({
       <input
         className="input mono grow"
         list={id}
-        placeholder={usual}
+        placeholder={usual()}
         aria-invalid={!isKnown(name, text)}
         value={text}
         onChange={({ target }) => change(target.value)}
       />
       <datalist id={id}>
-        {offered.map((value) => (
+        {offered().map((value) => (
           <option key={value} value={value} />
         ))}
       </datalist>
@@ -71,18 +74,8 @@ export function HostDrawer({ source }: DrawerProps) {
     <div className="app-drawer app-host">
       {size('width', 'Width')}
       {size('height', 'Height')}
-      <RegionInput
-        name="locale"
-        label="Locale"
-        usual={navigator.language}
-        offered={['en-US', 'en-GB', 'de-DE', 'fr-FR', 'pt-BR', 'ja-JP', 'ar-EG']}
-      />
-      <RegionInput
-        name="timeZone"
-        label="Time zone"
-        usual={Intl.DateTimeFormat().resolvedOptions().timeZone}
-        offered={Intl.supportedValuesOf('timeZone')}
-      />
+      <RegionInput name="locale" />
+      <RegionInput name="timeZone" />
       <ConnectAs serverId={source.serverId} />
     </div>
   );

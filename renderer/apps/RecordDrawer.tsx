@@ -8,7 +8,7 @@ import { type AppAction, describeAction } from '#shared/saved/app-actions.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { confirmFirst } from '../ui/overlays.tsx';
 import { attempt, CommandButton, shortcutOf } from '../window/commands.tsx';
-import type { DrawerProps } from './drawer-props.ts';
+import type { DrawerProps } from './preview-store.ts';
 import { amend, discard, isUnderWay, type Recording, record, stop, useRecorder, useRecording } from './recordings.ts';
 import { stagedOf } from './states.ts';
 

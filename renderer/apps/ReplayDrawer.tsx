@@ -1,11 +1,9 @@
 import { useEffect, useMemo, useState } from 'react';
-import { errorResult } from '#shared/apps/app.ts';
+import { errorResult, type Feed } from '#shared/apps/feed.ts';
 import { compactJson, isObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { Button } from '../ui/Button.tsx';
 import { useStable } from '../ui/hooks.ts';
-import type { DrawerProps } from './drawer-props.ts';
-import type { Feed } from './feed.ts';
-import { useSetUp } from './preview-store.ts';
+import { type DrawerProps, useSetUp } from './preview-store.ts';
 
 const STREAM = { steps: 24, pauseMs: 80 };
 const LONGEST_EDITED = 200_000;

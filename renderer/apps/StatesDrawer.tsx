@@ -1,6 +1,7 @@
 import './recording.css';
 import { LayoutGrid } from 'lucide-react';
 import { useState } from 'react';
+import type { Feed } from '#shared/apps/feed.ts';
 import { type Failure, failureOf } from '#shared/failure.ts';
 import type { KeptState } from '#shared/saved/flow.ts';
 import { request } from '../host/request.ts';
@@ -9,9 +10,7 @@ import { Button } from '../ui/Button.tsx';
 import { Note } from '../ui/Callout.tsx';
 import { Form } from '../ui/inputs.tsx';
 import { showOverlay } from '../ui/overlays.tsx';
-import type { DrawerProps } from './drawer-props.ts';
-import type { Feed } from './feed.ts';
-import { usePreview, useSetUp } from './preview-store.ts';
+import { type DrawerProps, usePreview, useSetUp } from './preview-store.ts';
 import { indented } from './ReplayDrawer.tsx';
 import { StatesGallery } from './StatesGallery.tsx';
 import { STARTING_STATES } from './starting-states.ts';

@@ -1,7 +1,8 @@
 import { useMemo, useRef, useState } from 'react';
 import type { AppSource } from '#shared/apps/app.ts';
 import { isFault } from '#shared/apps/console.ts';
-import { VIEWPORTS } from '#shared/apps/viewports.ts';
+import type { Feed } from '#shared/apps/feed.ts';
+import { USUAL_WIDTH, VIEWPORTS } from '#shared/apps/viewports.ts';
 import { truncate } from '#shared/format.ts';
 import { describeLook } from '#shared/saved/app-actions.ts';
 import type { KeptState } from '#shared/saved/flow.ts';
@@ -10,12 +11,9 @@ import { Note } from '../ui/Callout.tsx';
 import { useExtent } from '../ui/hooks.ts';
 import { type Closable, Dialog } from '../ui/overlays.tsx';
 import { AppFrame } from './AppFrame.tsx';
-import type { Feed } from './feed.ts';
 import { fitFrame } from './fit.ts';
 import { chosenIn, feedOfState } from './states.ts';
 
-/** That of a test, so that both wrap alike. */
-const USUAL_WIDTH = 800;
 const CELL_HEIGHT = 300;
 
 interface GalleryProps {

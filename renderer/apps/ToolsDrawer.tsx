@@ -11,8 +11,8 @@ import { Note } from '../ui/Callout.tsx';
 import { Select } from '../ui/inputs.tsx';
 import { AnnotationBadges, Description } from '../viewers/ItemSummary.tsx';
 import { ResultView } from '../viewers/ResultView.tsx';
-import type { DrawerProps } from './drawer-props.ts';
 import { type OfferedTools, useOfferedTools } from './offered-tools.ts';
+import type { DrawerProps } from './preview-store.ts';
 
 interface ToolCallProps extends Pick<OfferedTools, 'call'> {
   tool: Tool;

@@ -1,3 +1,5 @@
+import type { DisplayMode } from '#shared/apps/viewports.ts';
+
 export interface Size {
   width: number;
   height: number;
@@ -10,7 +12,7 @@ const SMALLEST_ZOOM = 0.1;
  * The true size of an App's frame on a stage with this much room, and the zoom at which all of that is seen.
  * Without a height, the frame is as tall as the App asks, and the stage scrolls.
  */
-export function fitFrame(mode: 'inline' | 'fullscreen' | 'pip', viewport: Partial<Size>, room: Size) {
+export function fitFrame(mode: DisplayMode, viewport: Partial<Size>, room: Size) {
   const { width = room.width, height = mode === 'inline' ? undefined : room.height } = viewport;
   const size =
     mode === 'pip'

@@ -1,35 +1,15 @@
-import type {
-  McpUiDisplayMode,
-  McpUiHostCapabilities,
-  McpUiHostContext,
-  McpUiStyles,
-} from '@modelcontextprotocol/ext-apps/app-bridge';
+import type { McpUiHostCapabilities, McpUiHostContext, McpUiStyles } from '@modelcontextprotocol/ext-apps/app-bridge';
 import { VIEW_STATE_BYTES } from '#shared/apps/app.ts';
-import { DISPLAY_MODES } from '#shared/apps/viewports.ts';
+import { DISPLAY_MODES, type Surroundings } from '#shared/apps/viewports.ts';
 import type { AppRules } from '#shared/hosts.ts';
 
-export type Theme = 'light' | 'dark';
-export type DisplayMode = McpUiDisplayMode;
+type Theme = Surroundings['theme'];
 
 export const FIRST_HEIGHT = 300;
 const TALLEST_INLINE = 2000;
 const SHORTEST_FRAME = 40;
 /** An App that asks this many times in a row to grow by the same amount is measuring its own frame. */
 const EQUAL_STEPS = 6;
-
-/** What an App is told of where it is shown. */
-export interface Surroundings {
-  theme: Theme;
-  displayMode: DisplayMode;
-  width: number;
-  /** Nobody chose the width, so the host's own limit holds. */
-  isFitted?: boolean;
-  /** Without it, the frame is as tall as the App asks. */
-  height?: number;
-  locale?: string;
-  timeZone?: string;
-  isPhone?: boolean;
-}
 
 const TONES = { info: 'var(--accent)', danger: 'var(--error)', success: 'var(--ok)', warning: 'var(--warning)' };
 const tints = Object.entries(TONES).map(([name, colour]) => [

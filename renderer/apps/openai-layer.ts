@@ -1,7 +1,7 @@
 import type { McpUiHostContext } from '@modelcontextprotocol/ext-apps/app-bridge';
+import type { Feed } from '#shared/apps/feed.ts';
 import { truncate } from '#shared/format.ts';
 import { asObject, type JsonObject } from '#shared/json.ts';
-import type { Feed } from './feed.ts';
 import { openAiFrameName } from './openai-page.ts';
 
 export interface OpenAiListener {

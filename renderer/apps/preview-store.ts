@@ -1,9 +1,12 @@
 import { create } from 'zustand';
+import type { AppSource } from '#shared/apps/app.ts';
+import type { ConsoleLog } from '#shared/apps/console.ts';
+import type { Feed } from '#shared/apps/feed.ts';
+import type { DisplayMode, Surroundings } from '#shared/apps/viewports.ts';
 import type { HostName } from '#shared/hosts.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
+import type { Run } from '#shared/run.ts';
 import { callContext } from '../window/items.ts';
-import type { Feed } from './feed.ts';
-import type { DisplayMode, Surroundings } from './host-context.ts';
 
 interface Preview extends Partial<Omit<Surroundings, 'displayMode'>> {
   isOff?: boolean;
@@ -34,4 +37,26 @@ export function useSetUp(item: ItemRef): [SetUp, (change: SetUp) => void] {
   const id = itemId(item);
   const setUp = useSetUps((all) => all[id]) ?? {};
   return [setUp, (change) => useSetUps.setState((all) => ({ [id]: { ...all[id], ...change } }))];
+}
+
+/** What a drawer or its badge has of the App on the stage. */
+export interface DrawerProps {
+  run: Run;
+  source: AppSource;
+  /** What the tool was sent, and what it returned. */
+  real: Feed;
+  /** What the App is told: the real call, or one that is staged. */
+  feed: Feed;
+  /** Undefined while no App is framed. */
+  frameId: string | undefined;
+  isReady: boolean;
+  mode: DisplayMode;
+  setMode(mode: DisplayMode): void;
+  log: ConsoleLog;
+  setLog(log: ConsoleLog): void;
+  reload(): void;
+  /** Loads the App anew with this, or with the real call. */
+  stage(feed: Feed | undefined): void;
+  /** Tells the App that is loaded more. */
+  continueWith(feed: Feed): void;
 }

@@ -8,7 +8,7 @@ import type { Run } from '#shared/run.ts';
 import type { ShownApp } from '#shared/saved/flow.ts';
 import { request } from '../host/request.ts';
 import { runCommand } from '../window/commands.tsx';
-import type { DrawerProps } from './drawer-props.ts';
+import type { DrawerProps } from './preview-store.ts';
 import { lookOf, stagedOf } from './states.ts';
 
 const POLL_MS = 200;

@@ -9,6 +9,8 @@ import {
 import { parse as parseUnfinished } from 'jsonc-parser';
 import type { AppMethod, AppSource, FrameEvent, OpenedApp } from '#shared/apps/app.ts';
 import { type ConsoleLine, isFault, withPlace } from '#shared/apps/console.ts';
+import type { Feed } from '#shared/apps/feed.ts';
+import type { DisplayMode, Surroundings } from '#shared/apps/viewports.ts';
 import type { AppLine } from '#shared/contract.ts';
 import { type Failure, messageOf } from '#shared/failure.ts';
 import { formatDuration, truncate } from '#shared/format.ts';
@@ -16,16 +18,7 @@ import { asObject, asString, type JsonObject } from '#shared/json.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
 import { version } from '../../package.json';
 import { request } from '../host/request.ts';
-import type { Feed } from './feed.ts';
-import {
-  type Allowed,
-  allowedBy,
-  type DisplayMode,
-  followHeight,
-  hostCapabilities,
-  hostContext,
-  type Surroundings,
-} from './host-context.ts';
+import { type Allowed, allowedBy, followHeight, hostCapabilities, hostContext } from './host-context.ts';
 import { forgetOfferedTools, listOfferedTools } from './offered-tools.ts';
 import { OpenAiLayer } from './openai-layer.ts';
 import { FrameTransport } from './transport.ts';
@@ -86,6 +79,7 @@ export class AppSession {
   /** When it last did anything, and what it is waiting for. */
   readonly activity = { at: performance.now(), requests: 0 };
   private readonly bridge: AppBridge;
+  private readonly transport: FrameTransport;
   private readonly allowed: Allowed;
   private status: AppStatus = { state: 'loading' };
   private surroundings: Surroundings;
@@ -130,13 +124,13 @@ export class AppSession {
     });
     this.frame.style.colorScheme = surroundings.theme;
     container.append(this.frame);
-    const transport = new FrameTransport(this.frame, app.url.slice(0, app.url.lastIndexOf('/')), {
+    this.transport = new FrameTransport(this.frame, app.url.slice(0, app.url.lastIndexOf('/')), {
       record: (line) => this.record(line),
       problem: (text) => this.log('host', 'error', text),
       warn: (text) => this.log('host', 'warning', text),
       flooded: () => this.onFrameEvent({ type: 'flooded' }),
     });
-    void this.bridge.connect(transport);
+    void this.bridge.connect(this.transport);
     // It ends with a refusal, once the App is closed.
     this.listen().catch(() => {});
   }
@@ -151,7 +145,8 @@ export class AppSession {
     if (partial && input === undefined && partial !== sent.partial)
       void bridge.sendToolInputPartial({ arguments: asObject(parseUnfinished(partial)) });
     if (input !== undefined && sent.input === undefined) void bridge.sendToolInput({ arguments: JSON.parse(input) });
-    if (result !== undefined && sent.result === undefined) void bridge.sendToolResult(JSON.parse(result));
+    if (result !== undefined && sent.result === undefined)
+      this.transport.notify('ui/notifications/tool-result', result);
     if (cancelled !== undefined && sent.cancelled === undefined) void bridge.sendToolCancelled({ reason: cancelled });
     this.sent = {
       partial,
@@ -233,7 +228,7 @@ export class AppSession {
   }
 
   private notify(method: string, params: JsonObject): void {
-    void this.bridge.transport?.send({ jsonrpc: '2.0', method, params });
+    void this.transport.send({ jsonrpc: '2.0', method, params });
   }
 
   private start(): void {
@@ -297,13 +292,8 @@ export class AppSession {
     const forward = (method: AppMethod) => async (params: object | undefined) => {
       activity.requests++;
       const [{ runId }, { locale }] = [source(), this.context()];
-      const asking = request('apps.request', {
-        id: app.id,
-        method,
-        params: JSON.stringify(params ?? {}),
-        runId,
-        locale,
-      });
+      const asked = { id: app.id, method, params: JSON.stringify(params ?? {}), runId, locale };
+      const asking = request('apps.request', asked);
       const { result, error, notices } = JSON.parse(await asking.finally(() => activity.requests--));
       this.pass(notices);
       if (error) throw new ProtocolError(error.code, error.message, error.data);

@@ -1,6 +1,6 @@
 // Preview states to start from, made of a real call.
 
-import { errorResult } from '#shared/apps/app.ts';
+import { errorResult, type Feed } from '#shared/apps/feed.ts';
 import {
   asArray,
   asObject,
@@ -11,7 +11,6 @@ import {
   stringifyJson,
   tryParseJson,
 } from '#shared/json.ts';
-import type { Feed } from './feed.ts';
 
 const LONG = { items: 50, characters: 120, largestResult: 200_000 };
 const COUNT = /(count|total|length)$|^(total|num)/i;

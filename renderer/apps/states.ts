@@ -1,12 +1,11 @@
 // Between what the stage shows and the fields of a step.
 
 import { parse as parseUnfinished } from 'jsonc-parser';
-import { VIEWPORTS } from '#shared/apps/viewports.ts';
+import type { Feed } from '#shared/apps/feed.ts';
+import { type DisplayMode, VIEWPORTS } from '#shared/apps/viewports.ts';
 import { asObject } from '#shared/json.ts';
 import { frameOf } from '#shared/saved/app-actions.ts';
 import type { KeptState, ShownApp } from '#shared/saved/flow.ts';
-import type { Feed } from './feed.ts';
-import type { DisplayMode } from './host-context.ts';
 import { usePreview } from './preview-store.ts';
 
 const PLAYERS_LOCALE = 'en-US';

@@ -42,8 +42,18 @@ export class FrameTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
+    this.post(message, JSON.stringify(message));
+  }
+
+  /** `params` is JSON text, which may be too long to write out again. */
+  notify(method: string, params: string): void {
+    const body = `{"jsonrpc":"2.0","method":${JSON.stringify(method)},"params":${params}}`;
+    this.post(JSON.parse(body), body);
+  }
+
+  private post(message: JSONRPCMessage, body: string): void {
     if (this.life.signal.aborted) return;
-    const method = this.note('out', message, JSON.stringify(message));
+    const method = this.note('out', message, body);
     if ('error' in message)
       this.listener.problem(`The App's ${method} was refused: ${truncate(message.error.message, 1000)}`);
     this.frame.contentWindow?.postMessage(message, this.origin);

@@ -1,9 +1,9 @@
 import { useMemo, useState } from 'react';
+import { type Feed, feedOf } from '#shared/apps/feed.ts';
+import type { DisplayMode } from '#shared/apps/viewports.ts';
 import type { ChatCall } from '#shared/chat.ts';
 import type { Run } from '#shared/run.ts';
 import { AppFrame } from '../apps/AppFrame.tsx';
-import { type Feed, feedOf } from '../apps/feed.ts';
-import type { DisplayMode } from '../apps/host-context.ts';
 import { useExactRun, useResponse } from '../host/runs.ts';
 import { fillChatBox } from './store.ts';
 

@@ -39,9 +39,10 @@ export function ConnectedAsBadge({ serverId }: { serverId: string }) {
 /** For a tool that has an App. */
 export function NoAppsNote({ serverId }: { serverId: string }) {
   const host = useConnectedAs(serverId);
-  const { value: showsApps } = useRequest('hosts.showsApps', host ? { host } : null);
+  const { value: withApps } = useRequest('hosts.withApps', host ? {} : null);
+  const showsNone = host && withApps && !withApps.includes(host);
   return (
-    showsApps === false && (
+    showsNone && (
       <Note level="info" actions={<CommandButton command="connectAs" serverId={serverId} label="Connect as…" />}>
         This tool has an App, but the server is connected as {labelOf(host)}, which shows none.
       </Note>

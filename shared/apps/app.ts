@@ -61,6 +61,3 @@ export interface OpenedApp {
 /** What the main process sees of an App's frame. */
 export type FrameEvent =
   { type: 'console'; line: ConsoleLine } | { type: 'left' | 'crashed' | 'hung' | 'responsive' | 'flooded' };
-
-/** How an App is told of a call that failed, as JSON text. */
-export const errorResult = (text: string) => JSON.stringify({ isError: true, content: [{ type: 'text', text }] });

@@ -5,8 +5,8 @@ import { isLoopback } from '../links.ts';
 import type { ConsoleLine } from './console.ts';
 import { devOriginOf } from './dev-server.ts';
 
-const FIELDS = ['connectDomains', 'resourceDomains', 'frameDomains', 'baseUriDomains'] as const;
-type Field = (typeof FIELDS)[number];
+export const CSP_FIELDS = ['connectDomains', 'resourceDomains', 'frameDomains', 'baseUriDomains'] as const;
+type Field = (typeof CSP_FIELDS)[number];
 export type AppCsp = Record<Field, string[]>;
 
 const MOST_ENTRIES = 100;
@@ -74,7 +74,7 @@ export function readCsp(declared: Json | undefined): { csp: AppCsp; problems: st
       return [];
     });
   };
-  return { csp: Object.fromEntries(FIELDS.map((field) => [field, read(field)])) as AppCsp, problems };
+  return { csp: Object.fromEntries(CSP_FIELDS.map((field) => [field, read(field)])) as AppCsp, problems };
 }
 
 export function policyOf(csp: AppCsp, blocks: Liberty[] = [], devOrigins: string[] = []): string {

@@ -3,23 +3,17 @@
 import type { Failure } from '../failure.ts';
 import type { AppSource } from './app.ts';
 import type { ConsoleLine } from './console.ts';
-import type { DisplayMode } from './viewports.ts';
+import type { Feed } from './feed.ts';
+import type { Surroundings } from './viewports.ts';
 
 /** Holds the socket on which the player finds its host, and the token, as JSON. */
 export const PLAYER_VARIABLE = 'MCP_WORKBENCH_PLAYER';
 
 /** JSON is text. */
-export interface PlayerJob {
+export interface PlayerJob extends Surroundings {
   source: AppSource;
   tool: string;
-  feed: { partial?: string; input?: string; result?: string };
-  theme: 'light' | 'dark';
-  displayMode: DisplayMode;
-  width: number;
-  /** Without it, the frame is as tall as the App asks. */
-  height?: number;
-  locale?: string;
-  isPhone?: boolean;
+  feed: Feed;
   patienceMs: number;
 }
 

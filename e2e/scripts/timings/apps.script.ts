@@ -88,7 +88,11 @@ for (const scale of SCALES) {
       { click: 'Add' },
       { see: `${index + 1} added` },
     ]).flat();
-    sandbox.write('project/mcp-calls/orders.call.json', { version: 1, steps: [{ tool: 'orders', app }] });
+    sandbox.write('project/mcp-calls/orders.call.json', {
+      version: 1,
+      server: 'pages',
+      steps: [{ tool: 'orders', app }],
+    });
     await report(`test, ${app.length} actions in an App`, () => command(sandbox, ['test', ...server]), 1);
   });
 }

@@ -7,6 +7,7 @@ import { Cancelled, Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
 import { asObject, type JsonObject, parseJson, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { hash } from '../hash.ts';
+import { HOSTS } from '../hosts/hosts.ts';
 import { summarize } from '../traffic/recorder.ts';
 import { type ChromiumProxy, chromiumProxy } from '../transports/proxy.ts';
 import { type AppDocument, readAppDocument, withOpenAi } from './document.ts';
@@ -15,6 +16,7 @@ import { type AppParts, AppRequests, attachmentKey, type Shown, viewStateKey } f
 
 /** Without it, Chromium puts a white sheet behind an App in the dark theme. An App's own comes first, and wins. */
 const FOLLOW_THEME = '\n<meta name="color-scheme" content="light dark">';
+const LONGEST_SUMMARIZED = 2 ** 20;
 
 interface Instance {
   source: AppSource;
@@ -37,10 +39,10 @@ export interface ServedApp {
   proxy?: ChromiumProxy;
 }
 
-async function appRulesOf(asked: HostName | undefined, connected: HostName | undefined): Promise<OpenedApp['as']> {
+function appRulesOf(asked: HostName | undefined, connected: HostName | undefined): OpenedApp['as'] {
   const host = asked ?? connected;
   if (!host) return undefined;
-  const { apps } = (await import('../hosts/hosts.ts')).HOSTS[host];
+  const { apps } = HOSTS[host];
   if (apps) return { ...apps, host };
   if (asked) throw new Fault('configuration', `${HOST_LABELS[host]} shows no Apps.`, { hint: 'Choose another host.' });
   throw new Fault('configuration', `The server is connected as ${HOST_LABELS[host]}, which shows no Apps.`, {
@@ -62,7 +64,7 @@ export class Apps {
       throw new Fault('configuration', 'Apps are switched off.', { hint: 'Switch MCP Apps on in Settings.' });
     const { serverId, uri, runId } = source;
     const server = servers.get(serverId);
-    const as = await appRulesOf(source.as, server.client.as);
+    const as = appRulesOf(source.as, server.client.as);
     const [document, viewState] = await Promise.all([
       readAppDocument(server, uri, runId, as),
       source.isFresh ? undefined : drafts?.get(viewStateKey(source)),
@@ -101,12 +103,8 @@ export class Apps {
     if (!instance) return undefined;
     const { document, policy, devOrigins } = instance;
     const proxy = await chromiumProxy(this.parts.configuration.settings.proxy);
-    return {
-      html: (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME,
-      policy,
-      devOrigins,
-      proxy,
-    };
+    const html = (document.hasOpenAi ? withOpenAi(document.html) : document.html) + FOLLOW_THEME;
+    return { html, policy, devOrigins, proxy };
   }
 
   /** The allowance ends when the server's definition changes, as an approval does. */
@@ -151,13 +149,10 @@ export class Apps {
   record({ serverId, runId }: AppSource, lines: AppLine[]): void {
     const recorder = this.parts.servers.find(serverId)?.recorder;
     for (const line of lines) {
-      const message = asObject(tryParseJson(line.body));
-      recorder?.record({
-        ...line,
-        kind: 'app',
-        runId,
-        summary: message.jsonrpc ? summarize(message, line.body) : undefined,
-      });
+      // Only its start would be shown, so a long message stands as its own summary.
+      const message = asObject(line.body.length < LONGEST_SUMMARIZED && tryParseJson(line.body));
+      const summary = message.jsonrpc ? summarize(message, line.body) : undefined;
+      recorder?.record({ ...line, kind: 'app', runId, summary });
     }
   }
 

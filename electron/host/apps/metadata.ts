@@ -1,11 +1,10 @@
 // What an App's resource declares, in the standard's keys or in ChatGPT's, and what is wrong with that.
 
-import { type AppCsp, readCsp } from '#shared/apps/csp.ts';
+import { type AppCsp, CSP_FIELDS, readCsp } from '#shared/apps/csp.ts';
 import { truncate } from '#shared/format.ts';
 import { asArray, asObject, isObject, type JsonObject } from '#shared/json.ts';
 import { didYouMean, nearestName } from '#shared/nearest-name.ts';
 
-const CSP_FIELDS = ['connectDomains', 'resourceDomains', 'frameDomains', 'baseUriDomains'] as const;
 const UI_KEYS = ['csp', 'permissions', 'domain', 'prefersBorder', 'availableDisplayModes', 'preferredDisplayMode'];
 const MOST_NAMED = 10;
 

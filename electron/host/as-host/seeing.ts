@@ -1,15 +1,18 @@
 // What other hosts would make of one of our servers. Nothing here runs a host.
 
+import { setImmediate } from 'node:timers/promises';
 import { stampOf } from '#shared/host-views.ts';
-import type { HostName, SeenResult, SeenTools } from '#shared/hosts.ts';
+import type { HostName, SeenTools } from '#shared/hosts.ts';
 import { asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
-import type { Listing } from '../hosts/facts.ts';
-import { seeResult, seeTools } from '../hosts/hosts.ts';
+import { oncePerObject } from '#shared/memo.ts';
+import type { Exchange, Listing } from '../hosts/facts.ts';
+import { seeingTools, seeResult } from '../hosts/rewrites.ts';
 import type { Server } from '../servers/server.ts';
 import type { HostServices } from '../services.ts';
+import { breathing } from '../waiting.ts';
 
 const listings = new WeakMap<Server, { stamp: string; listing: Listing }>();
-const seenByListing = new WeakMap<Listing, Partial<Record<HostName, SeenTools>>>();
+const seenIn = oncePerObject((_: Listing): Partial<Record<HostName, Promise<SeenTools>>> => ({}));
 
 /** From its current connection, or its last one. It starts nothing, and is the same object while nothing changes. */
 export async function listingOf(server: Server): Promise<Listing> {
@@ -30,11 +33,20 @@ export async function listingOf(server: Server): Promise<Listing> {
   return listing;
 }
 
+async function workOut(listing: Listing, host: HostName): Promise<SeenTools> {
+  await setImmediate();
+  const breathe = breathing();
+  for (const seeing = seeingTools(host, listing); ; ) {
+    const step = seeing.next();
+    if (step.done) return step.value;
+    await breathe();
+  }
+}
+
 /** The checks, the views and the chat all ask, so it is worked out once. */
-export function toolsIn(listing: Listing, host: HostName): SeenTools {
-  const seen = seenByListing.get(listing) ?? {};
-  seenByListing.set(listing, seen);
-  seen[host] ??= seeTools(host, listing);
+export function toolsIn(listing: Listing, host: HostName): Promise<SeenTools> {
+  const seen = seenIn(listing);
+  seen[host] ??= workOut(listing, host);
   return seen[host];
 }
 
@@ -47,15 +59,17 @@ export async function outputIssuesOf({ outputSchema }: JsonObject, response: Jso
 }
 
 /** `response` is the whole message that answered a call of the tool with that key. */
-export async function resultSeenBy(
-  host: HostName,
+export async function exchangeOf(
   { entry, connection, catalog, services }: Server,
   key: string,
   response: JsonObject,
   durationMs?: number,
-): Promise<SeenResult> {
+): Promise<Exchange> {
   const tool = asObject(await catalog.tools.find(key));
   const isModern = connection?.rpc.envelope !== undefined;
   const outputIssues = await outputIssuesOf(tool, response, services);
-  return seeResult(host, { serverName: entry.name, tool, response, durationMs, isModern, outputIssues });
+  return { serverName: entry.name, tool, response, durationMs, isModern, outputIssues };
 }
+
+export const resultSeenBy = async (host: HostName, ...call: Parameters<typeof exchangeOf>) =>
+  seeResult(host, await exchangeOf(...call));

@@ -14,10 +14,13 @@ import {
 import type { HostName, HostNote, LostTool, SeenResult, SeenTool, SeenTools } from '#shared/hosts.ts';
 import { asObject, asString, type JsonObject, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
+import { oncePerObject } from '#shared/memo.ts';
 import type { Run } from '#shared/run.ts';
 import type { Listing } from '../hosts/facts.ts';
+import { seeResult } from '../hosts/rewrites.ts';
 import type { Server } from '../servers/server.ts';
-import { listingOf, resultSeenBy, toolsIn } from './seeing.ts';
+import { breathing } from '../waiting.ts';
+import { exchangeOf, listingOf, toolsIn } from './seeing.ts';
 import { resultSides, sidesOf, toolSides } from './sides.ts';
 import { matters, verdictOn } from './verdict.ts';
 
@@ -25,24 +28,6 @@ const TOOLS_NAMED = 5;
 const MOST_NOTES = 50;
 
 type Outcome = SeenTool | LostTool;
-
-/** What one host makes of the list, with an outcome for each of our rows. */
-interface Judged {
-  seen: SeenTools;
-  outcomes: Outcome[];
-  cells: string;
-  column: HostColumn;
-  harm: number;
-}
-
-/** One list of tools, and what has been worked out from it so far. */
-interface Survey {
-  listing: Listing;
-  keys: string[];
-  tools: JsonObject[];
-  /** By host for our facts, and by its own tools for a real run. */
-  judged: Map<HostName | SeenTools, Judged>;
-}
 
 const notesOf = (outcome: Outcome): HostNote[] => ('notes' in outcome ? outcome.notes : [outcome]);
 
@@ -71,20 +56,28 @@ function outcomesOf(tools: JsonObject[], seen: SeenTools): Outcome[] {
   });
 }
 
-function judge(tools: JsonObject[], seen: SeenTools): Judged {
+/** What one host makes of the list, with an outcome for each of our rows. */
+function judge(tools: JsonObject[], seen: SeenTools) {
   const outcomes = outcomesOf(tools, seen);
   const fates = outcomes.map(fateOf);
   const { text: verdict, level: fate, harm } = verdictOn(seen);
   const count = fates.filter((other) => other === fate).length;
-  const column = { host: seen.host, basis: seen.basis, verdict, fate, count };
+  const column: HostColumn = { host: seen.host, basis: seen.basis, verdict, fate, count };
   return { seen, outcomes, harm, column, cells: fates.map((each) => FATES.indexOf(each)).join('') };
 }
+
+type Judged = ReturnType<typeof judge>;
+
+const judgeFor = oncePerObject(({ pages }: Listing) => {
+  const tools = pages.flat().map(asObject);
+  return oncePerObject((seen: SeenTools) => judge(tools, seen));
+});
 
 const worstOf = <Each>(all: Each[], harmOf: (each: Each) => number) =>
   all.reduce((worst, each) => (harmOf(each) > harmOf(worst) ? each : worst));
 
 /** Which hosts to judge by, and which of them to show. Without `host`, that is the worst. */
-export interface Asked {
+interface Asked {
   hosts: HostName[];
   host?: HostName;
 }
@@ -98,8 +91,6 @@ interface Observed {
 }
 
 export class HostViews {
-  private readonly surveys = new WeakMap<Listing, Survey>();
-
   constructor(private readonly observed: Observed) {}
 
   async verdict(server: Server, hosts: HostName[]): Promise<HostsVerdict> {
@@ -108,17 +99,15 @@ export class HostViews {
   }
 
   async table(server: Server, hosts: HostName[]): Promise<HostsTable> {
-    const survey = await this.surveyOf(server);
-    const all = await this.judgedBy(hosts, server, survey);
+    const { keys, judged: all } = await this.survey(server, hosts);
     const [columns, worst] = [all.map(({ column }) => column), worstOf(all, ({ harm }) => harm).column];
-    const { keys } = survey;
     const cells = all.map((each) => each.cells);
     return { ...server.secrets.hide({ columns, worst }), toolCount: keys.length, keys, cells };
   }
 
   async summary(server: Server, host: HostName): Promise<HostSummary> {
-    const survey = await this.surveyOf(server);
-    const { seen, outcomes, column } = await this.judged(host, server, survey);
+    const survey = await this.survey(server, [host]);
+    const { seen, outcomes, column } = survey.judged[0] as Judged;
     const byCode = new Map<string, { note: HostNote; keys: Set<string> }>();
     outcomes.forEach((outcome, index) => {
       for (const note of notesOf(outcome).filter(matters)) {
@@ -137,15 +126,14 @@ export class HostViews {
   }
 
   async tool(server: Server, key: string, asked: Asked): Promise<SeenBy> {
-    const survey = await this.surveyOf(server);
-    const index = survey.keys.indexOf(key);
-    const all = (await this.judgedBy(hostsIn(asked), server, survey)).map(({ seen: { host, basis }, outcomes }) => {
-      const outcome = outcomes[index];
+    const { keys, items, judged } = await this.survey(server, hostsIn(asked));
+    const all = judged.map(({ seen: { host, basis }, outcomes }) => {
+      const outcome = outcomes[keys.indexOf(key)];
       if (!outcome) throw new Fault('configuration', 'The server does not list this tool now.');
       return { host, basis, outcome, fate: fateOf(outcome), notes: notesOf(outcome) };
     });
     return seenBy(server, all, asked.host, ({ outcome }) =>
-      toolSides(asObject(survey.tools[index]), 'notes' in outcome ? outcome : undefined, server.secrets),
+      toolSides(asObject(items.get(key)), 'notes' in outcome ? outcome : undefined, server.secrets),
     );
   }
 
@@ -157,11 +145,14 @@ export class HostViews {
     asked: Asked,
   ): Promise<SeenBy> {
     const message = asObject(tryParseJson(response ?? ''));
+    await setImmediate();
     const real = this.observed.resultOf(id);
     const all = real ? [real] : [];
+    const breathe = breathing();
+    const exchange = await exchangeOf(server, key, message, durationMs);
     for (const host of response === undefined ? [] : hostsIn(asked)) {
-      await setImmediate();
-      if (host !== real?.host) all.push(await resultSeenBy(host, server, key, message, durationMs));
+      if (host !== real?.host) all.push(seeResult(host, exchange));
+      await breathe();
     }
     if (all.length === 0) throw new Fault('workbench', 'This run was not answered.');
     const fated = all.map((seen) => ({ ...seen, fate: fateOfNotes(seen.notes) }));
@@ -171,32 +162,14 @@ export class HostViews {
     });
   }
 
-  private async surveyOf(server: Server): Promise<Survey> {
+  /** The server's tools as they are now, which are the rows of the table. */
+  private async survey(server: Server, hosts: HostName[]) {
     const listing = await listingOf(server);
     const items = await server.catalog.tools.known();
-    const survey = this.surveys.get(listing) ?? {
-      listing,
-      keys: [...items.keys()],
-      tools: [...items.values()].map(asObject),
-      judged: new Map(),
-    };
-    this.surveys.set(listing, survey);
-    return survey;
-  }
-
-  private async judgedBy(hosts: HostName[], server: Server, survey: Survey): Promise<Judged[]> {
-    const all: Judged[] = [];
-    for (const host of hosts) all.push(await this.judged(host, server, survey));
-    return all;
-  }
-
-  /** Each host gets a turn of its own, so that calls go on meanwhile. */
-  private async judged(host: HostName, server: Server, { judged, listing, tools }: Survey): Promise<Judged> {
-    const real = this.observed.toolsOf(server, host);
-    if (!judged.has(real ?? host)) await setImmediate();
-    const made = judged.get(real ?? host) ?? judge(tools, real ?? toolsIn(listing, host));
-    judged.set(real ?? host, made);
-    return made;
+    const judged: Judged[] = [];
+    for (const host of hosts)
+      judged.push(judgeFor(listing)(this.observed.toolsOf(server, host) ?? (await toolsIn(listing, host))));
+    return { listing, items, keys: [...items.keys()], judged };
   }
 }
 

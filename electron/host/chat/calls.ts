@@ -3,7 +3,6 @@ import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, describeIssue, Fault, failureOf, type Issue } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asObject, compactJson, isObject, type JsonObject } from '#shared/json.ts';
-import { resultSeenBy } from '../as-host/seeing.ts';
 import { resultParts, textOf, textPart } from '../models/messages.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Secrets } from '../secrets/secrets.ts';
@@ -79,7 +78,8 @@ async function perform(context: CallContext, call: ChatCall, definition: JsonObj
   const [run, reply] = [ended.run, 'reply' in ended ? ended.reply : undefined];
   if (run.status === 'cancelled') return { status: 'cancelled', parts: [textPart('The user cancelled this call.')] };
   const { as } = server.client;
-  const seen = as && reply && (await resultSeenBy(as, server, call.tool.key, reply.message, run.durationMs));
+  const seeing = as && reply && (await import('../as-host/seeing.ts'));
+  const seen = seeing && (await seeing.resultSeenBy(as, server, call.tool.key, reply.message, run.durationMs));
   const result = seen ? { content: seen.content.map(({ annotations: _, ...block }) => block) } : reply?.message.result;
   const parts = isObject(result) ? resultParts(result) : [textPart(run.failure?.message ?? '')];
   const needsReview = reply && !standIn && asObject(definition.annotations).openWorldHint === true;

@@ -3,12 +3,9 @@ import { estimateTokens } from '#shared/format.ts';
 import { HOST_LABELS, type HostName } from '#shared/hosts.ts';
 import { isVisibleTo } from '#shared/items.ts';
 import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { toolsSeenBy } from '../as-host/seeing.ts';
-
+import { oncePerObject } from '#shared/memo.ts';
 import { toolNamer } from '../hosts/tool-names.ts';
-
 import type { ModelRequest } from '../models/prompt.ts';
-
 import { exclusionOf } from '../runs/invoke.ts';
 import type { Server } from '../servers/server.ts';
 
@@ -28,19 +25,13 @@ export interface ListedServer extends PickerServer {
   tools: (PickerTool & { definition: JsonObject; offered: JsonObject })[];
 }
 
-const lengthsByTool = new WeakMap<JsonObject, number>();
-
-const forModel = (name: string, { description, inputSchema }: JsonObject) => ({
-  name,
+const forModel = oncePerObject(({ description, inputSchema }: JsonObject) => ({
   description: asString(description),
   inputSchema: { properties: {}, ...asObject(inputSchema) },
-});
+}));
+const lengthOf = oncePerObject((tool: JsonObject) => stringifyJson({ name: '', ...forModel(tool) }).length);
 
-export function tokensOf(name: string, tool: JsonObject): number {
-  const known = lengthsByTool.get(tool) ?? stringifyJson(forModel('', tool)).length;
-  lengthsByTool.set(tool, known);
-  return estimateTokens(known + name.length);
-}
+export const tokensOf = (name: string, tool: JsonObject) => estimateTokens(lengthOf(tool) + name.length);
 
 export const isTicked = ({ entry, status }: Server, picks: Picks) =>
   !entry.isDisabled && (picks[entry.id]?.isOn ?? status.state !== 'stopped');
@@ -60,14 +51,15 @@ async function ownOffer({ catalog, connection }: Server, { nameOf }: Naming) {
 }
 
 async function hostsOffer(host: HostName, server: Server) {
+  const { toolsSeenBy } = await import('../as-host/seeing.ts');
   const { tools, lost, instructions } = await toolsSeenBy(host, server);
   const seen = new Map(tools.map((tool) => [tool.index, tool]));
   const reasons = new Map(lost.map(({ index, reason }) => [index, reason]));
   const offer = (key: string, definition: JsonObject, index: number): Offering => {
-    const { name, description, inputSchema } = seen.get(index) ?? {};
-    return name === undefined
-      ? { modelName: key, offered: definition, keptBack: `${HOST_LABELS[host]} leaves it out: ${reasons.get(index)}.` }
-      : { modelName: name, offered: { description, inputSchema } };
+    const tool = seen.get(index);
+    return tool
+      ? { modelName: tool.name, offered: asObject(tool) }
+      : { modelName: key, offered: definition, keptBack: `${HOST_LABELS[host]} leaves it out: ${reasons.get(index)}.` };
   };
   return { offer, instructions };
 }
@@ -85,15 +77,8 @@ async function listServer(server: Server, picks: Picks, naming: Naming): Promise
     const offering = offer(key, definition, index);
     const keptBack = offering.keptBack ?? exclusionOf(entry, key);
     const tokens = tokensOf(offering.modelName, offering.offered);
-    return {
-      ...offering,
-      key,
-      description,
-      tokens,
-      keptBack,
-      definition,
-      isOn: isOn && !keptBack && !excepted.has(key),
-    };
+    const isOffered = isOn && !keptBack && !excepted.has(key);
+    return { ...offering, key, description, tokens, keptBack, definition, isOn: isOffered };
   });
   const instructionTokens = estimateTokens(instructions?.length ?? 0);
   const { serverPart } = naming;
@@ -127,7 +112,7 @@ export function offerOf(servers: ListedServer[]): Pick<ModelRequest, 'tools' | '
   return {
     instructions: instructions.join('\n\n') || undefined,
     tools: servers.flatMap(({ tools }) =>
-      tools.filter(({ isOn }) => isOn).map(({ modelName, offered }) => forModel(modelName, offered)),
+      tools.filter(({ isOn }) => isOn).map(({ modelName, offered }) => ({ name: modelName, ...forModel(offered) })),
     ),
   };
 }

@@ -77,6 +77,7 @@ export class Turn {
   private async step(model: ModelChoice, isFirst: boolean): Promise<ChatMessage> {
     const { parts, conversation, signal } = this;
     const earlier = [...conversation.messages];
+    const toldBefore = new Set(earlier.map(({ leftOut }) => leftOut));
     const message = conversation.add({ role: 'assistant', author: model.name, text: '', status: 'streaming' });
     try {
       const [servers, access, { generate }] = await Promise.all([
@@ -89,9 +90,9 @@ export class Turn {
         signal,
         recorder: new Recorder(CHAT_TRAFFIC_ID, parts.secrets, parts.services.traffic),
         onChange: ({ finishReason: _, ...reply }) => {
-          for (const call of reply.calls) this.identify(call, servers, true);
-          const isNews = !earlier.some(({ leftOut }) => leftOut === reply.leftOut);
-          conversation.grew(Object.assign(message, reply, { leftOut: isNews ? reply.leftOut : undefined }));
+          for (const call of reply.calls) if (!call.tool) this.identify(call, servers, true);
+          const leftOut = toldBefore.has(reply.leftOut) ? undefined : reply.leftOut;
+          conversation.grew(Object.assign(message, reply, { leftOut }));
         },
       });
       const isEmpty = !message.text && !message.calls?.length;

@@ -122,7 +122,7 @@ export async function findingsOnHosts(server: Server, hosts: HostName[]): Promis
   if (!listing) return [];
   const findings: Finding[] = [];
   for (const host of hosts) {
-    findings.push(...unaskedFindings(hostFindings(toolsIn(listing, host), keys)));
+    findings.push(...unaskedFindings(hostFindings(await toolsIn(listing, host), keys)));
     await setImmediate();
   }
   return findings;

@@ -1,9 +1,8 @@
 import { formatCount } from '#shared/format.ts';
-import type { Basis, HostNote } from '#shared/hosts.ts';
+import type { HostNote } from '#shared/hosts.ts';
 import {
   asArray,
   asObject,
-  asString,
   isObject,
   type Json,
   type JsonObject,
@@ -12,18 +11,15 @@ import {
   stringifyJson,
 } from '#shared/json.ts';
 import { paramHeaderIssues } from '../protocol/param-headers.ts';
-import type { HostFacts } from './facts.ts';
+import { HOSTS } from './hosts.ts';
 import { deliverAsClaudeCode } from './measured/claude-code-results.ts';
 import { coerced, flatten, invalidityOf, PARAMETER_NAME } from './measured/claude-code-schema.ts';
-import { Delivery } from './measured/delivery.ts';
 import { brokenReferenceIn, UNIONS } from './measured/references.ts';
-import { claudeCodeTool } from './measured/shapes.ts';
-import { describeFlaw, HostOffer, SHORTEN_NAME } from './measured/steps.ts';
-import { type Candidate, notesOn, type Said } from './offer.ts';
+import { type Candidate, describeFlaw, notesOn, type Said, SHORTEN_NAME } from './offer.ts';
+import type { Rewrites } from './rewrites.ts';
+import { claudeCodeTool } from './shapes.ts';
 
-const version = '2.1.358';
-const basis: Basis = { how: 'measured', version, date: '2027-01-04' };
-const { changed, routine } = notesOn(basis);
+const { changed, routine } = notesOn(HOSTS['claude-code'].basis);
 
 const LONGEST_NAME = 128;
 /** Of what is in every request, and of what its model must search for. */
@@ -115,11 +111,9 @@ function cutDescription(tool: Candidate) {
   const { description = '', given } = tool;
   const most = asObject(given._meta)['anthropic/alwaysLoad'] === true ? LONGEST_UP_FRONT : LONGEST_FOUND;
   tool.description = cutAt(most, description);
+  if (description.length <= most) return [];
   const reason = `it cuts a description at ${formatCount(most)} characters`;
-  return [
-    description.length > most &&
-      changed({ code: 'description-cut', reason, fix: 'Shorten the description.', pointer: '/description' }),
-  ];
+  return [changed({ code: 'description-cut', reason, fix: 'Shorten the description.', pointer: '/description' })];
 }
 
 function isAppOnly({ _meta }: JsonObject): boolean {
@@ -140,34 +134,25 @@ const UNCALLABLE = changed({
   pointer: '/outputSchema',
 });
 
-export const claudeCode: HostFacts = {
-  basis,
-  handshake: {
-    clientInfo: {
-      ...{ name: 'claude-code', title: 'Claude Code', version },
-      ...{ description: "Anthropic's agentic coding tool", websiteUrl: 'https://claude.com/claude-code' },
-    },
-    asksForModern: true,
-    protocolVersion: '2025-11-25',
-    capabilities: { roots: { listChanged: true }, elicitation: { form: {}, url: {} } },
-  },
-  transports: ['stdio', 'http', 'sse'],
-  defersTools: { name: 'ToolSearch', limit: ['max_results', 5], showsNames: true },
-  seeTools(listing) {
-    const offer = new HostOffer(listing, basis).connect(claudeCode.transports, 30_000).needToolsDeclared();
+export const claudeCode: Rewrites = {
+  *seeTools(offer) {
+    const { listing } = offer.connect(30_000).needToolsDeclared();
     if (listing.isModern) offer.refuseOverPages(64);
     else offer.readPages(20);
     const flaws = offer.flaws(claudeCodeTool(listing.isModern));
+    offer.lose(({ index }) => {
+      const flaw = flaws.get(index);
+      if (!flaw) return undefined;
+      const { what, ...said } = describeFlaw(flaw);
+      return { code: 'invalid-tool', reason: `it drops a tool that ${what}`, ...said };
+    });
+    yield* offer.inBatches(() =>
+      offer
+        .lose((tool) => listing.isModern && listing.transport === 'http' && headerRefusal(tool))
+        .rewrite((tool) => [...clean(tool), ...flattenRoot(tool), ...cutDescription(tool)])
+        .lose(refusal),
+    );
     offer
-      .lose(({ index }) => {
-        const flaw = flaws.get(index);
-        if (!flaw) return undefined;
-        const { what, ...said } = describeFlaw(flaw);
-        return { code: 'invalid-tool', reason: `it drops a tool that ${what}`, ...said };
-      })
-      .lose((tool) => listing.isModern && listing.transport === 'http' && headerRefusal(tool))
-      .rewrite((tool) => [...clean(tool), ...flattenRoot(tool), ...cutDescription(tool)])
-      .lose(refusal)
       .rename(`mcp__${listing.serverName}__`, REFUSED_IN_NAMES)
       .lose(
         ({ name }) =>
@@ -195,11 +180,10 @@ export const claudeCode: HostFacts = {
     offer.notes.push(
       routine({ code: 'deferred', reason: 'its model sees only the names at first, and must search for the rest' }),
     );
-    return offer.done();
   },
-  seeResult(exchange) {
-    const name = `mcp__${exchange.serverName}__${cleaned(asString(exchange.tool.name) ?? '')}`;
-    return deliverAsClaudeCode(new Delivery(exchange, basis), name.replace(REFUSED_IN_NAMES, '_'));
+  seeResult(delivery) {
+    const name = `mcp__${delivery.exchange.serverName}__${cleaned(delivery.toolName)}`;
+    return deliverAsClaudeCode(delivery, name.replace(REFUSED_IN_NAMES, '_'));
   },
   sendArguments(values, { inputSchema }) {
     const root = asObject(inputSchema);

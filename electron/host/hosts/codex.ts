@@ -1,20 +1,16 @@
 import { formatCount } from '#shared/format.ts';
-import type { Basis } from '#shared/hosts.ts';
 import { asObject } from '#shared/json.ts';
-import type { HostFacts } from './facts.ts';
+import { HOSTS } from './hosts.ts';
 import { nameAsCodex } from './measured/codex-names.ts';
 import { deliverAsCodex } from './measured/codex-results.ts';
 import { lower, MOST_SCHEMA_BYTES, shrink } from './measured/codex-schema.ts';
-import { Delivery } from './measured/delivery.ts';
 import { openAiLosses } from './measured/openai-losses.ts';
 import { brokenReferenceIn, reachFrom } from './measured/references.ts';
-import { CODEX_TOOL } from './measured/shapes.ts';
-import { HostOffer } from './measured/steps.ts';
 import { type Candidate, notesOn, type Said } from './offer.ts';
+import type { Rewrites } from './rewrites.ts';
+import { CODEX_TOOL } from './shapes.ts';
 
-const version = '0.177.4';
-const basis: Basis = { how: 'measured', version, date: '2027-01-04' };
-const { changed, routine } = notesOn(basis);
+const { changed, routine } = notesOn(HOSTS.codex.basis);
 
 const FIRST_TURN_MS = 1000;
 /** What a script may print, and so read of the tools' declarations, at a time. */
@@ -77,36 +73,15 @@ function rewriteSchema(tool: Candidate): Said | undefined {
   return undefined;
 }
 
-export const codex: HostFacts = {
-  basis,
-  handshake: {
-    clientInfo: { name: 'codex-mcp-client', title: 'Codex', version },
-    asksForModern: true,
-    protocolVersion: '2025-06-18',
-    capabilities: {
-      experimental: { 'codex/auth-change': {} },
-      extensions: { 'codex/connection-lease': {} },
-      elicitation: { form: {}, url: {} },
-    },
-  },
-  transports: ['stdio', 'http'],
-  defersTools: {
-    name: 'tool_search',
-    limit: ['limit', 8],
-    preview: (instructions) => instructions.split('\n', 1).join().slice(0, 247),
-  },
-  callTimeoutMs: 300_000,
-  seeTools(listing) {
-    const offer = new HostOffer(listing, basis)
-      .connect(codex.transports, 30_000)
-      .refuseOverPages(100)
-      .refuseCursor('')
-      .loseAllUnless(CODEX_TOOL);
+export const codex: Rewrites = {
+  *seeTools(offer) {
+    offer.connect(30_000).refuseOverPages(100).refuseCursor('').loseAllUnless(CODEX_TOOL);
     nameAsCodex(offer);
-    const { tools, notes } = offer.hideAppTools().lose(rewriteSchema);
+    yield* offer.hideAppTools().inBatches(() => offer.lose(rewriteSchema));
+    const { tools, notes, listing } = offer;
     // They travel as the description of its tools' namespace.
     offer.instructions = (tools.length > 0 && offer.instructions?.trim()) || undefined;
-    if (tools.length === 0) return offer.done();
+    if (tools.length === 0) return;
     if ((listing.startMs ?? 0) > FIRST_TURN_MS)
       notes.push(
         changed({
@@ -124,7 +99,6 @@ export const codex: HostFacts = {
         }),
       );
     notes.push(DEFERRED, SCRIPT_MODE);
-    return offer.done();
   },
-  seeResult: (exchange) => deliverAsCodex(new Delivery(exchange, basis)),
+  seeResult: deliverAsCodex,
 };

@@ -1,6 +1,6 @@
 import type { Transport } from '#shared/config/definition.ts';
 import type { Issue } from '#shared/failure.ts';
-import type { AppRules, Basis, SeenResult, SeenTools } from '#shared/hosts.ts';
+import type { AppRules, Basis } from '#shared/hosts.ts';
 import type { Json, JsonObject } from '#shared/json.ts';
 import type { Handshake } from '../protocol/identity.ts';
 
@@ -48,7 +48,6 @@ export interface ToolSearch {
   preview?(instructions: string): string;
 }
 
-/** All that is known of one host. Its functions are pure, take any JSON, and never throw. */
 export interface HostFacts {
   /** Of its handshake, and of each fact that gives no other. */
   basis: Basis;
@@ -60,8 +59,4 @@ export interface HostFacts {
   callTimeoutMs?: number;
   /** Where its model must look a tool up, and so pays for none in each request. */
   defersTools?: ToolSearch;
-  seeTools(listing: Listing): Omit<SeenTools, 'host' | 'basis'>;
-  seeResult(exchange: Exchange): Omit<SeenResult, 'host' | 'basis'>;
-  /** What reaches the server of the arguments that its model wrote, where that differs. */
-  sendArguments?(values: JsonObject, tool: JsonObject): JsonObject;
 }

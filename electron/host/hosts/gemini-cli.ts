@@ -1,17 +1,12 @@
-import type { Basis } from '#shared/hosts.ts';
 import { asObject, isObject, type Json } from '#shared/json.ts';
-import type { HostFacts } from './facts.ts';
-import { Delivery } from './measured/delivery.ts';
+import { HOSTS } from './hosts.ts';
 import { deliverAsGeminiCli } from './measured/gemini-cli-results.ts';
-import { SDK_1_SCHEMA, sdk1Tool } from './measured/shapes.ts';
-import { HostOffer, SHORTEN_NAME, STRAY_OUTPUT_FIX } from './measured/steps.ts';
-import { type Candidate, notesOn } from './offer.ts';
+import { type Candidate, notesOn, SHORTEN_NAME, STRAY_OUTPUT_FIX } from './offer.ts';
+import type { Rewrites } from './rewrites.ts';
+import { SDK_1_SCHEMA, sdk1Tool } from './shapes.ts';
 
-const version = '0.72.0';
-const basis: Basis = { how: 'measured', version, date: '2027-01-04' };
-const { changed, routine } = notesOn(basis);
+const { changed, routine } = notesOn(HOSTS['gemini-cli'].basis);
 
-const TIMEOUT_MS = 600_000;
 const LONGEST_NAME = 63;
 const WAIT_FOR_PREVIOUS = {
   type: 'boolean',
@@ -77,19 +72,11 @@ function rewrite(tool: Candidate) {
   return [isLong && NAME_CUT, isClosed ? ADDED_THOUGH_CLOSED : ADDED];
 }
 
-export const geminiCli: HostFacts = {
-  basis,
-  handshake: {
-    clientInfo: { name: 'gemini-cli-mcp-client', version },
-    asksForModern: false,
-    protocolVersion: '2025-11-25',
-    capabilities: { roots: { listChanged: true } },
-  },
-  transports: ['stdio', 'http', 'sse'],
-  callTimeoutMs: TIMEOUT_MS,
-  seeTools: (listing) =>
-    new HostOffer(listing, basis)
-      .connect(geminiCli.transports, TIMEOUT_MS)
+export const geminiCli: Rewrites = {
+  *seeTools(offer) {
+    const { listing } = offer;
+    offer
+      .connect(600_000)
       .lose(
         () =>
           listing.strayOutput?.includes('while listing') && {
@@ -104,9 +91,9 @@ export const geminiCli: HostFacts = {
       .loseAllUnless(sdk1Tool(SDK_1_SCHEMA))
       .lose(({ from }) => SWITCHED_OFF.includes(from) && NAME_TAKEN)
       .offerUnfitTools()
-      .rename(`${listing.serverName}_`.replace(/^(mcp_)?/, 'mcp_'), /[^\w.:-]/g)
-      .rewrite(rewrite)
-      .keepOneOfEachName('last')
-      .done(),
-  seeResult: (exchange) => deliverAsGeminiCli(new Delivery(exchange, basis)),
+      .rename(`${listing.serverName}_`.replace(/^(mcp_)?/, 'mcp_'), /[^\w.:-]/g);
+    yield* offer.inBatches(() => offer.rewrite(rewrite));
+    offer.keepOneOfEachName('last');
+  },
+  seeResult: deliverAsGeminiCli,
 };

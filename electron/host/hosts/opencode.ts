@@ -1,24 +1,20 @@
-import type { Basis } from '#shared/hosts.ts';
 import { asArray, asObject, type JsonObject } from '#shared/json.ts';
-import type { HostFacts } from './facts.ts';
-import { Delivery } from './measured/delivery.ts';
+import { documented, HOSTS } from './hosts.ts';
 import { openAiLosses } from './measured/openai-losses.ts';
 import { deliverAsOpenCode } from './measured/opencode-results.ts';
 import { type Place, reachFrom, UNIONS } from './measured/references.ts';
-import { sdk1Tool } from './measured/shapes.ts';
-import { HostOffer, SHORTEN_NAME } from './measured/steps.ts';
-import { type Candidate, notesOn, type Said } from './offer.ts';
+import { type Candidate, notesOn, type Said, SHORTEN_NAME } from './offer.ts';
+import type { Rewrites } from './rewrites.ts';
+import { sdk1Tool } from './shapes.ts';
 
-const version = '1.19.5';
-const basis: Basis = { how: 'measured', version, date: '2027-01-04' };
-const { changed, routine } = notesOn(basis);
+const { changed, routine } = notesOn(HOSTS.opencode.basis);
 
 const LONGEST_API_NAME = 128;
 const NAME_UNCUT = changed({
   code: 'name-too-long',
   reason: `it sends a name of over ${LONGEST_API_NAME} characters whole, which the Claude API refuses`,
   ...SHORTEN_NAME,
-  basis: { how: 'documented', date: '2027-01-02' },
+  basis: documented(),
 });
 const CLOSED = routine({
   code: 'root-closed',
@@ -78,28 +74,15 @@ function rewrite(tool: Candidate) {
 }
 
 /** With its Anthropic provider. What the others lose besides is in notes. */
-export const opencode: HostFacts = {
-  basis,
-  handshake: {
-    clientInfo: { name: 'opencode', version },
-    asksForModern: false,
-    protocolVersion: '2025-11-25',
-    capabilities: { roots: {} },
-  },
-  transports: ['stdio', 'http', 'sse'],
-  callTimeoutMs: 60_000,
-  seeTools(listing) {
-    const offer = new HostOffer(listing, basis).connect(opencode.transports, 30_000).needToolsDeclared();
-    const asked = offer.tools.length;
+export const opencode: Rewrites = {
+  *seeTools(offer) {
+    const asked = offer.connect(30_000).needToolsDeclared().tools.length;
     offer.refuseOverPages(1000).refuseCursor(null).refuseCursor('').loseAllUnless(sdk1Tool());
     // A list that it refuses ends the connection.
     if (offer.tools.length < asked) offer.instructions = undefined;
-    return offer
-      .offerUnfitTools()
-      .rename(`${listing.serverName}_`, /[^\w-]/g)
-      .rewrite(rewrite)
-      .keepOneOfEachName('last')
-      .done();
+    offer.offerUnfitTools().rename(`${offer.listing.serverName}_`, /[^\w-]/g);
+    yield* offer.inBatches(() => offer.rewrite(rewrite));
+    offer.keepOneOfEachName('last');
   },
-  seeResult: (exchange) => deliverAsOpenCode(new Delivery(exchange, basis)),
+  seeResult: deliverAsOpenCode,
 };

@@ -1,14 +1,12 @@
 import { asArray, asObject, asString, isObject, type Json, type JsonObject } from '#shared/json.ts';
 import { keywordFlaw } from '#shared/schema/keywords.ts';
 import { subschemasOf } from '#shared/schema/subschemas.ts';
-import { APPS_CAPABILITY, deliver, documented } from './documented/common.ts';
-import type { HostFacts } from './facts.ts';
-import { HostOffer } from './measured/steps.ts';
+import { HOSTS } from './hosts.ts';
 import { type Candidate, notesOn } from './offer.ts';
+import type { Rewrites } from './rewrites.ts';
 import { toolNamer } from './tool-names.ts';
 
-const basis = documented('1.130');
-const { lost, changed, routine } = notesOn(basis);
+const { lost, changed, routine } = notesOn(HOSTS.vscode.basis);
 const MOST_TOOLS = 128;
 const DELETED_AT_ROOT = ['oneOf', 'anyOf', 'allOf', 'not', 'if', 'then', 'else'];
 
@@ -20,8 +18,8 @@ const RENAMED = changed({
   pointer: '/name',
 });
 
-function refusal(root: Json | undefined) {
-  const places: [string, Json | undefined][] = [['/inputSchema', root]];
+function refusal({ inputSchema }: Candidate) {
+  const places: [string, Json | undefined][] = [['/inputSchema', inputSchema]];
   for (const [pointer, schema] of places) {
     if (!isObject(schema)) continue;
     if (keywordFlaw(schema))
@@ -66,39 +64,16 @@ function normalize(tool: Candidate) {
 }
 
 /** Its "Local" harness. The limits of the Copilot harness, which succeeds it, are not published. */
-export const vscode: HostFacts = {
-  basis,
-  handshake: {
-    clientInfo: { name: 'Visual Studio Code', version: '1.130.0' },
-    asksForModern: false,
-    protocolVersion: '2025-11-25',
-    capabilities: {
-      roots: { listChanged: true },
-      sampling: {},
-      elicitation: { form: {}, url: {} },
-      tasks: { list: {}, cancel: {}, requests: { sampling: { createMessage: {} }, elicitation: { create: {} } } },
-      ...APPS_CAPABILITY,
-    },
-  },
-  transports: ['stdio', 'http', 'sse'],
-  apps: {
-    displayModes: ['inline'],
-    inlineWidth: 494,
-    tallestInline: 720,
-    lacks: ['message', 'toolInfo', 'sampling', 'viewState'],
-    blocks: ['eval', 'wasm', 'blob-worker', 'blob-image'],
-    basis,
-  },
-  seeTools(listing) {
-    const { info, serverName } = listing;
+export const vscode: Rewrites = {
+  *seeTools(offer) {
+    const { info, serverName } = offer.listing;
     const { serverPart, nameOf } = toolNamer()('', asString(info.title) || asString(info.name) || serverName);
-    const offer = new HostOffer(listing, basis)
-      .hideAppTools()
-      .drop(({ inputSchema }) => refusal(inputSchema))
-      .rewrite((tool) => {
-        tool.name = nameOf(tool.from);
-        return [PREFIXED, tool.name.length !== `mcp_${serverPart}_${tool.from}`.length && RENAMED, ...normalize(tool)];
-      });
+    const rename = (tool: Candidate) => {
+      tool.name = nameOf(tool.from);
+      return [PREFIXED, tool.name.length !== `mcp_${serverPart}_${tool.from}`.length && RENAMED];
+    };
+    offer.hideAppTools();
+    yield* offer.inBatches(() => offer.drop(refusal).rewrite(rename).rewrite(normalize));
     if (offer.tools.length > MOST_TOOLS)
       offer.notes.push(
         changed({
@@ -107,7 +82,6 @@ export const vscode: HostFacts = {
           fix: 'Merge tools, or split the server.',
         }),
       );
-    return offer.done();
   },
-  seeResult: (exchange) => deliver(exchange, 'structured', basis),
+  seeResult: (delivery) => delivery.giving('structured'),
 };

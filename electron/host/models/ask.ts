@@ -9,13 +9,15 @@ import { LIMITS } from '#shared/limits.ts';
 import type { ModelProvider } from '#shared/models.ts';
 import type { Recorder } from '../traffic/recorder.ts';
 import { readBody } from '../transports/network.ts';
-import { deferred } from '../waiting.ts';
+import { breathing, deferred } from '../waiting.ts';
 import { Refusal, requestEndpoint, wordsOf } from './endpoint.ts';
 import type { ModelAccess } from './models.ts';
 import { type ModelRequest, type Prompt, promptOf } from './prompt.ts';
 import { type Fetch, PROVIDERS } from './providers.ts';
 
 const TAIL_LENGTH = 2 ** 14;
+/** The AI SDK works through all the events of a piece without a pause. */
+const PIECE_BYTES = 2 ** 12;
 
 type Said = 'text' | 'reasoning' | 'providerOptions' | 'promptHash' | 'leftOut' | 'usage' | 'requestId';
 
@@ -52,7 +54,7 @@ async function openStream(access: ModelAccess, { request }: Prompt, fetch: Fetch
 /** The body that would be sent, which is not sent. */
 export async function requestBody(access: ModelAccess, request: ModelRequest): Promise<string> {
   const body = deferred<string>();
-  const stream = await openStream(access, promptOf(request, access), async (_, init) => {
+  const stream = await openStream(access, await promptOf(request, access), async (_, init) => {
     body.resolve(String(init?.body));
     throw new Cancelled();
   });
@@ -94,14 +96,17 @@ async function overheard(access: ModelAccess, response: Response, hear: (text: s
       httpStatus: response.status,
     });
   }
-  const decoder = new TextDecoder();
-  const listening = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
+  async function* pieces() {
+    const [decoder, breathe] = [new TextDecoder(), breathing()];
+    for await (const chunk of response.body ?? []) {
       hear(decoder.decode(chunk, { stream: true }));
-      controller.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(listening), response);
+      for (let start = 0; start < chunk.length; start += PIECE_BYTES) {
+        yield chunk.subarray(start, start + PIECE_BYTES);
+        await breathe();
+      }
+    }
+  }
+  return new Response(response.body && ReadableStream.from(pieces()), response);
 }
 
 const cutFault = (name: string) => new Fault('network', `The stream from ${name} was cut before the answer ended.`);

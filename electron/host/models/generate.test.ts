@@ -297,3 +297,28 @@ describe('endpoints that were stored before', () => {
     expect(apisUsed(chat)).toEqual(['responses', 'responses', 'chat']);
   });
 });
+
+test('a secret that becomes known later is hidden in the turns and tools that were sent before', async () => {
+  const chat = await conversation('OpenAI-compatible');
+  const secret = 'Zq81mXw07LpRt52v';
+  chat.tools[0].description = `Looks with ${secret}.`;
+  const timesSent = () => chat.endpoint.requests.at(-1).split(secret).length - 1;
+  await chat.say(`Use ${secret}.`);
+  await chat.say('Again.');
+  expect(timesSent()).toBe(2);
+  chat.secrets.add(secret);
+  await chat.say('Once more.');
+  expect(timesSent()).toBe(0);
+});
+
+test('a turn that was previewed while its call ran is sent with the result', async () => {
+  const chat = await conversation('OpenAI-compatible');
+  await chat.say('Look.', calling);
+  const [call] = chat.turns.at(-1).calls;
+  const ended = { ...call };
+  Object.assign(call, { status: 'running', parts: undefined });
+  expect(await requestBody(chat.access, { turns: chat.turns, tools: chat.tools })).not.toContain('Seen.');
+  Object.assign(call, ended);
+  await chat.say('And?');
+  expect(chat.endpoint.requests.at(-1)).toContain('Seen.');
+});

@@ -49,7 +49,7 @@ class Attempts {
   /** Ollama refuses no file. One that its model cannot read is lost on the way. */
   async prompt(): Promise<Prompt> {
     const { access, needs, request } = this;
-    const prompt = promptOf(request, access);
+    const prompt = await promptOf(request, access);
     if (needs.provider !== 'ollama' || prompt.files.length === 0) return prompt;
     const { isBlind } = await this.description();
     const lost = prompt.files.filter(({ mediaType }) => isBlind || !mediaType.startsWith('image/'));

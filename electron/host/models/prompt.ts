@@ -6,6 +6,8 @@ import { MASK } from '#shared/config/secrets.ts';
 import { plural } from '#shared/format.ts';
 import type { JsonObject } from '#shared/json.ts';
 import { shortHash } from '../hash.ts';
+import type { Secrets } from '../secrets/secrets.ts';
+import { breathing } from '../waiting.ts';
 import { modelMessages, type Turn, textPart } from './messages.ts';
 import type { ModelAccess } from './models.ts';
 
@@ -79,9 +81,37 @@ function describeLeftOut(model: string, refused: { mediaType: string; reason: st
   return reason && `${model} answered without ${plural(refused.length, 'file')} (${types}). ${reason}`;
 }
 
-export function promptOf({ turns, ...given }: ModelRequest, access: ModelAccess): Prompt {
+const copies = new WeakMap<object, { stamp: string; copy: unknown }>();
+
+/**
+ * Each request repeats the tools and turns of the last. One is searched for secrets again only if more are known by now,
+ * or if its `state`, which is all of it that can change, is another.
+ */
+function hiddenOnce<Value>(secrets: Secrets, source: object, state: unknown[], make: () => Value): Value {
+  const { revision } = secrets;
+  const stamp = JSON.stringify([revision, state]);
+  const known = copies.get(source);
+  if (known?.stamp === stamp) return known.copy as Value;
+  const copy = secrets.hide(make());
+  if (secrets.revision === revision) copies.set(source, { stamp, copy });
+  return copy;
+}
+
+/** The texts of a turn only grow, and a call gets its result with its last status. */
+const stateOf = (turn: Turn) => [
+  turn.text.length,
+  reasoningHash(turn),
+  turn.calls?.map(({ id, status, arguments: written }) => [id, status, written.length]),
+];
+
+export async function promptOf({ turns, tools, ...given }: ModelRequest, access: ModelAccess): Promise<Prompt> {
   const { name, needs, secrets } = access;
-  const request: Prompt['request'] = { ...secrets.hide(given), messages: [] };
+  const breathe = breathing();
+  const request: Prompt['request'] = { ...secrets.hide(given), tools: [], messages: [] };
+  for (const tool of tools) {
+    request.tools.push(hiddenOnce(secrets, tool.inputSchema, [tool.name, tool.description], () => tool));
+    await breathe();
+  }
   const prompt: Prompt = { request, files: [], reasoning: [] };
   if (bindsReasoning(access)) prompt.hash = shortHash(request.instructions, request.tools);
   const refused: Parameters<typeof describeLeftOut>[1] = [];
@@ -112,7 +142,8 @@ export function promptOf({ turns, ...given }: ModelRequest, access: ModelAccess)
     // A model's own ids may mean something to it.
     if (turn.author === name) for (const { id } of turn.calls ?? []) callIds.add(id);
     const portable = withOwnReasoning(turn.author === name ? turn : withPortableIds(turn, callIds));
-    for (const message of secrets.hide(modelMessages(portable))) {
+    await breathe();
+    for (const message of hiddenOnce(secrets, turn, stateOf(portable), () => modelMessages(portable))) {
       const parts = message.role === 'user' && (message.content as Part[]).map((part) => sendable(part, index));
       const sent = parts ? { role: 'user' as const, content: joinTexts(parts) } : message;
       request.messages.push(sent);

@@ -1,10 +1,10 @@
-import { errorResult } from '#shared/apps/app.ts';
 import { type ConsoleLine, isFault, withPlace } from '#shared/apps/console.ts';
-import type { PlayerJob, PlayerReport } from '#shared/apps/player.ts';
-import { VIEWPORTS } from '#shared/apps/viewports.ts';
+import { type Feed, resultIn } from '#shared/apps/feed.ts';
+import type { PlayerReport } from '#shared/apps/player.ts';
+import { USUAL_WIDTH, VIEWPORTS } from '#shared/apps/viewports.ts';
 import { Fault } from '#shared/failure.ts';
 import { HOST_LABELS } from '#shared/hosts.ts';
-import { asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
+import { type JsonObject, stringifyJson } from '#shared/json.ts';
 import { type AppFields, frameOf } from '#shared/saved/app-actions.ts';
 import { Apps } from '../apps/apps.ts';
 import { readAppDocument } from '../apps/document.ts';
@@ -14,9 +14,8 @@ import type { AnsweredRun } from '../runs/runs.ts';
 import type { Server } from '../servers/server.ts';
 import type { Player } from './player.ts';
 
-const USUAL_WIDTH = 800;
 const CORNER = { width: 400, height: 300 };
-export const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 10_000;
 /** An App that has sent and logged nothing for this long is taken to have drawn what it has. */
 export const QUIET = { ms: 250, longestMs: 5000 };
 
@@ -49,10 +48,9 @@ export async function appOf(server: Server, tool: JsonObject, mode: AppFields['m
   return uri;
 }
 
-function feedOf({ arguments: input, result, streaming, answered }: Scene): PlayerJob['feed'] {
+function feedOf({ arguments: input, result, streaming, answered }: Scene): Feed {
   if (streaming) return { partial: input };
-  const { result: answer, error }: JsonObject = answered?.reply.message ?? { result: { content: [], ...result } };
-  return { input, result: isObject(answer) ? stringifyJson(answer) : errorResult(String(asObject(error).message)) };
+  return { input, result: resultIn(answered?.reply.message ?? { result: { content: [], ...result } }) };
 }
 
 /** Returns the App's frame, once it has initialized or failed. */

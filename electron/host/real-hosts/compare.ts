@@ -10,9 +10,10 @@ import {
   type SeenTools,
 } from '#shared/hosts.ts';
 import { asObject, asString, type JsonObject, parseJson } from '#shared/json.ts';
-import { outputIssuesOf } from '../as-host/seeing.ts';
-import { HOSTS, seeResult, seeTools } from '../hosts/hosts.ts';
+import { outputIssuesOf, toolsIn } from '../as-host/seeing.ts';
+import { HOSTS } from '../hosts/hosts.ts';
 import { notesOn } from '../hosts/offer.ts';
+import { REWRITES, seeResult } from '../hosts/rewrites.ts';
 import type { HostServices } from '../services.ts';
 import {
   argumentDifferences,
@@ -43,9 +44,9 @@ class Comparison {
     this.note = notesOn(observation.basis);
   }
 
-  tools(): SeenTools {
+  async tools(): Promise<SeenTools> {
     const { host, basis, listing, instructions, tools: offered } = this.observation;
-    const expected = seeTools(host, listing);
+    const expected = await toolsIn(listing, host);
     const byIndex = <Tool extends { index: number }>(all: Tool[]) => new Map(all.map((tool) => [tool.index, tool]));
     const [real, kept, dropped] = [byIndex(offered), byIndex(expected.tools), byIndex(expected.lost)];
     const [tools, lost]: [SeenTool[], LostTool[]] = [[], []];
@@ -86,7 +87,7 @@ class Comparison {
       return { host, basis, content: [], isError: true, ...told, notes: [this.whyUnanswered(call, lost)] };
     const tool = this.listed[this.observation.tools.find(({ from }) => from === name)?.index ?? -1] ?? {};
     const written = asObject(parseJson(call.arguments));
-    const changes = argumentDifferences(sent, HOSTS[host].sendArguments?.(written, tool) ?? written);
+    const changes = argumentDifferences(sent, REWRITES[host].sendArguments?.(written, tool) ?? written);
     const [{ serverName }, response] = [listing, reply.message];
     const outputIssues = await outputIssuesOf(tool, response, services);
     const expected = seeResult(host, { serverName, tool, response, durationMs, isModern, outputIssues });
@@ -149,7 +150,7 @@ class Comparison {
 /** `results` are in the order of the calls. No surprise means that the facts foresaw all of it. */
 export async function compareWithFacts(observation: Observation, services: HostServices) {
   const comparison = new Comparison(observation);
-  const tools = comparison.tools();
+  const tools = await comparison.tools();
   const results: SeenResult[] = [];
   for (const call of observation.calls) results.push(await comparison.result(call, tools, services));
   const { surprises } = comparison;

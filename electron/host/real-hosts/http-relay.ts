@@ -8,8 +8,7 @@ import type { RemoteDefinition } from '#shared/config/definition.ts';
 import { httpAccess } from '../launch/channels.ts';
 import type { Server } from '../servers/server.ts';
 import { HttpClient, statusFault } from '../transports/http-client.ts';
-import { OF_THE_HOP, overhearMessages, passedHeaders } from '../transports/passing-on.ts';
-import { listenOnLoopback } from './listening.ts';
+import { listenOnLoopback, OF_THE_HOP, overhearMessages, passedHeaders } from '../transports/passing-on.ts';
 import type { Relay } from './stdio-relay.ts';
 import { Conversation, type Wire } from './wire.ts';
 
@@ -100,14 +99,8 @@ export async function relayHttp(
     response.writeHead(status, headers.flat()).flushHeaders();
     const chunks = Readable.from(errorBody === undefined ? (answer.body ?? []) : [Buffer.from(errorBody)]);
     const overhear = overhearMessages(answer, (message) => conversation.fromServer(message));
-    return method === 'GET'
-      ? pipeline(
-          chunks,
-          overhear,
-          readdressing((address) => addRoute(address, response)),
-          response,
-        )
-      : pipeline(chunks, overhear, response);
+    const readdress = readdressing((address) => addRoute(address, response));
+    return method === 'GET' ? pipeline(chunks, overhear, readdress, response) : pipeline(chunks, overhear, response);
   }
 
   const listener = await listenOnLoopback(async (request, response) => {

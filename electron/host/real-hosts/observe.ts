@@ -4,10 +4,9 @@ import { randomUUID } from 'node:crypto';
 import { Cancelled, Fault, messageOf } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import { type Basis, HOST_LABELS, type RunnableHost } from '#shared/hosts.ts';
-import { listingOf } from '../as-host/seeing.ts';
+import { listingOf, toolsIn } from '../as-host/seeing.ts';
 import type { Configuration } from '../config/configuration.ts';
 import type { Listing } from '../hosts/facts.ts';
-import { seeTools } from '../hosts/hosts.ts';
 import type { Launch } from '../launch/launcher.ts';
 import { TimedOut } from '../protocol/rpc.ts';
 import type { Server } from '../servers/server.ts';
@@ -90,15 +89,13 @@ class Observer {
       const relay = await this.openRelay();
       opened.push(relay);
       signal.throwIfAborted();
-      const { home } = program;
       const setting = {
         serverName: request.server.entry.name,
         way: relay.way,
         modelUrl: listener.url,
         key: keys.model,
-        home,
       };
-      program.start(file, PROGRAMS[request.host], setting);
+      program.start(file, PROGRAMS[request.host], { ...setting, home: program.home });
       this.windClock();
       void program.ended.then((how) => this.failing.abort(this.hostFault(`${how} before it ${this.due}`)));
       const seen = await unlessAborted(this.play(), signal);
@@ -143,7 +140,7 @@ class Observer {
     const { opening, hostVersion } = wire;
     const read = { ...opening, serverName: server.entry.name, strayOutput: [...wire.strayOutput] };
     const listing = opening && { ...opening, ...read, ...listed, transport: this.launch.definition.transport };
-    const offer = await script.readTools(first, listed.pages, listing ? seeTools(host, listing).tools : []);
+    const offer = await script.readTools(first, listed.pages, listing ? (await toolsIn(listing, host)).tools : []);
     for (const call of calls) {
       const tool = offer.tools.find(({ from }) => from === call.name);
       if (!tool) continue;
@@ -154,13 +151,8 @@ class Observer {
       if (wire.fault && !call.reply) throw this.serverFault(wire.fault);
     }
     const handshakeError = opening ? undefined : wire.handshakeError;
-    return {
-      offer: { ...offer, handshakeError },
-      hostVersion,
-      listing: isWhole ? listing : undefined,
-      read,
-      pages: listed.pages,
-    };
+    const whole = isWhole ? listing : undefined;
+    return { ...offer, handshakeError, hostVersion, whole, read, pages: listed.pages };
   }
 
   private reach(due: string): void {
@@ -238,13 +230,8 @@ export async function observeHost(parts: ObserverParts, request: ObserverRequest
   }
   onProgress?.(`Starting ${label}`);
   recorder.event(`Running ${label} (${file}), which connects by itself.`);
-  const {
-    offer,
-    hostVersion,
-    listing: whole,
-    read,
-    pages,
-  } = await new Observer(parts, request, launch).run(file).catch((error) => {
+  const observer = new Observer(parts, request, launch);
+  const { hostVersion, whole, read, pages, ...offer } = await observer.run(file).catch((error) => {
     const isCancelled = error instanceof Cancelled;
     recorder.event(
       isCancelled ? `${label} was stopped.` : `The run in ${label} failed: ${messageOf(error)}`,

@@ -9,7 +9,8 @@ import { fixture, freePort, processesWith } from '../../../e2e/support/processes
 import { startProtectedServer } from '../../../e2e/support/protected-server.ts';
 import { STAND_IN_VERSION, standInHost } from '../../../e2e/support/stand-in-host.ts';
 import { HOSTS } from '../hosts/hosts.ts';
-import { installedHosts, runInRealHost } from './real-hosts.ts';
+import { missingPackage } from './installed.ts';
+import { runInRealHost } from './real-hosts.ts';
 
 const SECRET = 'sk-7c1f0e52b9d34a86';
 const tool = (name, more = {}) => ({
@@ -191,7 +192,8 @@ describe('what a host may have', () => {
 describe('a run that fails says why', () => {
   test('a missing host', async () => {
     const { host, server, abort } = withStandIn('good');
-    expect(await installedHosts(host.services)).toEqual(['claude-code']);
+    expect(await missingPackage('claude-code', host.services)).toBeUndefined();
+    expect(await missingPackage('codex', host.services)).toBe('@openai/codex');
     await expect(runInRealHost(host, { host: 'codex', server, signal: abort.signal })).rejects.toMatchObject({
       failure: {
         message: 'Codex is not installed: "codex" is not on PATH.',

@@ -8,8 +8,6 @@ import { locateHost } from './installed.ts';
 import { type ObserverParts, type ObserverRequest, observeHost } from './observe.ts';
 import type { ScriptedCall } from './script.ts';
 
-export { installedHosts } from './installed.ts';
-
 export type RealHostParts = ObserverParts & { runs: Runs };
 
 export interface RealCall {
@@ -52,6 +50,6 @@ async function callThrough(parts: RealHostParts, request: RealRequest, call: Rea
   return { ...(await (running as Promise<RealRun>)), runId: started.runId };
 }
 
-export async function runInRealHost(parts: RealHostParts, request: RealRequest): Promise<RealRun> {
+export function runInRealHost(parts: RealHostParts, request: RealRequest): Promise<RealRun> {
   return request.call ? callThrough(parts, request, request.call) : realRun(parts, request);
 }

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { asObject, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
+import { type Listener, listenOnLoopback } from '../transports/passing-on.ts';
 import { type Deferred, deferred } from '../waiting.ts';
-import { type Listener, listenOnLoopback } from './listening.ts';
 import { type DeclaredTool, MODEL_APIS, type ModelApi, type ModelCall, type ToldResult } from './model-apis.ts';
 
 /** One request of the host to its model. */

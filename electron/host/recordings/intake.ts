@@ -63,7 +63,7 @@ export class Intake {
       () => this.damaged++,
     );
     let [position, end] = [start, start];
-    for await (const chunk of fs.createReadStream(this.file, { start, highWaterMark: 2 ** 20 })) {
+    for await (const chunk of fs.createReadStream(this.file, { start, highWaterMark: 2 ** 18 })) {
       lines.push(chunk);
       const last = chunk.lastIndexOf('\n');
       if (last >= 0) end = position + last + 1;

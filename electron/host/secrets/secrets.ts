@@ -125,6 +125,11 @@ export class Secrets {
   readonly hide = <Value>(value: Value): Value =>
     mapJsonStrings(value as Json, (text, key) => this.hideValue(key, text, false)) as Value;
 
+  /** While this stays the same, so does the copy of any value. */
+  get revision(): string {
+    return [this.known.size, this.common.size, this.passwordFields.size, ...this.overheard.keys()].join();
+  }
+
   /** For what the user is still writing, where any value of a password field counts. Nothing is learnt from it. */
   readonly hideDraft = (text: string): string => this.hideText(text, true);
 

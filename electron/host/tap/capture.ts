@@ -32,10 +32,10 @@ export class Capture {
     );
   }
 
-  /** "out" is from the host to the server. */
-  text(direction: 'in' | 'out', text: string): void {
+  /** "out" is from the host to the server. A caller that has parsed the text gives its message too. */
+  text(direction: 'in' | 'out', text: string, parsed?: JsonObject): void {
     this.guarded(() => {
-      for (const { message, text: body } of readInbound(text)) {
+      for (const { message, text: body } of parsed ? [{ message: parsed, text }] : readInbound(text)) {
         const runId = message && direction === 'out' ? this.begin(message, body) : undefined;
         if (message) this.transcript.message(direction, message, body, runId);
         else this.transcript.line({ kind: 'junk', direction, body, failed: true });

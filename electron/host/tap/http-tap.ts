@@ -1,6 +1,4 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
@@ -11,7 +9,7 @@ import type { Secrets } from '../secrets/secrets.ts';
 import { headerLines, timeExchange } from '../traffic/http-lines.ts';
 import type { Endpoint } from '../transports/endpoint.ts';
 import { type Network, networkFault } from '../transports/network.ts';
-import { OF_THE_HOP, overhearMessages, passedHeaders } from '../transports/passing-on.ts';
+import { listenOnLoopback, OF_THE_HOP, overhearMessages, passedHeaders } from '../transports/passing-on.ts';
 import type { Capture } from './capture.ts';
 
 const SESSIONS_KEPT = 100;
@@ -67,26 +65,23 @@ async function forward(
 export async function tapHttp(tap: HttpTap, port: number): Promise<string> {
   // Ids are unique only within a session.
   const captures = new QuickLRU<string, Capture>({ maxSize: SESSIONS_KEPT });
-  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+  async function handle(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     const { host = '', origin } = request.headers;
     // A web page must not reach the server, or its credentials, by way of this port.
-    if (
-      !isLoopbackAddress(`http://${host}`) ||
-      (origin !== undefined && !isLoopbackAddress(origin)) ||
-      !request.url?.startsWith('/')
-    ) {
-      response.writeHead(403).end('tap takes requests from this machine only: Host and Origin must be loopback.');
-      return;
-    }
+    const isLocal = isLoopbackAddress(`http://${host}`) && (origin === undefined || isLoopbackAddress(origin));
+    if (!isLocal || !request.url?.startsWith('/'))
+      return response
+        .writeHead(403)
+        .end('tap takes requests from this machine only: Host and Origin must be loopback.');
     const session = String(request.headers['mcp-session-id'] ?? '');
     const capture = captures.get(session) ?? tap.newCapture();
     captures.set(session, capture);
-    forward(tap, request, response, capture).catch(() => response.destroy());
-  });
-  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+    return forward(tap, request, response, capture);
+  }
+  const { url } = await listenOnLoopback(handle, port).catch((error) => {
     throw new Fault('configuration', `Port ${port} cannot be used: ${messageOf(error)}.`, {
       hint: 'Choose another with --port.',
     });
   });
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}${tap.endpoint.url.pathname}`;
+  return url + tap.endpoint.url.pathname;
 }

@@ -110,13 +110,8 @@ export class RecordingFile {
       fs.mkdirSync(folder, { recursive: true });
       const sizeOf = (name: string) => fs.statSync(path.join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
       this.room = fs.readdirSync(folder).reduce((room, name) => room - sizeOf(name), limitBytes);
-      this.stream = fs.createWriteStream(
-        path.join(folder, `${Date.now()}.${++filesMade}-${process.pid}${RECORDING_SUFFIX}`),
-        {
-          flags: 'ax',
-          mode: 0o600,
-        },
-      );
+      const file = path.join(folder, `${Date.now()}.${++filesMade}-${process.pid}${RECORDING_SUFFIX}`);
+      this.stream = fs.createWriteStream(file, { flags: 'ax', mode: 0o600 });
       this.stream.on('error', (error) => this.stop(error.message)).write(header);
     } catch (error) {
       this.stop((error as Error).message);

@@ -93,7 +93,7 @@ export class Switchboard {
   fromHost(line: string): void {
     for (const { text, message } of readInbound(line, false)) {
       if (message && isRequest(message)) this.parts.catchUp();
-      this.parts.capture.text('out', text);
+      this.parts.capture.text('out', text, message);
       if (!message) this.route({ text, message: {} });
       else if (isResponse(message)) this.answerServer({ text, message });
       else {
@@ -185,11 +185,11 @@ export class Switchboard {
     const passed = pieces.map(({ text, message }) => {
       const given = message && this.fromServer(life, message);
       const shown = given === message ? text : given && stringifyJson(given);
-      capture.text('in', shown ?? text);
-      return shown;
+      return { text, shown, message: given ?? message };
     });
-    if (passed.every((shown, at) => shown === pieces[at]?.text)) toHost(line);
-    else for (const shown of passed) if (shown) toHost(shown);
+    if (passed.every(({ text, shown }) => shown === text)) toHost(line);
+    else for (const { shown } of passed) if (shown) toHost(shown);
+    for (const { text, shown, message } of passed) capture.text('in', shown ?? text, message);
     this.checkIdle();
     return pieces.some(({ message }) => message && isResponse(message));
   }

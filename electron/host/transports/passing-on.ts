@@ -1,6 +1,8 @@
 // For whatever stands between another host and an HTTP server.
 
-import type { IncomingMessage } from 'node:http';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { createParser } from 'eventsource-parser';
 import { LIMITS } from '#shared/limits.ts';
 
@@ -32,5 +34,24 @@ export function overhearMessages(response: Response, hear: (text: string) => voi
         whole += decoder.decode(chunk, { stream: true });
     }
     if (whole.includes('"jsonrpc"')) hear(whole);
+  };
+}
+
+export interface Listener {
+  url: string;
+  close(): void;
+}
+
+export async function listenOnLoopback(
+  handle: (request: IncomingMessage, response: ServerResponse) => Promise<unknown>,
+  port = 0,
+): Promise<Listener> {
+  const server = createServer({ requestTimeout: 0 }, (request, response) => {
+    handle(request, response).catch(() => response.destroy());
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close: () => server.close().closeAllConnections(),
   };
 }

@@ -3,6 +3,7 @@ import { Fault } from '#shared/failure.ts';
 import { HOST_NAMES, type HostName } from '#shared/hosts.ts';
 import type { HostViews } from '../../host/as-host/views.ts';
 import { chooseHosts, chosenHosts } from '../../host/checks/project.ts';
+import { HOSTS } from '../../host/hosts/hosts.ts';
 import type { WindowContext } from './context.ts';
 
 /** What other hosts make of a server. Their modules load when they are first asked about. */
@@ -39,7 +40,7 @@ export function otherHostHandlers({ host: { servers, runs, configuration, servic
       if (folder) chooseHosts(folder, hosts);
       servers.reload();
     },
-    'hosts.showsApps': async ({ host }) => (await import('../../host/hosts/hosts.ts')).HOSTS[host].apps !== undefined,
+    'hosts.withApps': () => HOST_NAMES.filter((host) => HOSTS[host].apps),
     'hosts.missing': async ({ host }) =>
       (await import('../../host/real-hosts/installed.ts')).missingPackage(host, services),
     'hosts.run': ({ serverId, host, call }) =>

@@ -4,7 +4,7 @@ import { RUNNABLE_HOSTS } from '#shared/hosts.ts';
 import { RawJson, stringifyJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { generatedServer } from '../../../../e2e/support/generated-servers.ts';
-import { HOSTS, seeResult, seeTools } from '../hosts.ts';
+import { REWRITES, seeResult, seeTools } from '../rewrites.ts';
 
 /** Takes them through every host. Each tool must be accounted for once, and the input be as it was. */
 function takeThrough(pages, responses = [], isModern = false) {
@@ -25,7 +25,7 @@ function takeThrough(pages, responses = [], isModern = false) {
     for (const response of responses) {
       const tool = listed[0] ?? {};
       expect(seeResult(host, { serverName: 'srv', tool, response, isModern }).content).toBeInstanceOf(Array);
-      HOSTS[host].sendArguments?.({ a: '1', constructor: '2' }, tool);
+      REWRITES[host].sendArguments?.({ a: '1', constructor: '2' }, tool);
     }
   }
   expect(stringifyJson([pages, responses]) === before).toBe(true);

@@ -1,9 +1,9 @@
 import { formatCount, plural } from '#shared/format.ts';
 import { IMAGE_TYPES } from '#shared/images.ts';
-import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { type Delivery, FILE, imageTypeOf, PART_FIXES, text, textOf, UNFORESEEN, unforeseen } from './delivery.ts';
+import { asObject, asString, type JsonObject } from '#shared/json.ts';
+import { type Delivery, FILE, imageTypeOf, PART_FIXES, text, textOf, UNFORESEEN, unforeseen } from '../delivery.ts';
+import { sdkResult } from '../shapes.ts';
 import { brokenReferenceIn } from './references.ts';
-import { sdkResult } from './shapes.ts';
 
 const LONGEST_INLINE = 50_000;
 const MOST_TOKENS = 25_000;
@@ -154,7 +154,7 @@ export function deliverAsClaudeCode(delivery: Delivery, name: string) {
   );
   if (isStructured) {
     delivery.dropText();
-    content.push(text(stringifyJson(structuredContent)));
+    content.push(text(delivery.structuredJson));
   }
   const isBlank = content.every((block) => !isImage(block) && !textOf(block).trim());
   return delivery.done(isBlank ? [text(`(${name} completed with no output)`)] : withinLimits(delivery, content));

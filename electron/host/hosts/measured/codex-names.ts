@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { type HostOffer, NAME_FIX, SHORTEN_NAME } from './steps.ts';
+import { NAME_FIX, type Offer, SHORTEN_NAME } from '../offer.ts';
 
 const LONGEST_NAME = 128;
 const REFUSED = /[^A-Za-z0-9_]/gu;
 
 /** Codex keeps tools whose names clash or are too long, and ends each such name in a hash. */
-export function nameAsCodex(offer: HostOffer): void {
+export function nameAsCodex(offer: Offer): void {
   const { serverName } = offer.listing;
   const prefix = `${serverName.startsWith('mcp__') ? '' : 'mcp__'}${serverName}__`;
   offer.keepOneOfEachName('first', ({ from }) => from).rename(prefix, REFUSED);

@@ -2,8 +2,8 @@
 
 import { formatCount } from '#shared/format.ts';
 import { asObject, asString, type Json, type JsonObject, RawJson, stringifyJson } from '#shared/json.ts';
-import { type Delivery, firstBytes, imageTypeOf, known, PART_FIXES, text, textOf } from './delivery.ts';
-import { CODEX_RESULT } from './shapes.ts';
+import { type Delivery, firstBytes, imageTypeOf, known, PART_FIXES, text, textOf } from '../delivery.ts';
+import { CODEX_RESULT } from '../shapes.ts';
 
 const MOST_BYTES = 48_000;
 /** It begins each result. It is left out here, but takes its room. */
@@ -103,7 +103,7 @@ function contentOf(delivery: Delivery): JsonObject[] {
         'in a direct call, its model gets nothing but structuredContent',
         'Leave structuredContent out of a result whose other parts the model needs.',
       );
-  return [text(`${HEADING}\n${stringifyJson(structuredContent)}`)];
+  return [text(`${HEADING}\n${delivery.structuredJson}`)];
 }
 
 export function deliverAsCodex(delivery: Delivery) {

@@ -1,7 +1,7 @@
 import { formatCount } from '#shared/format.ts';
 import { IMAGE_TYPES } from '#shared/images.ts';
 import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { type Delivery, FILE, firstBytes, known, text, unforeseen } from './delivery.ts';
+import { type Delivery, FILE, firstBytes, known, text, unforeseen } from '../delivery.ts';
 
 const LONGEST_TEXT = 40_000;
 const [HEAD, TAIL] = [8000, 32_000];

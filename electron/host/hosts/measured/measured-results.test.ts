@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from 'vitest';
 import { RUNNABLE_HOSTS } from '#shared/hosts.ts';
-import { seeResult } from '../hosts.ts';
+import { seeResult } from '../rewrites.ts';
 
 const text = (words) => ({ type: 'text', text: words });
 const image = { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB' };

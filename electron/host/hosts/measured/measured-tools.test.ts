@@ -3,7 +3,7 @@
 import { describe, expect, test } from 'vitest';
 import { RUNNABLE_HOSTS } from '#shared/hosts.ts';
 import { asObject } from '#shared/json.ts';
-import { HOSTS, seeTools } from '../hosts.ts';
+import { REWRITES, seeTools } from '../rewrites.ts';
 
 const string = { type: 'string' };
 const object = (properties = {}, more = {}) => ({ type: 'object', properties, ...more });
@@ -144,7 +144,7 @@ describe('Claude Code', () => {
       list: { type: 'array' },
       s: string,
     });
-    const sent = HOSTS['claude-code'].sendArguments(
+    const sent = REWRITES['claude-code'].sendArguments(
       { n: '2', half: '2.5', list: '[1]', s: '2', other: '2' },
       { inputSchema },
     );

@@ -1,9 +1,9 @@
 import { formatCount, plural } from '#shared/format.ts';
 import { IMAGE_TYPES } from '#shared/images.ts';
-import { asObject, asString, type JsonObject, stringifyJson } from '#shared/json.ts';
-import { type Delivery, FILE, imageTypeOf, PART_FIXES, text, textOf, unforeseen } from './delivery.ts';
+import { asObject, asString, type JsonObject } from '#shared/json.ts';
+import { type Delivery, FILE, imageTypeOf, PART_FIXES, text, textOf, unforeseen } from '../delivery.ts';
+import { SDK_1_SCHEMA } from '../shapes.ts';
 import { brokenReferenceIn } from './references.ts';
-import { SDK_1_SCHEMA } from './shapes.ts';
 
 const MOST_BYTES = 51_200;
 const MOST_LINES = 2000;
@@ -44,7 +44,7 @@ export function deliverAsOpenCode(delivery: Delivery) {
   if (failure !== undefined) return delivery.done([text(failure)], true);
   const { result, blocks } = delivery;
   if (blocks.length === 0 && result.structuredContent && !result.isError)
-    return delivery.done([text(wholeLines(delivery, stringifyJson(result.structuredContent)))]);
+    return delivery.done([text(wholeLines(delivery, delivery.structuredJson))]);
   delivery.dropStructured();
   if (result.isError) {
     for (const [index, { type }] of blocks.entries())

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { seeResult, seeTools } from '../hosts.ts';
+import { seeResult, seeTools } from './rewrites.ts';
 
 const DOCUMENTED = ['claude', 'chatgpt', 'vscode', 'cursor'];
 const tool = (name, inputSchema = {}, more = {}) => ({

@@ -15,10 +15,10 @@ import {
   tryParseJson,
   valueAt,
 } from '#shared/json.ts';
-import type { Exchange } from '../facts.ts';
-import { notesOn, type Said } from '../offer.ts';
+import { oncePerObject } from '#shared/memo.ts';
+import type { Exchange } from './facts.ts';
+import { NEEDS_TASKS, needsTasks, notesOn, type Said } from './offer.ts';
 import { type Shape, sdkResult } from './shapes.ts';
-import { NEEDS_TASKS, needsTasks } from './steps.ts';
 
 export const text = (value: string): JsonObject => ({ type: 'text', text: value });
 export const textOf = (block: JsonObject) => asString(block.text) ?? '';
@@ -56,6 +56,16 @@ function states(words: string, json: Json | undefined): boolean {
   return true;
 }
 
+const textsOf = (blocks: JsonObject[]) => blocks.filter(({ type }) => type === 'text').map(textOf);
+
+// Most hosts ask these of the same result, which may be large.
+const structuredJsonOf = oncePerObject(({ structuredContent }: JsonObject) => stringifyJson(structuredContent));
+const repeatsItsTexts = oncePerObject((result: JsonObject) => {
+  const json = structuredJsonOf(result);
+  const texts = textsOf(asArray(result.content).map(asObject)).slice(0, MOST_COMPARED);
+  return texts.every((each) => states(json, tryParseJson(each) ?? each.trim()));
+});
+
 export const PART_FIXES = {
   image: 'Send a PNG, JPEG, GIF or WebP.',
   other: 'Say in the text what the model needs of it.',
@@ -85,7 +95,11 @@ export class Delivery {
   }
 
   get texts(): string[] {
-    return this.blocks.filter(({ type }) => type === 'text').map(textOf);
+    return textsOf(this.blocks);
+  }
+
+  get structuredJson(): string {
+    return structuredJsonOf(this.result);
   }
 
   say(effect: HostNote['effect'], said: Said): void {
@@ -102,10 +116,8 @@ export class Delivery {
   }
 
   dropText(): void {
-    const json = stringifyJson(this.result.structuredContent);
-    const texts = this.texts.slice(0, MOST_COMPARED);
-    if (texts.length === 0) return;
-    this.say(texts.every((each) => states(json, tryParseJson(each) ?? each.trim())) ? 'routine' : 'lost', {
+    if (this.texts.length === 0) return;
+    this.say(repeatsItsTexts(this.result) ? 'routine' : 'lost', {
       code: 'text-dropped',
       reason: 'its model gets structuredContent in place of the text',
       fix: 'Put all that the model needs in structuredContent.',
@@ -177,6 +189,19 @@ export class Delivery {
       this.malformation(sdkResult(false)) ??
       (checksTool ? thrown(this.outputFailure()) : undefined)
     );
+  }
+
+  /** For a host of which no more is known than that it gives the text, `structuredContent` in place of it, or both. */
+  giving(what: 'text' | 'structured' | 'both') {
+    const { error, result, blocks } = this;
+    if (error) return this.done([text(error.message)], true);
+    const isError = result.isError === true;
+    if (what === 'text') this.dropStructured();
+    if (what === 'text' || result.structuredContent === undefined) return this.done(blocks, isError);
+    const json = text(this.structuredJson);
+    if (what === 'both') return this.done([...blocks, json], isError);
+    this.dropText();
+    return this.done([json, ...blocks.filter(({ type }) => type !== 'text')], isError);
   }
 
   done(content: JsonObject[], isError = false) {

@@ -1,6 +1,5 @@
-import { errorResult } from '#shared/apps/app.ts';
-import { asObject, isObject } from '#shared/json.ts';
-import type { Run } from '#shared/run.ts';
+import { asObject, isObject, type JsonObject, stringifyJson } from '../json.ts';
+import type { Run } from '../run.ts';
 
 /** What an App is to be told of its tool call so far. All but the reason is JSON text. */
 export interface Feed {
@@ -11,12 +10,17 @@ export interface Feed {
   cancelled?: string;
 }
 
+/** How an App is told of a call that failed. */
+export const errorResult = (text: string) => JSON.stringify({ isError: true, content: [{ type: 'text', text }] });
+
+export const resultIn = ({ result, error }: JsonObject) =>
+  isObject(result) ? stringifyJson(result) : errorResult(String(asObject(error).message));
+
 export function feedOf(run: Run, response: string | undefined): Feed {
   const input = run.arguments;
   if (response === undefined) {
     const hasEnded = run.status !== 'running' && run.size === undefined;
     return { input, cancelled: hasEnded ? (run.failure?.message ?? 'The user cancelled the call.') : undefined };
   }
-  const { result, error } = asObject(JSON.parse(response));
-  return { input, result: isObject(result) ? JSON.stringify(result) : errorResult(String(asObject(error).message)) };
+  return { input, result: resultIn(asObject(JSON.parse(response))) };
 }
