@@ -11,7 +11,7 @@ const ORDERS = `<h1>Orders</h1><input aria-label="Filter"><button>Add</button><p
   let added = 0;
   document.querySelector('button').onclick = () => (document.querySelector('p').textContent = \`\${++added} added\`);
   addEventListener('message', ({ data: { method, params } }) => {
-    if (method?.endsWith('tool-result')) document.body.append(\`\${params.structuredContent?.orders.length} orders\`);
+    if (method?.endsWith('tool-result')) document.body.append(\`\${params.structuredContent?.orders.length ?? 0} orders\`);
   });
 </script>`;
 
@@ -44,16 +44,17 @@ for (const scale of SCALES) {
     const count = 10_000 * scale;
     const result = { content: [], structuredContent: { orders: orders(count) } };
     sandbox.write('pages/orders.result.json', JSON.stringify(result));
-    const workbench = await launch(serving(sandbox, { orders: [ORDERS] }));
+    const workbench = await launch(serving(sandbox, { orders: [ORDERS], empty: [ORDERS] }));
     const inWindow = await reporterFor(workbench);
     await workbench.open('orders');
     await inWindow(`Run until an App has ${scale} MB`, runUntil(workbench, shows('body', `${count} orders`)));
 
+    await workbench.call('empty');
     await workbench.button('Console', workbench.result).click();
     const flood = (label: string, lines: number, say) =>
       inWindow(`  ${lines} ${label} at once`, async (run) => {
-        // An App may only say so much in a second.
-        await workbench.page.waitForTimeout(1100);
+        // One App may only say so much in a second.
+        await runUntil(workbench, shows('body', '0 orders'))();
         const mark = `${label} ${run}`;
         return timed(async () => {
           await inPuppet(workbench.result, say, [mark, lines]);

@@ -102,7 +102,7 @@ function refusal(error: unknown, call: ChatCall, isStopped: boolean, isByModel: 
   };
 }
 
-/** Makes one call as a run, once it is approved, and writes down what the model is to be told of it. */
+/** Makes one call as a run, once it is approved, and writes into it what the model is to be told. */
 export async function makeCall(
   context: CallContext,
   call: ChatCall,
@@ -117,5 +117,4 @@ export async function makeCall(
     const note = `The user changed the arguments before the call, to: ${call.editedArguments}`;
     call.parts = [textPart(`${note}\n\n${textOf(call.parts)}`), ...call.parts.filter(({ type }) => type === 'file')];
   }
-  context.changed();
 }

@@ -1,17 +1,19 @@
+import { createHash } from 'node:crypto';
 import { formatCount } from '#shared/format.ts';
 import { asObject } from '#shared/json.ts';
 import { HOSTS } from './hosts.ts';
-import { nameAsCodex } from './measured/codex-names.ts';
 import { deliverAsCodex } from './measured/codex-results.ts';
 import { lower, MOST_SCHEMA_BYTES, shrink } from './measured/codex-schema.ts';
 import { openAiLosses } from './measured/openai-losses.ts';
 import { brokenReferenceIn, reachFrom } from './measured/references.ts';
-import { type Candidate, notesOn, type Said } from './offer.ts';
+import { type Candidate, NAME_FIX, notesOn, type Offer, type Said, SHORTEN_NAME } from './offer.ts';
 import type { Rewrites } from './rewrites.ts';
 import { CODEX_TOOL } from './shapes.ts';
 
 const { changed, routine } = notesOn(HOSTS.codex.basis);
 
+const LONGEST_NAME = 128;
+const REFUSED = /[^A-Za-z0-9_]/gu;
 const FIRST_TURN_MS = 1000;
 /** What a script may print, and so read of the tools' declarations, at a time. */
 const MOST_PRINTED = 40_000;
@@ -32,6 +34,31 @@ const DEFERRED = routine({
     "its model sees only the instructions' first line at first, up to 247 characters, and must search for the tools",
   fix: 'Say in that line what the server is for.',
 });
+
+/** It keeps tools whose names clash or are too long, and ends each such name in a hash. */
+function rename(offer: Offer): void {
+  const { serverName } = offer.listing;
+  const prefix = `${serverName.startsWith('mcp__') ? '' : 'mcp__'}${serverName}__`;
+  offer.keepOneOfEachName('first', ({ from }) => from).rename(prefix, REFUSED);
+  for (const tool of offer.tools) if (!tool.from) tool.name += '_';
+  const uses = new Map<string, number>();
+  for (const { name } of offer.tools) uses.set(name, (uses.get(name) ?? 0) + 1);
+  offer.rewrite((tool) => {
+    const clashes = uses.get(tool.name) !== 1;
+    if (!clashes && tool.name.length <= LONGEST_NAME) return [];
+    const identity = [serverName, serverName, '', tool.from, tool.from].join('\0');
+    const ending = `_${createHash('sha1').update(identity).digest('hex').slice(0, 12)}`;
+    tool.name = tool.name.slice(0, LONGEST_NAME - ending.length) + ending;
+    const said = clashes
+      ? { code: 'name-hashed', reason: 'its model must tell alike names apart by a hash', fix: NAME_FIX }
+      : {
+          code: 'name-cut',
+          reason: `it cuts a name at ${LONGEST_NAME} characters, with its prefix`,
+          ...SHORTEN_NAME,
+        };
+    return [changed({ ...said, pointer: '/name' })];
+  });
+}
 
 /** Rewrites a tool's schema, or says why it cannot. */
 function rewriteSchema(tool: Candidate): Said | undefined {
@@ -76,7 +103,7 @@ function rewriteSchema(tool: Candidate): Said | undefined {
 export const codex: Rewrites = {
   *seeTools(offer) {
     offer.connect(30_000).refuseOverPages(100).refuseCursor('').loseAllUnless(CODEX_TOOL);
-    nameAsCodex(offer);
+    rename(offer);
     yield* offer.hideAppTools().inBatches(() => offer.lose(rewriteSchema));
     const { tools, notes, listing } = offer;
     // They travel as the description of its tools' namespace.

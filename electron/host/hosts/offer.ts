@@ -51,7 +51,7 @@ export class Offer {
   tools: Candidate[];
   instructions?: string;
   readonly notes: HostNote[] = [];
-  readonly note: ReturnType<typeof notesOn>;
+  private readonly note: ReturnType<typeof notesOn>;
   private readonly lost: LostTool[] = [];
 
   constructor(
