@@ -242,7 +242,11 @@ export function createProgram(
     program.command('tap').description('stand between another host and a server, and record for the window'),
   )
     .optionsGroup('Restart on save:')
-    .option(...WATCH)
+    .option(
+      '--watch <glob>',
+      'restart a stdio server when these files change, while the host stays connected; repeatable',
+      (glob: string, earlier: string[] = []) => [...earlier, glob],
+    )
     .optionsGroup('Listening:')
     .option(
       '--port <port>',
