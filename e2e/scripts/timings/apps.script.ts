@@ -49,12 +49,14 @@ for (const scale of SCALES) {
     await workbench.open('orders');
     await inWindow(`Run until an App has ${scale} MB`, runUntil(workbench, shows('body', `${count} orders`)));
 
-    await workbench.call('empty');
+    await workbench.open('empty');
+    const loadAnew = runUntil(workbench, shows('body', '0 orders'));
+    await loadAnew();
     await workbench.button('Console', workbench.result).click();
     const flood = (label: string, lines: number, say) =>
       inWindow(`  ${lines} ${label} at once`, async (run) => {
         // One App may only say so much in a second.
-        await runUntil(workbench, shows('body', '0 orders'))();
+        await loadAnew();
         const mark = `${label} ${run}`;
         return timed(async () => {
           await inPuppet(workbench.result, say, [mark, lines]);
