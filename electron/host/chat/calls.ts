@@ -3,7 +3,6 @@ import { MASK } from '#shared/config/secrets.ts';
 import { Cancelled, describeIssue, Fault, failureOf, type Issue } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asObject, compactJson, isObject, type JsonObject } from '#shared/json.ts';
-import { resultSeenBy } from '../as-host/seeing.ts';
 import { resultParts, textOf, textPart } from '../models/messages.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Secrets } from '../secrets/secrets.ts';
@@ -79,7 +78,8 @@ async function perform(context: CallContext, call: ChatCall, definition: JsonObj
   const [run, reply] = [ended.run, 'reply' in ended ? ended.reply : undefined];
   if (run.status === 'cancelled') return { status: 'cancelled', parts: [textPart('The user cancelled this call.')] };
   const { as } = server.client;
-  const seen = as && reply && (await resultSeenBy(as, server, call.tool.key, reply.message, run.durationMs));
+  const seeing = as && reply && (await import('../as-host/seeing.ts'));
+  const seen = seeing && (await seeing.resultSeenBy(as, server, call.tool.key, reply.message, run.durationMs));
   const result = seen ? { content: seen.content.map(({ annotations: _, ...block }) => block) } : reply?.message.result;
   const parts = isObject(result) ? resultParts(result) : [textPart(run.failure?.message ?? '')];
   const needsReview = reply && !standIn && asObject(definition.annotations).openWorldHint === true;
@@ -102,7 +102,7 @@ function refusal(error: unknown, call: ChatCall, isStopped: boolean, isByModel: 
   };
 }
 
-/** Makes one call as a run, once it is approved, and writes down what the model is to be told of it. */
+/** Makes one call as a run, once it is approved, and writes into it what the model is to be told. */
 export async function makeCall(
   context: CallContext,
   call: ChatCall,
@@ -117,5 +117,4 @@ export async function makeCall(
     const note = `The user changed the arguments before the call, to: ${call.editedArguments}`;
     call.parts = [textPart(`${note}\n\n${textOf(call.parts)}`), ...call.parts.filter(({ type }) => type === 'file')];
   }
-  context.changed();
 }
