@@ -1,10 +1,11 @@
 import type { ChatCall, Part } from '#shared/chat.ts';
 import { MASK } from '#shared/config/secrets.ts';
-import { Cancelled, describeIssue, Fault, failureOf, type Issue } from '#shared/failure.ts';
+import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asObject, compactJson, isObject, type JsonObject } from '#shared/json.ts';
 import { resultParts, textOf, textPart } from '../models/messages.ts';
 import type { Runs } from '../runs/runs.ts';
+import { brokenArguments } from '../runs/verdict.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { ServerRegistry } from '../servers/registry.ts';
 import type { HostServices } from '../services.ts';
@@ -20,9 +21,6 @@ export interface CallParts {
 
 /** Decides on a call where no person is asked. It gives the outcome of one that is not to be run, or throws why not. */
 export type StandIn = (call: ChatCall, definition: JsonObject) => Promise<Partial<ChatCall> | undefined>;
-
-export const schemaFault = (issues: Issue[]) =>
-  new Fault('arguments', `The arguments break the schema: ${issues.map(describeIssue).join('; ')}.`);
 
 export interface CallContext extends CallParts {
   standIn?: StandIn;
@@ -65,7 +63,7 @@ async function perform(context: CallContext, call: ChatCall, definition: JsonObj
     arguments: call.arguments,
     signal,
   });
-  if ('issues' in outcome) throw schemaFault(outcome.issues);
+  if ('issues' in outcome) throw brokenArguments(outcome.issues);
   const sent = compactJson(outcome.arguments);
   Object.assign(call, {
     status: 'running',

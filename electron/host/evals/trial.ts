@@ -9,14 +9,13 @@ import type { HostName } from '#shared/hosts.ts';
 import { isReadOnly } from '#shared/items.ts';
 import { compactJson, type JsonObject, stringifyJson } from '#shared/json.ts';
 import type { ModelChoice } from '#shared/models.ts';
-import { schemaFault } from '../chat/calls.ts';
 import { Conversation } from '../chat/conversation.ts';
 import { type ListedServer, offerOf } from '../chat/toolset.ts';
 import { type Steering, Turn, type TurnParts } from '../chat/turn.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import { textPart } from '../models/messages.ts';
 import { parseArguments } from '../runs/invoke.ts';
-import { argumentVerdict } from '../runs/verdict.ts';
+import { argumentVerdict, brokenArguments } from '../runs/verdict.ts';
 import type { TestServer } from '../saved/test-server.ts';
 import type { HostServices } from '../services.ts';
 import { type Choice, isDecided, judge } from './judging.ts';
@@ -142,7 +141,7 @@ export class TrialRun implements Steering {
     parseArguments(call.arguments);
     const invocation = { server, kind: 'tools', item, arguments: call.arguments } as const;
     const { issues } = await argumentVerdict(invocation, context.parts.services);
-    if (issues.length > 0) throw schemaFault(issues);
+    if (issues.length > 0) throw brokenArguments(issues);
     return { status: 'skipped', parts: [textPart(NOT_RUN)] };
   };
 

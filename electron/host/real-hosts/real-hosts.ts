@@ -1,8 +1,9 @@
 // Asks another host's own program what it makes of one of our servers.
 
-import { describeIssue, Fault } from '#shared/failure.ts';
+import { Fault } from '#shared/failure.ts';
 import { HOST_LABELS, type RealRun } from '#shared/hosts.ts';
 import type { Caller, RunRequest, Runs } from '../runs/runs.ts';
+import { brokenArguments } from '../runs/verdict.ts';
 import { compareWithFacts } from './compare.ts';
 import { locateHost } from './installed.ts';
 import { type ObserverParts, type ObserverRequest, observeHost } from './observe.ts';
@@ -44,8 +45,7 @@ async function callThrough(parts: RealHostParts, request: RealRequest, call: Rea
     throw new Fault('tool', `${HOST_LABELS[host]} got no answer: ${result?.notes[0]?.reason}.`);
   };
   const started = await parts.runs.start({ ...call, server, kind: 'tools', signal, send, as: { host, isReal: true } });
-  if ('issues' in started)
-    throw new Fault('arguments', `The arguments break the schema: ${started.issues.map(describeIssue).join('; ')}.`);
+  if ('issues' in started) throw brokenArguments(started.issues);
   await started.ended;
   return { ...(await (running as Promise<RealRun>)), runId: started.runId };
 }

@@ -16,7 +16,8 @@ export interface ExportSource {
   /** Of servers, by id. */
   names: Record<string, string>;
   selection(filter: TrafficFilter): Promise<{ ids: number[]; serverIds: string[] }>;
-  line(id: number): Promise<TrafficEntry | undefined>;
+  /** Those that are still there, from the first. It may stop early, and says how many ids it took. */
+  lines(ids: number[]): Promise<{ lines: TrafficEntry[]; taken: number }>;
   run(id: number): Promise<Run | undefined>;
   response(id: number): Promise<string | undefined>;
   /** A secret may have become known after it was stored. */
@@ -24,10 +25,12 @@ export interface ExportSource {
 }
 
 async function* records(source: ExportSource, ids: number[], runIds: Set<number>): AsyncGenerator<Recorded> {
-  for (let start = 0; start < ids.length; start += LINES_AT_A_TIME) {
-    for (const traffic of await Promise.all(ids.slice(start, start + LINES_AT_A_TIME).map((id) => source.line(id)))) {
-      if (traffic?.runId !== undefined && traffic.runId !== SHARED_RUN) runIds.add(traffic.runId);
-      if (traffic) yield { traffic };
+  for (let start = 0; start < ids.length; ) {
+    const { lines, taken } = await source.lines(ids.slice(start, start + LINES_AT_A_TIME));
+    start += taken;
+    for (const traffic of lines) {
+      if (traffic.runId !== undefined && traffic.runId !== SHARED_RUN) runIds.add(traffic.runId);
+      yield { traffic };
     }
   }
   for (const id of runIds) {

@@ -30,7 +30,7 @@ const run = {
 const source = {
   names: { s: 'mine' },
   selection: async () => ({ ids: [1, 2], serverIds: ['s'] }),
-  line: async (id) => line(id),
+  lines: async ([id]) => ({ lines: [line(id)], taken: 1 }),
   run: async () => run,
   response: async () => '{}',
   hide: (recorded) => recorded,

@@ -6,10 +6,10 @@ import { moveSecretsToInputs } from '#shared/config/secrets.ts';
 import { failureOf } from '#shared/failure.ts';
 import { plural } from '#shared/format.ts';
 import type { ServerEntry } from '../config/entry.ts';
-import { RESTARTS_ON_SAVE } from '../servers/dev-mode.ts';
 import type { ValueStore } from '../services.ts';
 import type { Notify } from '../storage/state-file.ts';
 import { RECORDING_SUFFIX, type RecordingHeader, tapFolder } from '../tap/recording.ts';
+import { EVENTS } from '../traffic/recorder.ts';
 import type { Intake, RecordingSink } from './intake.ts';
 
 const STATE_KEY = 'taps';
@@ -84,8 +84,7 @@ export class Taps {
       backlog: () => store.backlog(),
       saveRun: (run, response) => store.saveRun(run, response),
       write(entry) {
-        if (entry.kind === 'event' && entry.body.endsWith(RESTARTS_ON_SAVE))
-          host.sourceChanged?.(entry.serverId, entry.time);
+        if (entry.kind === 'event' && entry.method === EVENTS.save) host.sourceChanged?.(entry.serverId, entry.time);
         store.write(entry);
       },
     };

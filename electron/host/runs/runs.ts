@@ -18,7 +18,7 @@ import { unlessAborted, watchForHolds } from '../waiting.ts';
 import { RunHistory } from './history.ts';
 import { type Invocation, invoke, localeMeta, parseArguments, refuseExcludedTool } from './invoke.ts';
 import { type Overheard, overhear, withStderr } from './overheard.ts';
-import { argumentVerdict, observe, verdictOn } from './verdict.ts';
+import { argumentVerdict, brokenArguments, observe, verdictOn } from './verdict.ts';
 
 export const MASK_IN_TEXT = `holds ${MASK}, which stands for a secret that was not stored. Type it again.`;
 const TROUBLES_KEPT = 5;
@@ -134,7 +134,7 @@ export class Runs {
   /** Runs to the end, for a caller whose arguments are never held back. Rejects if there was no answer. */
   async answer(request: RunRequest, onEnd?: (run: Run) => void): Promise<AnsweredRun> {
     const started = await this.start(request);
-    if ('issues' in started) throw new Fault('arguments', 'The arguments break the schema.');
+    if ('issues' in started) throw brokenArguments(started.issues);
     const ended = await started.ended;
     onEnd?.(ended.run);
     if ('error' in ended) throw ended.error;

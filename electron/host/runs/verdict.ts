@@ -1,5 +1,5 @@
 import { problemOf } from '#shared/checks.ts';
-import { describeIssue, type Failure, failureOf, type Issue, type SchemaVerdict } from '#shared/failure.ts';
+import { describeIssue, type Failure, Fault, failureOf, type Issue, type SchemaVerdict } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import { argumentSchema } from '#shared/items.ts';
 import {
@@ -28,6 +28,9 @@ export interface Verdict {
 }
 
 type Checker = Pick<HostServices, 'checkSchema'>;
+
+export const brokenArguments = (issues: Issue[]) =>
+  new Fault('arguments', `The arguments break the schema: ${issues.map(describeIssue).join('; ')}.`);
 
 export const argumentVerdict = async (
   { kind, item, arguments: text }: Invocation,
@@ -62,7 +65,7 @@ export async function verdictOn(invocation: Invocation, reply: Reply, checker: C
     if (!verdict.failure || verdict.issues?.length)
       return { ...verdict, warning: [...causes, verdict.warning ?? []].flat().join('\n') || undefined };
     const { issues } = await argumentVerdict(invocation, checker);
-    if (issues.length > 0) causes.push(`The arguments break the schema: ${issues.map(describeIssue).join('; ')}.`);
+    if (issues.length > 0) causes.push(brokenArguments(issues).message);
     return causes.length > 0
       ? { failure: { ...verdict.failure, side: 'arguments', hint: causes.join('\n') } }
       : verdict;

@@ -6,7 +6,7 @@ import type { Debugging } from '#shared/state.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { isInside } from '../paths.ts';
 import type { HostServices } from '../services.ts';
-import type { Recorder } from '../traffic/recorder.ts';
+import { type Recorder, savedEvent } from '../traffic/recorder.ts';
 import { settlesWithin } from '../waiting.ts';
 import type { ProblemLog } from './problem-log.ts';
 import type { SourceWatch } from './source-watcher.ts';
@@ -21,8 +21,6 @@ interface Restartable {
 }
 
 const SCAN_PATIENCE_MS = 500;
-/** Follows the file's name in the traffic. */
-export const RESTARTS_ON_SAVE = ' changed, so the server restarts.';
 
 /** The folder that the globs are relative to. Those that nobody wrote follow the command, and never cover the home. */
 export function watchedFolder({ owner }: Pick<ServerEntry, 'owner'>, definition: Definition): string | undefined {
@@ -97,7 +95,7 @@ export class DevMode {
     const { watchSources } = await import('./source-watcher.ts');
     if (generation !== this.generation) return;
     const restart = (file: string) => {
-      server.recorder.event(file + RESTARTS_ON_SAVE);
+      server.recorder.record(savedEvent(file));
       server.restart().then(
         () => {
           this.rebuiltAt = Date.now();

@@ -78,9 +78,9 @@ export class Switchboard {
     }
   }
 
-  restart(why: string): void {
+  restart(why: string, method?: string): void {
     const { inFlight } = this.life;
-    this.note(why);
+    this.note(why, false, method);
     // The handshake is the one request that every process gets.
     const opening = [...inFlight.values()].filter(({ message }) => isHandshake(message));
     for (const { message } of opening) inFlight.delete(idKey(message.id));
@@ -266,9 +266,9 @@ export class Switchboard {
     queueMicrotask(() => this.checkIdle());
   }
 
-  private note(body: string, failed = false): void {
+  private note(body: string, failed = false, method?: string): void {
     this.parts.say(body);
-    this.parts.capture.line({ kind: 'event', body, failed });
+    this.parts.capture.line({ kind: 'event', method, body, failed });
   }
 
   private checkIdle(): void {

@@ -5,9 +5,9 @@ import type { StdioDefinition } from '#shared/config/definition.ts';
 import { messageOf } from '#shared/failure.ts';
 import { formatMebibytes } from '#shared/format.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { RESTARTS_ON_SAVE } from '../servers/dev-mode.ts';
 import { watchSources } from '../servers/source-watcher.ts';
 import { isCompiled } from '../servers/toolchains.ts';
+import { EVENTS, savedEvent } from '../traffic/recorder.ts';
 import { LineSplitter } from '../transports/lines.ts';
 import { settlesWithin } from '../waiting.ts';
 import { Switchboard, type SwitchboardParts } from './switchboard.ts';
@@ -34,7 +34,7 @@ export async function tapWatching(
   });
   const sources = watchSources(
     { globs, folder, isCompiled: isCompiled({ ...definition, dev: { watch: globs } }) },
-    (file) => switchboard.restart(file + RESTARTS_ON_SAVE),
+    (file) => switchboard.restart(savedEvent(file).body, EVENTS.save),
     (error) => say(`Files cannot be watched: ${messageOf(error)}`),
   );
   capture.line({ kind: 'event', body: `Watching ${globs.join(', ')} in ${folder}.` });

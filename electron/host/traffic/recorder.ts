@@ -14,6 +14,12 @@ export type Line = Pick<TrafficEntry, 'kind' | 'body'> &
 /** The `method` of the events that other parts act on. */
 export const EVENTS = { start: 'start', save: 'save' } as const;
 
+export const savedEvent = (file: string): Line => ({
+  kind: 'event',
+  method: EVENTS.save,
+  body: `${file} changed, so the server restarts.`,
+});
+
 export const trafficKey = (id: number | '') => `traffic:${id}`;
 
 /** Numbers the traffic of one server, and hands on a copy without its secrets. */

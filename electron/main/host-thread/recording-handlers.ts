@@ -22,7 +22,7 @@ export function recordingHandlers({ host, store, state, desktop }: WindowContext
           ...Object.fromEntries(host.servers.all.map(({ entry }) => [entry.id, entry.name])),
         },
         selection: store.remote.trafficSelection,
-        line: store.remote.trafficEntry,
+        lines: store.remote.trafficEntries,
         run: store.remote.run,
         response: (id) => host.runs.history.response(id),
         hide: (recorded) => host.secrets.hide(recorded),

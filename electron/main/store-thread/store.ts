@@ -10,6 +10,7 @@ import { TrafficTable } from './traffic-table.ts';
 
 /** What a line or a run takes in memory besides its text. */
 const OVERHEAD_BYTES = 1000;
+const BATCH_BYTES = 2 * 2 ** 20;
 const TRIAL_BYTES = 64 * 2 ** 20;
 
 export interface ListCount {
@@ -71,6 +72,17 @@ export function openStore(file: string, onChange: StoreListener['storeChanged'] 
     trafficPage: (filter: TrafficFilter, offset: number | undefined, limit: number) =>
       traffic.page(filter, offset, limit),
     trafficEntry: (id: number) => traffic.get(id),
+    /** Stops once it has a few megabytes, so that taking them in holds no thread. */
+    trafficEntries(ids: number[]) {
+      const lines: TrafficEntry[] = [];
+      let [taken, bytes] = [0, 0];
+      for (; taken < ids.length && bytes < BATCH_BYTES; taken++) {
+        const line = traffic.get(ids[taken] ?? 0);
+        if (line) lines.push(line);
+        bytes += line?.size ?? 0;
+      }
+      return { lines, taken };
+    },
     trafficSelection: (filter: TrafficFilter) => traffic.selection(filter),
     clearTraffic: () => erase(() => traffic.clear()),
 
