@@ -19,13 +19,14 @@ async function expectAsked(workbench, tool: string, isAsked: boolean) {
 test('a denial sends nothing, and edits in the dialog are what is sent', async ({ launch }) => {
   const workbench = await launch(server);
   await workbench.call(CREATE, { attachment_id: 'first' });
-  await expect(workbench.dialog).toContainText(`Call ${CREATE} on load?`);
+  await expect(workbench.dialog).toContainText(`Call ${CREATE} on “load”?`);
   await expect(workbench.dialog).toContainText('Create attachment entries');
   await expect(workbench.button('Deny')).toBeFocused();
   await workbench.page.keyboard.press('Escape');
   await expect(workbench.result).toContainText('Nothing was sent');
 
   await workbench.run();
+  await workbench.button('Edit Arguments').click();
   await workbench.field('attachment_id', workbench.dialog).fill('edited');
   await workbench.button('Allow once').click();
   await expect(workbench.result).toContainText('"attachment_id":"edited"');
@@ -38,9 +39,31 @@ test('a denial sends nothing, and edits in the dialog are what is sent', async (
   await workbench.traffic.getByRole('row').first().click();
   await workbench.button('Edit and Resend').click();
   await workbench.button('Send', workbench.main).click();
+  await workbench.button('Edit Arguments').click();
   await workbench.field('attachment_id', workbench.dialog).fill('resent');
   await workbench.button('Allow once').click();
   await expect(workbench.result).toContainText('resent');
+});
+
+test('the arguments are shown briefly, with a word on all that is cut, and open by the keyboard', async ({
+  launch,
+}) => {
+  const workbench = await launch(server);
+  const { dialog, page } = workbench;
+  const others = [...'abcdefg'].map((name) => `"${name}": 1`);
+  await workbench.open(CREATE);
+  await workbench.tab('JSON').click();
+  await workbench.replaceEditorText(
+    `{"attachment_id": "${'x'.repeat(300)}", "attachment_id": "up\u202Edown", ${others}, "last": 2}`,
+  );
+  await workbench.run();
+  await expect(dialog.getByRole('definition').first()).toHaveText(/^"x+ … and 102 more characters$/);
+  await expect(dialog.getByRole('definition').nth(1)).toHaveText('"up\\u{202e}down"');
+  await expect(dialog).toContainText('… and 2 more arguments');
+  await expect(dialog.getByRole('textbox')).toHaveCount(0);
+  for (const keys of ['Shift+Tab', 'Shift+Tab', 'Enter']) await page.keyboard.press(keys);
+  await expect(workbench.field('attachment_id', dialog)).toBeFocused();
+  await expect(workbench.field('last', dialog)).toHaveValue('2');
 });
 
 test('a question survives a reload of the window', async ({ launch }) => {

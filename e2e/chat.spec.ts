@@ -64,6 +64,7 @@ test('the model is told of edits and denials, and sees an open-world result only
   const write = call('write_file', '{"note":"mine"}');
   model.willAnswer(write, write, call('browse'), call('browse'), call('mixed'), { text: 'Done.' });
   await workbench.say('Go');
+  await workbench.button('Edit Arguments').click();
   await workbench.field('note', dialog).fill('yours');
   await workbench.button('Allow once').click();
   await expect(chat).toContainText('edited');

@@ -89,7 +89,7 @@ test('a value is copied with its path, a renamed argument is moved, and no other
   await expect(main.getByRole('button', { name: 'Drop It' })).toBeHidden();
 
   await workbench.call('put');
-  await expect(main.getByRole('listitem')).toHaveText(['/on lacks a field that its variant requires']);
+  await expect(main.getByRole('listitem')).toHaveText(['on must have the fields that its variant requires']);
   await expect(main.getByText('card is required', { exact: true })).toBeVisible();
 });
 

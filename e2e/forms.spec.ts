@@ -172,7 +172,7 @@ test('arguments that break the schema warn and can be sent anyway; a broken sche
 }) => {
   const workbench = await openForms(launch, 'numbers');
   await workbench.run({ count: '100' });
-  await expect(workbench.field('count')).toHaveAccessibleDescription('count must be <= 99');
+  await expect(workbench.field('count')).toHaveAccessibleDescription('count must be at most 99');
   await workbench.button('Send anyway').click();
   await expect(workbench.result).toContainText('got {"count":100} end');
   await expect(workbench.result).toContainText('1 of 1');
@@ -181,4 +181,27 @@ test('arguments that break the schema warn and can be sent anyway; a broken sche
   await expect(workbench.main).toContainText('The schema cannot be used');
   await workbench.field('word').fill('plain');
   await expectSent(workbench, '{"word":"plain"}');
+});
+
+test('a long text, a long enum and a long array are drawn in part, and sent whole', async ({ launch }) => {
+  const workbench = await openForms(launch, 'shares_text');
+  const { main, page, app } = workbench;
+  await workbench.field('text').fill('<>');
+  await page.keyboard.press('ArrowLeft');
+  await app.evaluate(({ clipboard }) => clipboard.writeText('long '.repeat(8000)));
+  await page.keyboard.press('ControlOrMeta+V');
+  await expect(main).toContainText('The beginning of 40,002 characters.');
+  await workbench.button('Edit All').click();
+  await expect(workbench.field('text')).toBeFocused();
+  await expect(workbench.field('text')).toHaveValue(`<${'long '.repeat(8000)}>`);
+
+  await workbench.open('large');
+  await expect(main).toContainText('300 of 1,000 are listed.');
+  await main.getByRole('searchbox', { name: 'Find a value' }).fill('E-987');
+  await workbench.field('code').selectOption('code-987');
+  await main.getByRole('searchbox', { name: 'Find a value' }).clear();
+  await expect(workbench.field('code')).toHaveValue('code-987');
+  await workbench.button('Show more (30 left)').click();
+  await workbench.field('marks[129]').fill('7');
+  await expectSent(workbench, `{"marks":[${'0,'.repeat(129)}7],"code":"code-987"}`);
 });

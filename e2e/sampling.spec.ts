@@ -95,6 +95,7 @@ test('edited arguments, the composer and the message box survive a reload exactl
   await expect(page.locator('.view-lines')).toContainText('not-for-the-disk');
 
   await workbench.call('write.file', { note: 'first' });
+  await workbench.button('Edit Arguments').click();
   await workbench.field('note', dialog).fill('not-for-the-disk either');
   await page.reload();
   await expect(workbench.field('note', dialog)).toHaveValue('not-for-the-disk either');

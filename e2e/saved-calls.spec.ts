@@ -108,7 +108,7 @@ test("a saved call says when CI will not find its server, and test warns of a se
   });
   const workbench = await launch([sandbox.project]);
   await workbench.command('Show Saved Calls');
-  await expect(workbench.main).toContainText('mine is not defined in this folder, so CI will not find it');
+  await expect(workbench.main).toContainText('“mine” is not defined in this folder, so CI will not find it');
 });
 
 test('a tool that writes runs by itself only once marked, and only while its definition stays', async ({

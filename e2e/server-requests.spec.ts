@@ -18,7 +18,7 @@ test('a legacy server elicits in its pending call, which does not time out meanw
   sandbox.write('data/settings.json', { requestTimeoutSeconds: 2, theme: 'dark' });
   await expect(workbench.page.locator('body')).toHaveCSS('background-color', 'rgb(23, 24, 28)');
   await callAllowed(workbench, 'trigger-elicitation-request');
-  await expect(result.getByRole('heading')).toHaveText('everything asks you');
+  await expect(result.getByRole('heading')).toHaveText('“everything” asks you');
   await expect(workbench.field('integer', result)).toHaveValue('42');
   await workbench.button('Accept').click();
   await expect(result).toContainText('name is required');

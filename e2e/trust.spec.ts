@@ -33,7 +33,7 @@ test('an untrusted server starts by no route', async ({ launch, sandbox, cli }) 
   }
   const workbench = await launch([sandbox.project, '--server', 'shady']);
   const deny = async () => {
-    await expect(workbench.dialog).toContainText(new RegExp(`Trust shady.*marking\\.mjs.*${file}`));
+    await expect(workbench.dialog).toContainText(new RegExp(`Trust “shady”.*marking\\.mjs.*${file}`));
     await workbench.button('Deny').click();
     await workbench.expectState('shady', 'stopped');
   };
@@ -157,7 +157,7 @@ test('a link goes to the running instance, is reviewed, and brings no other argu
       stdio: 'ignore',
     });
   follow();
-  await expect(workbench.dialog).toContainText(/Trust linked.*An install link/);
+  await expect(workbench.dialog).toContainText(/Trust “linked”.*An install link/);
   await workbench.button('Deny').click();
   expect([server.starts(), fs.existsSync(`${sandbox.data}/mcp.json`)]).toEqual([0, false]);
 

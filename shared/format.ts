@@ -43,3 +43,6 @@ export const escapeMarkup = (text: string) => text.replace(/[&<>"']/g, (char) =>
 
 /** A name without its letter case and separators, to compare with another. */
 export const squeezed = (word: string) => word.toLowerCase().replace(/[\s_-]/g, '');
+
+/** A name within a question, where it could pass for one of the words: Trust “everything”? */
+export const quoted = (name: string) => `“${name}”`;

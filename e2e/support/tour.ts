@@ -1,5 +1,6 @@
-// Every screen, in five walks. Each stops at a screen once its landmark is there.
+// Every screen, in six walks. Each stops at a screen once its landmark is there.
 
+import { published } from './processes.ts';
 import { startProtectedServer } from './protected-server.ts';
 import { startRegistry } from './registry.ts';
 import { standInHost } from './stand-in-host.ts';
@@ -252,4 +253,70 @@ async function evals({ launch, sandbox, model }, stop) {
   await at('eval outage', main.getByRole('alert'));
 }
 
-export const TOURS = { project, demo, outside, hosts, evals };
+async function wordy({ launch, sandbox }, stop) {
+  const name = 'accounting-and-invoicing-of-the-northern-subsidiaries-on-staging';
+  const tool = 'accounting_customers_invoices_reconcile_outstanding_balances_with_the_general_ledger';
+  const real = (server: string, argument: string) => ({
+    command: process.execPath,
+    args: [published(server), argument],
+  });
+  sandbox.write('project/.vscode/mcp.json', {
+    servers: {
+      [name]: entry('wordy-server.mjs', { dev: { watch: 'broken' } }),
+      everything: real('server-everything', 'stdio'),
+      filesystem: real('server-filesystem', sandbox.project),
+    },
+  });
+  const workbench = await launch([sandbox.project]);
+  const { page, main, result, dialog } = workbench;
+  const { at, byCommand } = stopping(workbench, stop);
+  await workbench.start(name);
+  await at('long names, trust', dialog);
+  await workbench.button('Trust and start').click();
+  await at('long names, server', workbench.button('Show More'));
+  await workbench.open(tool);
+  await at('long names, form', workbench.field('street'));
+  await workbench.run({ floor: '41' });
+  await at('long names, errors', main.getByText('floor must be at most 40'));
+  await workbench.button('Send anyway').click();
+  await at('long names, approval', workbench.button('Edit Arguments'));
+  await workbench.button('Edit Arguments').click();
+  await at('long names, approval edited', workbench.field('street', dialog));
+  await workbench.button('Allow once').click();
+  await expect(result).toContainText('Row 59');
+  await page.keyboard.press('ControlOrMeta+S');
+  await expect(main.getByText('Expects')).toBeVisible();
+  await workbench.call('rows');
+  await expect(result).toContainText('Row 59');
+  await page.keyboard.press('ControlOrMeta+S');
+  await expect(main.getByRole('heading', { name: 'rows', level: 1 })).toBeVisible();
+  await workbench.open('rows');
+  sandbox.write('project/broken', '');
+  await at('long names, failed again', result.locator('.diff-line'));
+  await workbench.tab('History').click();
+  await workbench.command('Show Saved Calls');
+  await workbench.button('Run', main).click();
+  await at('long names, saved call failed', main.getByRole('alert'));
+  await main
+    .getByRole('row', { name: /^accounting/ })
+    .first()
+    .click();
+  await workbench.tab('Problems').click();
+  await at('long names, saved call', main.getByText('Arguments'));
+  await byCommand([
+    [`Show Checks ${name}`, main.getByRole('table')],
+    [`Show Hosts ${name}`, main.getByRole('rowheader', { name: 'rows' })],
+    [`Uninstall ${name}`, dialog],
+  ]);
+  await workbench.trustAndStart('filesystem');
+  await workbench.open('edit_file');
+  await workbench.button('Add item').click();
+  await at('filesystem', workbench.field('oldText'));
+  await workbench.trustAndStart('everything');
+  await at('everything', workbench.button('Show More'));
+  await workbench.call('trigger-elicitation-request');
+  await workbench.button('Accept').click();
+  await at('everything asks', result.getByText('name is required'));
+}
+
+export const TOURS = { project, demo, outside, hosts, evals, wordy };

@@ -28,7 +28,7 @@ function unanswered(asked: Question<'elicitation'>, given: number): Fault {
   const way = isModel
     ? `Call again with ${further || 'an '}item in "answers"`
     : `Run this in a terminal, or pass ${further}--answer JSON`;
-  return new Fault('arguments', `${serverName} asks "${message}". ${way}.`, {
+  return new Fault('arguments', `"${serverName}" asks "${message}". ${way}.`, {
     hint: asked.mode === 'url' ? `Visit ${asked.url}, and answer {}.` : `The schema of the answer: ${asked.schema}`,
     question: { message, ...(asked.mode === 'url' ? { url: asked.url } : { schema: tryParseJson(asked.schema) }) },
   });

@@ -56,7 +56,7 @@ export async function elicitInTerminal(
     (await unlessAborted(terminal.prompt(printable(text)), signal)) ?? Promise.reject(new Cancelled());
   try {
     printDiagnostic(
-      `${serverName} asks: ${message}${question.mode === 'url' ? `\nIt wants you to visit ${question.url}` : ''}`,
+      `"${serverName}" asks: ${message}${question.mode === 'url' ? `\nIt wants you to visit ${question.url}` : ''}`,
     );
     if (/^n/i.test(await prompt(question.mode === 'form' ? 'Answer? [Y/n] ' : 'Done that? [Y/n] ')))
       return { action: 'decline' };

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { plural } from '#shared/format.ts';
+import { plural, quoted } from '#shared/format.ts';
 import { MODEL_PRESETS, type ModelEndpoint, type ModelPreset, PROVIDER_APIS, providerOf } from '#shared/models.ts';
 import { request } from '../host/request.ts';
 import { act, useChosenModel, useHost } from '../host/state.ts';
@@ -16,7 +16,7 @@ function EndpointRow({ endpoint }: { endpoint: ModelEndpoint }) {
   const { attempt, failure, isBusy } = useAttempt();
   const remove = () =>
     confirmFirst({
-      title: `Remove ${name}?`,
+      title: `Remove ${quoted(name)}?`,
       text: hasKey ? 'Its key is deleted from the keychain.' : 'Conversations with its models stay.',
       action: 'Remove',
       onConfirm: () => act('models.remove', { id }),

@@ -1,6 +1,7 @@
 import { useState } from 'react';
 import { create } from 'zustand';
 import { EXPORT_FORMATS, FORMATS } from '#shared/config/formats.ts';
+import { quoted } from '#shared/format.ts';
 import type { ServerView } from '#shared/state.ts';
 import { useRequest } from '../host/state.ts';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
@@ -24,7 +25,7 @@ export function CopyAsDialog({
   const [isTapped, setTapped] = useState(startsTapped);
   const { value, failure } = useRequest('servers.convert', { serverId: server.id, format, isTapped });
   return (
-    <CopyDialog title={`Copy ${server.name} for another host`} text={value?.text} onDismiss={onClose}>
+    <CopyDialog title={`Copy ${quoted(server.name)} for another host`} text={value?.text} onDismiss={onClose}>
       <Labelled label="Format">
         <Select data-autofocus options={FORMAT_OPTIONS} value={format} onChange={(next) => useFormat.setState(next)} />
       </Labelled>

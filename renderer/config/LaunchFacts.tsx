@@ -1,11 +1,5 @@
 import type { LaunchPreview, Source } from '#shared/config/definition.ts';
-import { Facts } from '../ui/page.tsx';
-
-/** Control and direction characters could hide part of a command, so they are spelled out. */
-const visible = (text: string) =>
-  text.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
-
-const Code = ({ text }: { text: string }) => <code>{visible(text)}</code>;
+import { Facts, Literal, spelledOut } from '../ui/page.tsx';
 
 function lines(values: Record<string, string | null> | undefined, separator: string) {
   const entries = Object.entries(values ?? {});
@@ -13,7 +7,7 @@ function lines(values: Record<string, string | null> | undefined, separator: str
     entries.length > 0 &&
     entries.map(([name, value]) => (
       <div key={name}>
-        <Code text={value === null ? `${name} (removed)` : name + separator + value} />
+        <Literal text={value === null ? `${name} (removed)` : name + separator + value} />
       </div>
     ))
   );
@@ -25,15 +19,15 @@ export function LaunchFacts({ source, launch }: { source: Source; launch: Launch
   return (
     <Facts>
       {{
-        [transport === 'stdio' ? 'Command' : 'Address']: <Code text={target} />,
-        Folder: cwd && <Code text={cwd} />,
-        'Variables file': envFile && <Code text={envFile} />,
+        [transport === 'stdio' ? 'Command' : 'Address']: <Literal text={target} />,
+        Folder: cwd && <Literal text={cwd} />,
+        'Variables file': envFile && <Literal text={envFile} />,
         Environment: lines(env, '='),
         Headers: lines(headers, ': '),
         ...Object.fromEntries(
           Object.entries(notes).map(([label, note]) => [
             label,
-            note.split('\n').map((line) => <div key={line}>{visible(line)}</div>),
+            note.split('\n').map((line) => <div key={line}>{spelledOut(line)}</div>),
           ]),
         ),
         Source: (

@@ -51,10 +51,13 @@ export default function MonacoEditor(props: JsonEditorProps) {
       wordBasedSuggestions: 'off',
       wordWrap: 'on',
     });
+    // Each bracket of a line in view would be a decoration, and minified JSON is all on one.
+    model.updateOptions({ bracketColorizationOptions: { enabled: false, independentColorPoolPerBracketType: false } });
     editor.current = created;
     model.onDidChangeContent(() => {
-      reported.add(model.getValue());
-      report(model.getValue());
+      const edited = model.getValue();
+      reported.add(edited);
+      report(edited);
     });
     return () => {
       setSchema(model, undefined);

@@ -15,8 +15,14 @@ const palettes = {
 } as const;
 
 for (const [name, { base, surface, key, string, number, keyword }] of Object.entries(palettes)) {
-  const colours = { 'string.key.json': key, 'string.value.json': string, number, 'keyword.json': keyword };
   const soft = name === 'dark' ? '#9da1b0' : '#5c6070';
+  const colours = {
+    'string.key.json': key,
+    'string.value.json': string,
+    number,
+    'keyword.json': keyword,
+    delimiter: soft,
+  };
   monaco.editor.defineTheme(name, {
     base,
     inherit: true,
@@ -25,7 +31,6 @@ for (const [name, { base, surface, key, string, number, keyword }] of Object.ent
       'editor.background': surface,
       'editorLineNumber.foreground': soft,
       'editorCodeLens.foreground': soft,
-      ...Object.fromEntries([1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, soft])),
     },
   });
 }

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { create } from 'zustand';
 import { TRIALS } from '#shared/evals/format.ts';
 import type { ListedEval } from '#shared/evals/window.ts';
+import { quoted } from '#shared/format.ts';
 import { HOST_LABELS, HOST_NAMES, type HostName } from '#shared/hosts.ts';
 import { matcherFor } from '../host/lists.ts';
 import { request } from '../host/request.ts';
@@ -72,7 +73,7 @@ export default function RunDialog({ listed: { file, name, server }, onClose }: {
   if (!isLoaded) return null;
   return (
     <FormDialog
-      title={`Run ${name}`}
+      title={`Run ${quoted(name)}`}
       action="Count Requests"
       isReady={modelIds.length > 0}
       onSave={() => request('evals.prepare', { file, modelIds, trials: Number(trials), as: as || undefined, allow })}

@@ -1,4 +1,6 @@
 import { type ReactNode, use, useId, useState } from 'react';
+import { useStore } from 'zustand';
+import type { Issue } from '#shared/failure.ts';
 import { squeezed, truncate } from '#shared/format.ts';
 import { asString, type Json, stringifyJson } from '#shared/json.ts';
 import { branchLabel, describeType } from '#shared/schema/labels.ts';
@@ -6,7 +8,8 @@ import { bestBranch, canShow, newValue, sameJson, switchBranch } from '#shared/s
 import { Button } from '../ui/Button.tsx';
 import { Select } from '../ui/inputs.tsx';
 import { ArrayControl, ObjectControl } from './containers.tsx';
-import { type ControlProps, IssuesContext } from './control.ts';
+import { type ControlProps, GROUPS, IssuesContext } from './control.ts';
+import { describeWithin } from './issues.ts';
 import { AnyControl, BooleanControl, ChoiceControl, Description, NumberControl, StringControl } from './scalars.tsx';
 
 function UnionControl(props: ControlProps<'union'>) {
@@ -55,6 +58,27 @@ export function Control(props: ControlProps) {
   return <Chosen {...props} />;
 }
 
+const ISSUES_SHOWN = 5;
+
+/** What is wrong with one value. If it is edited whole, the issues of its parts are its own too. */
+function useIssues(name: string, pointer: string, isWhole: boolean): string {
+  const isHere = (issue: Issue) => issue.pointer === pointer || (isWhole && issue.pointer.startsWith(`${pointer}/`));
+  const describe = (issue: Issue) => describeWithin(name, { ...issue, pointer: issue.pointer.slice(pointer.length) });
+  return useStore(use(IssuesContext), (issues) =>
+    issues.filter(isHere).slice(0, ISSUES_SHOWN).map(describe).join('\n'),
+  );
+}
+
+const IssueNote = ({ id, text }: { id?: string; text: string }) =>
+  text && (
+    <p id={id} className="warning field-note field-issue">
+      {text}
+    </p>
+  );
+
+/** Those of the arguments as a whole. */
+export const RootIssues = () => <IssueNote text={useIssues('', '', false)} />;
+
 interface FieldProps extends Omit<ControlProps, 'aria'> {
   isRequired?: boolean;
   /** Shown in place of the name, as the key of a map is. */
@@ -65,7 +89,9 @@ interface FieldProps extends Omit<ControlProps, 'aria'> {
 export function Field({ isRequired, nameEditor, actions, ...control }: FieldProps) {
   const { shape, value, onChange, canOmit, name, pointer } = control;
   const id = useId();
-  const issue = use(IssuesContext).get(pointer);
+  const isGroup = GROUPS.includes(shape.kind) && canShow(shape, value);
+  const issues = useIssues(name, pointer, !isGroup);
+  const note = <IssueNote id={`${id}-issue`} text={issues} />;
   const [generation, setGeneration] = useState(0);
   const [title, description] = [asString(shape.schema.title), asString(shape.schema.description)];
   const preset = shape.schema.default ?? undefined;
@@ -107,6 +133,7 @@ export function Field({ isRequired, nameEditor, actions, ...control }: FieldProp
       {shape.unresolved && (
         <p className="soft field-note">Its schema, {shape.unresolved}, is elsewhere and is not fetched.</p>
       )}
+      {isGroup && note}
       <Control
         key={generation}
         {...control}
@@ -114,14 +141,10 @@ export function Field({ isRequired, nameEditor, actions, ...control }: FieldProp
           id,
           'aria-labelledby': `${id}-name`,
           'aria-describedby': `${id}-about ${id}-issue`,
-          'aria-invalid': issue !== undefined,
+          'aria-invalid': issues !== '',
         }}
       />
-      {issue && (
-        <p id={`${id}-issue`} className="warning field-note">
-          {name} {issue}
-        </p>
-      )}
+      {!isGroup && note}
       {/* After the control, so that Tab goes to the input first. */}
       <div className="field-actions">
         <span className="field-setters">

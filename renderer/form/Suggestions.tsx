@@ -28,7 +28,7 @@ export function Suggestions({ name, value, onPick }: { name: string; value: stri
   if (failure) return <p className="soft field-note">No suggestions. {failure.message}</p>;
   return (
     offered.length > 0 && (
-      <div className="row wrap suggestions" role="group" aria-label="Suggestions">
+      <div className="row wrap field-tools" role="group" aria-label="Suggestions">
         {offered.slice(0, SHOWN).map((suggestion) => (
           <Button key={suggestion} movesFocus onClick={() => onPick(suggestion)}>
             {truncate(suggestion, 60)}

@@ -1,8 +1,7 @@
 import { ArrowUp, Plus, X } from 'lucide-react';
-import { memo, useDeferredValue, useState } from 'react';
+import { memo, startTransition, useEffect, useState } from 'react';
 import { formatCount } from '#shared/format.ts';
 import { asArray, asObject, isObject, type Json, type JsonObject, own, pointerSegment } from '#shared/json.ts';
-import type { Property } from '#shared/schema/shape.ts';
 import { newValue, tagsOf, withProperty } from '#shared/schema/values.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { useStable } from '../ui/hooks.ts';
@@ -10,9 +9,32 @@ import type { ControlProps } from './control.ts';
 import { Field } from './Field.tsx';
 
 const ROWS_AT_A_TIME = 100;
+const FIELDS_AT_A_TIME = 500;
+const SCREENFUL = 16;
 
 let lastRowId = 0;
 const newRowId = () => ++lastRowId;
+
+/** How many of a container's parts to draw: a screenful at once, then one after another, and past a limit on request. */
+function useDrawn(count: number, atATime: number) {
+  const [wanted, setWanted] = useState(atATime);
+  const [reached, setReached] = useState(SCREENFUL);
+  const isBehind = reached < Math.min(wanted, count);
+  useEffect(() => {
+    if (isBehind) startTransition(() => setReached(reached + SCREENFUL));
+  }, [isBehind, reached]);
+  return {
+    drawn: Math.min(reached, wanted),
+    more: count > wanted && (
+      <Button onClick={() => setWanted(wanted + atATime)}>Show more ({formatCount(count - wanted)} left)</Button>
+    ),
+    /** What the user adds is drawn at once, so that it can take the focus. */
+    makeRoom(added: number) {
+      setWanted(wanted + added);
+      setReached(reached + added);
+    },
+  };
+}
 
 function AddButton({ label, field, onClick }: { label: string; field: ControlProps['aria']; onClick(): void }) {
   return (
@@ -22,6 +44,51 @@ function AddButton({ label, field, onClick }: { label: string; field: ControlPro
   );
 }
 
+interface RowProps extends Pick<ControlProps, 'name' | 'pointer' | 'shape' | 'value'> {
+  index: number;
+  onChange(index: number, value: Json): void;
+  onMoveUp?(index: number): void;
+  onRemove?(index: number): void;
+  /** Only an entry of a map has one. */
+  entryKey?: string;
+  onRename?(index: number, key: string): void;
+}
+
+// Both kinds of part are memoized, so that a keystroke in a large form redraws one field.
+const Row = memo(({ index, onChange, onMoveUp, onRemove, entryKey, onRename, ...field }: RowProps) => (
+  <Field
+    {...field}
+    canOmit={false}
+    onChange={(next) => onChange(index, next === undefined ? newValue(field.shape) : next)}
+    actions={
+      <>
+        {onMoveUp && <IconButton label="Move up" icon={ArrowUp} onClick={() => onMoveUp(index)} />}
+        {onRemove && <IconButton label="Remove" icon={X} movesFocus onClick={() => onRemove(index)} />}
+      </>
+    }
+    nameEditor={
+      onRename && (
+        <input
+          className="input mono field-key"
+          aria-label="Key"
+          placeholder="key"
+          value={entryKey}
+          onChange={({ target }) => onRename(index, target.value)}
+        />
+      )
+    }
+  />
+));
+
+interface PropertyFieldProps extends Pick<ControlProps, 'name' | 'pointer' | 'shape' | 'value'> {
+  isRequired: boolean;
+  onChange(name: string, value: Json | undefined): void;
+}
+
+const PropertyField = memo(({ onChange, ...field }: PropertyFieldProps) => (
+  <Field {...field} canOmit onChange={(next) => onChange(field.name, next)} />
+));
+
 const swapped = <Item,>(items: Item[], index: number) =>
   items.toSpliced(index - 1, 2, ...items.slice(index - 1, index + 1).reverse());
 
@@ -29,7 +96,7 @@ export function ArrayControl({ shape, value, onChange, name, pointer, aria }: Co
   const items = asArray(value);
   // A row keeps its id, and so what is being typed in it, when the rows around it change.
   const [ids, setIds] = useState(() => items.map(newRowId));
-  const [shown, setShown] = useState(ROWS_AT_A_TIME);
+  const { drawn, more, makeRoom } = useDrawn(items.length, ROWS_AT_A_TIME);
   const update = (nextItems: Json[], nextIds: number[]) => {
     setIds(nextIds);
     onChange(nextItems);
@@ -37,45 +104,29 @@ export function ArrayControl({ shape, value, onChange, name, pointer, aria }: Co
   const add = () => {
     const count = Math.max(1, shape.tupleLength - items.length);
     const added = Array.from({ length: count }, (_, offset) => newValue(shape.item(items.length + offset)));
-    setShown(shown + count);
+    makeRoom(count);
     update([...items, ...added], [...ids, ...added.map(newRowId)]);
   };
-  const rowActions = (index: number) =>
-    index >= shape.tupleLength && (
-      <>
-        {index > shape.tupleLength && (
-          <IconButton
-            label="Move up"
-            icon={ArrowUp}
-            onClick={() => update(swapped(items, index), swapped(ids, index))}
-          />
-        )}
-        <IconButton
-          label="Remove"
-          icon={X}
-          movesFocus
-          onClick={() => update(items.toSpliced(index, 1), ids.toSpliced(index, 1))}
-        />
-      </>
-    );
+  const change = useStable((index: number, next: Json) => onChange(items.with(index, next)));
+  const moveUp = useStable((index: number) => update(swapped(items, index), swapped(ids, index)));
+  const remove = useStable((index: number) => update(items.toSpliced(index, 1), ids.toSpliced(index, 1)));
   return (
     <div role="group" aria-labelledby={aria['aria-labelledby']} className="field-group">
-      {items.slice(0, shown).map((item, index) => (
-        <Field
+      {items.slice(0, drawn).map((item, index) => (
+        <Row
           key={ids[index]}
+          index={index}
           name={`${name}[${index}]`}
           pointer={`${pointer}/${index}`}
           shape={shape.item(index)}
           value={item}
-          canOmit={false}
-          onChange={(next) => onChange(items.with(index, next === undefined ? newValue(shape.item(index)) : next))}
-          actions={rowActions(index)}
+          onChange={change}
+          onMoveUp={index > shape.tupleLength ? moveUp : undefined}
+          onRemove={index >= shape.tupleLength ? remove : undefined}
         />
       ))}
       <div className="row">
-        {items.length > shown && (
-          <Button onClick={() => setShown(shown + ROWS_AT_A_TIME)}>Show more of {formatCount(items.length)}</Button>
-        )}
+        {more}
         {(shape.isOpen || items.length < shape.tupleLength) && (
           <AddButton label="Add item" field={aria} onClick={add} />
         )}
@@ -86,30 +137,6 @@ export function ArrayControl({ shape, value, onChange, name, pointer, aria }: Co
     </div>
   );
 }
-
-const FIELDS_AT_A_TIME = 500;
-/** A screenful is drawn at once, and the rest in slices. */
-const FIRST_FIELDS = 16;
-
-interface PropertyFieldProps {
-  property: Property;
-  value: Json | undefined;
-  parent: string;
-  onChange(name: string, value: Json | undefined): void;
-}
-
-// Memoized, so that a keystroke in a large form redraws one field.
-const PropertyField = memo(({ property: { name, required, shape }, value, parent, onChange }: PropertyFieldProps) => (
-  <Field
-    name={name}
-    pointer={parent + pointerSegment(name)}
-    shape={shape()}
-    value={value}
-    canOmit
-    isRequired={required}
-    onChange={(next) => onChange(name, next)}
-  />
-));
 
 /** A property that the schema does not name. Its key can be empty or taken while it is being typed. */
 interface Entry {
@@ -125,30 +152,40 @@ function Members(props: ControlProps<'object'> & { value: JsonObject }) {
     const [tag] = isBranch ? tagsOf(shape) : [];
     return tag && typeof tag[1] === 'string' && own(value, tag[0]) === tag[1] ? tag[0] : undefined;
   });
-  const isDeclared = (key: string) => shape.properties.some((property) => property.name === key);
   const [entries, setEntries] = useState<Entry[]>(() =>
     Object.keys(value)
-      .filter((key) => !isDeclared(key))
+      .filter((key) => !shape.named.has(key))
       .map((key) => ({ id: newRowId(), key, value: value[key] ?? null })),
   );
-  const [shown, setShown] = useState(FIELDS_AT_A_TIME);
-  const drawn = useDeferredValue(shown, FIRST_FIELDS);
+  const { drawn, more, makeRoom } = useDrawn(Math.max(shape.properties.length, entries.length), FIELDS_AT_A_TIME);
   const setProperty = useStable((key: string, next: Json | undefined) => onChange(withProperty(value, key, next)));
 
-  const keyProblem = (entry: Entry, all: Entry[]) => {
-    if (entry.key === '' && !Object.hasOwn(value, '')) return 'Not sent until it has a key.';
-    return isDeclared(entry.key) || all.find(({ key }) => key === entry.key) !== entry
-      ? 'Not sent: this key is taken.'
-      : undefined;
-  };
-  const update = (next: Entry[]) => {
-    const declared = Object.entries(value).filter(([key]) => isDeclared(key));
-    const sent = next.filter((entry) => !keyProblem(entry, next)).map((entry) => [entry.key, entry.value]);
+  /** For each entry, why it is not sent. */
+  function keyProblems(all: Entry[]): (string | undefined)[] {
+    const firstWithKey = new Map(all.toReversed().map((entry) => [entry.key, entry]));
+    return all.map((entry) => {
+      if (entry.key === '' && !Object.hasOwn(value, '')) return 'Not sent until it has a key.';
+      const isTaken = shape.named.has(entry.key) || firstWithKey.get(entry.key) !== entry;
+      return isTaken ? 'Not sent: this key is taken.' : undefined;
+    });
+  }
+  function update(next: Entry[]) {
+    const declared = Object.entries(value).filter(([key]) => shape.named.has(key));
+    const problems = keyProblems(next);
+    const sent = next.filter((_, index) => !problems[index]).map((entry) => [entry.key, entry.value]);
     setEntries(next);
     onChange(Object.fromEntries([...declared, ...sent]));
-  };
-  const addEntry = () => update([...entries, { id: newRowId(), key: '', value: newValue(shape.extra()) }]);
-  const hidden = Math.max(shape.properties.length, entries.length) - shown;
+  }
+  const edit = (index: number, change: Partial<Entry>) =>
+    update(entries.map((entry, at) => (at === index ? { ...entry, ...change } : entry)));
+  const change = useStable((index: number, next: Json) => edit(index, { value: next }));
+  const rename = useStable((index: number, key: string) => edit(index, { key }));
+  const remove = useStable((index: number) => update(entries.toSpliced(index, 1)));
+  function add() {
+    makeRoom(1);
+    update([...entries, { id: newRowId(), key: '', value: newValue(shape.extra()) }]);
+  }
+  const problems = keyProblems(entries);
 
   return (
     <>
@@ -158,45 +195,34 @@ function Members(props: ControlProps<'object'> & { value: JsonObject }) {
         .map((property) => (
           <PropertyField
             key={property.name}
-            property={property}
+            name={property.name}
+            pointer={pointer + pointerSegment(property.name)}
+            shape={property.shape()}
+            isRequired={property.required}
             value={own(value, property.name)}
-            parent={pointer}
             onChange={setProperty}
           />
         ))}
-      {entries.slice(0, shown).map((entry, index) => (
+      {entries.slice(0, drawn).map((entry, index) => (
         <div key={entry.id}>
-          <Field
+          <Row
+            index={index}
             name={entry.key || `${name} entry`}
             pointer={pointer + pointerSegment(entry.key)}
             shape={shape.extra()}
             value={entry.value}
-            canOmit={false}
-            onChange={(next) =>
-              update(entries.with(index, { ...entry, value: next === undefined ? newValue(shape.extra()) : next }))
-            }
-            actions={
-              <IconButton label="Remove" icon={X} movesFocus onClick={() => update(entries.toSpliced(index, 1))} />
-            }
-            nameEditor={
-              <input
-                className="input mono field-key"
-                aria-label="Key"
-                placeholder="key"
-                value={entry.key}
-                onChange={({ target }) => update(entries.with(index, { ...entry, key: target.value }))}
-              />
-            }
+            entryKey={entry.key}
+            onChange={change}
+            onRename={rename}
+            onRemove={remove}
           />
-          {keyProblem(entry, entries) && <p className="warning field-note">{keyProblem(entry, entries)}</p>}
+          {problems[index] && <p className="warning field-note">{problems[index]}</p>}
         </div>
       ))}
-      {(hidden > 0 || shape.isMap) && (
+      {(more || shape.isMap) && (
         <div className="row">
-          {hidden > 0 && (
-            <Button onClick={() => setShown(shown + FIELDS_AT_A_TIME)}>Show more ({formatCount(hidden)} left)</Button>
-          )}
-          {shape.isMap && <AddButton label="Add entry" field={aria} onClick={addEntry} />}
+          {more}
+          {shape.isMap && <AddButton label="Add entry" field={aria} onClick={add} />}
         </div>
       )}
     </>

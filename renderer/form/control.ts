@@ -1,4 +1,6 @@
 import { createContext } from 'react';
+import { createStore } from 'zustand';
+import type { Issue } from '#shared/failure.ts';
 import type { Json } from '#shared/json.ts';
 import type { Shape } from '#shared/schema/shape.ts';
 
@@ -20,5 +22,8 @@ export interface ControlProps<Kind extends Shape['kind'] = Shape['kind']> {
   aria: { id?: string; 'aria-labelledby'?: string; 'aria-describedby'?: string; 'aria-invalid'?: boolean };
 }
 
-/** What is wrong with each value, by JSON Pointer. */
-export const IssuesContext = createContext<ReadonlyMap<string, string>>(new Map());
+/** The kinds of value whose parts have fields of their own. */
+export const GROUPS = ['array', 'object', 'union'];
+
+/** What is wrong with the values. In a store, so that a new issue redraws only its own field. */
+export const IssuesContext = createContext(createStore<Issue[]>(() => []));

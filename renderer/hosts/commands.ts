@@ -1,3 +1,4 @@
+import { quoted } from '#shared/format.ts';
 import { HOST_LABELS, HOST_NAMES, RUNNABLE_HOSTS } from '#shared/hosts.ts';
 import { act, canStart } from '../host/state.ts';
 import { type Commands, openPalette, type ServerCommand } from '../window/commands.tsx';
@@ -9,7 +10,7 @@ export const HOST_COMMANDS = {
   connectAs: {
     run: ({ id, name, client }) =>
       openPalette(
-        `Connect to ${name} as which host?`,
+        `Connect to ${quoted(name)} as which host?`,
         [undefined, ...HOST_NAMES].map((host) => ({
           title: labelOf(host),
           detail: host === client.as ? 'chosen now' : undefined,
@@ -21,7 +22,7 @@ export const HOST_COMMANDS = {
     applies: canStart,
     run({ id: serverId, name }) {
       openPalette(
-        `Run ${name} in which host? No tool is called.`,
+        `Run ${quoted(name)} in which host? No tool is called.`,
         RUNNABLE_HOSTS.map((host) => ({
           title: HOST_LABELS[host],
           async run() {

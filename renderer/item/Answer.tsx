@@ -1,4 +1,4 @@
-import { useMemo, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { formatBytes } from '#shared/format.ts';
 import { HOST_LABELS } from '#shared/hosts.ts';
 import { tryParseJson } from '#shared/json.ts';
@@ -17,7 +17,16 @@ import { useParsedJson } from '../viewers/useParsedJson.ts';
 
 const withinResult = (pointer: string) => pointer.replace(/^\/result(?=\/|$)/, '');
 
-export function Answer({ run: copy, isRaw }: { run: Run; isRaw: boolean }) {
+interface AnswerProps {
+  run: Run;
+  isRaw: boolean;
+  /** What has happened since the run. It comes first, and scrolls with the rest. */
+  news?: ReactNode;
+  /** Comes after the cause of a failure. */
+  diff?: ReactNode;
+}
+
+export function Answer({ run: copy, isRaw, news, diff }: AnswerProps) {
   const [isRevealed, setRevealed] = useState(false);
   const exact = useExactRun(copy);
   const run = (isRevealed && exact) || copy;
@@ -35,6 +44,7 @@ export function Answer({ run: copy, isRaw }: { run: Run; isRaw: boolean }) {
   };
   return (
     <div className="blocks">
+      {news}
       {run.failure && (
         <FailureCard
           failure={run.failure}
@@ -50,6 +60,7 @@ export function Answer({ run: copy, isRaw }: { run: Run; isRaw: boolean }) {
       )}
       <Denials serverId={run.serverId} />
       <WarningNotes warnings={warningsOf(run)} />
+      {diff}
       {copy.isMasked && exact && (
         <HiddenNote
           places={copy.hiddenAt}

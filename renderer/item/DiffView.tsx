@@ -3,33 +3,34 @@ import { create } from 'zustand';
 import { truncate } from '#shared/format.ts';
 import type { Difference, Run } from '#shared/run.ts';
 import { useRequest } from '../host/state.ts';
-import { Button } from '../ui/Button.tsx';
+import { Button, LinkButton } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { Empty } from '../ui/page.tsx';
-import { CodeRows, LINE_HEIGHT } from '../viewers/TextView.tsx';
+import { CodeRows } from '../viewers/TextView.tsx';
 
 const TONES: Record<string, string> = { '+': 'ok diff-line', '-': 'error diff-line', '@': 'soft' };
-const LINES_ABOVE_A_RESULT = 12;
 
 /** The run that others are compared with, whatever their tool or server. */
 const usePinned = create<Pick<Run, 'id' | 'key' | 'startedAt'> | null>(() => null);
 
+const drawLine = (line: string | undefined = '', index: number) => (
+  <div key={index} className={TONES[line.charAt(0)]}>
+    {truncate(line, 2000)}
+  </div>
+);
+
+const describeHidden = (places: string[]) =>
+  `${places.join(', ')} ${places.length > 1 ? 'are' : 'is'} hidden, and cannot be compared.`;
+
 export function DiffLines({ difference, same }: { difference: Difference; same: string }) {
   if ('tooLarge' in difference) return <Empty>These are too large, or too different, to compare.</Empty>;
   const { lines, hiddenAt } = difference;
-  const hidden =
-    hiddenAt && `${hiddenAt.join(', ')} ${hiddenAt.length > 1 ? 'are' : 'is'} hidden, and cannot be compared.`;
+  const hidden = hiddenAt && describeHidden(hiddenAt);
   if (lines.length === 0) return <Empty>{hidden ? `${hidden} Nothing else differs.` : same}</Empty>;
   return (
     <>
       {hidden && <p className="bar soft">{hidden}</p>}
-      <CodeRows count={lines.length}>
-        {(index) => (
-          <div key={index} className={TONES[lines[index]?.[0] ?? '']}>
-            {truncate(lines[index] ?? '', 2000)}
-          </div>
-        )}
-      </CodeRows>
+      <CodeRows count={lines.length}>{(index) => drawLine(lines[index], index)}</CodeRows>
     </>
   );
 }
@@ -77,23 +78,18 @@ export function DiffView({ run }: { run: Run }) {
   );
 }
 
-/** Above the answer of a run that nobody started. */
-export function RerunDiff({ run }: { run: Run }) {
+/** With the answer of a run that nobody started. It has the first lines, and the Diff view has all. */
+export function RerunDiff({ run, most, onShowAll }: { run: Run; most: number; onShowAll(): void }) {
   const { value } = useRequest('runs.compare', run.status === 'running' ? null : { id: run.id });
   const { lines, hiddenAt } = value && 'lines' in value ? value : {};
-  const count = lines?.length;
   const same = hiddenAt ? 'Apart from what is hidden, the answer is the same.' : 'The answer is the same.';
   return (
     <section className="rerun" aria-label="Change since the last run">
-      <p className="soft">Run again because the source changed. {count === 0 && same}</p>
-      {value && count !== undefined && count > 0 && (
-        <div
-          className="pane"
-          style={{ flex: 'none', height: Math.min(count, LINES_ABOVE_A_RESULT) * LINE_HEIGHT + 16 }}
-        >
-          <DiffLines difference={value} same="" />
-        </div>
-      )}
+      <p className="soft">
+        Run again because the source changed. {lines?.length === 0 ? same : hiddenAt && describeHidden(hiddenAt)}{' '}
+        {lines && lines.length > most && <LinkButton onClick={onShowAll}>Show the Whole Diff</LinkButton>}
+      </p>
+      {lines && lines.length > 0 && most > 0 && <pre>{lines.slice(0, most).map(drawLine)}</pre>}
     </section>
   );
 }

@@ -10,9 +10,12 @@ import { itemState, runItem, updateItem } from '../window/items.ts';
 import { Split } from '../window/layout.tsx';
 import { enterStage, leaveStage } from '../window/room.ts';
 import { useTabs } from '../window/tabs.ts';
-import { RequestPane } from './RequestPane.tsx';
+import { RequestPane, useRequestWidth } from './RequestPane.tsx';
 import { useRerun } from './Rerun.tsx';
 import { ResultPane } from './ResultPane.tsx';
+
+/** What the request may take of a narrow window. */
+const MOST_OF_WINDOW = 0.31;
 
 /** A tool, resource, template or prompt: the request on the left, its answer on the right. */
 export function ItemPage({ item }: { item: ItemRef }) {
@@ -48,8 +51,9 @@ export function ItemPage({ item }: { item: ItemRef }) {
     if (isLoaded) begin();
   }, [isLoaded, text, begin]);
 
+  const width = Math.min(useRequestWidth(item, definition), Math.round(innerWidth * MOST_OF_WINDOW));
   return (
-    <Split {...(hasApp ? { name: 'request beside an App', share: 20 } : { name: 'request', share: 38 })} minSize={260}>
+    <Split {...(hasApp ? { name: 'request beside an App', share: 20 } : { name: 'request', width })} minSize={260}>
       {isLoaded && isShown && <RequestPane item={item} definition={definition} problems={stored.problems} />}
       <ResultPane item={item} isShown={isShown} />
     </Split>

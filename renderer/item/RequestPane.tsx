@@ -4,20 +4,20 @@ import { create } from 'zustand';
 import { appUriOf } from '#shared/apps/app.ts';
 import { opensByItself } from '#shared/apps/openai.ts';
 import { toolMistakes } from '#shared/apps/tool-mistakes.ts';
-import { describeIssue, type Issue, REQUIRED_IN_A_VARIANT } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { argumentSchema, expandTemplate, type ItemRef, isReadOnly, itemId, titleOf } from '#shared/items.ts';
 import { asString, type JsonObject } from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
 import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
-import { seededDraft } from '../form/draft.ts';
+import { GROUPS } from '../form/control.ts';
+import { rootShape, seededDraft } from '../form/draft.ts';
 import { CompletionContext } from '../form/Suggestions.tsx';
 import { useSummary } from '../host/lists.ts';
 import { useRun } from '../host/runs.ts';
 import { useHost, useRequest } from '../host/state.ts';
 import { ConnectedAsBadge, NoAppsNote } from '../hosts/ConnectAs.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { Callout, IssueList, Note } from '../ui/Callout.tsx';
+import { Note } from '../ui/Callout.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { Empty } from '../ui/page.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
@@ -34,6 +34,16 @@ import { UnknownArguments } from './UnknownArguments.tsx';
 const VIEWS = ['Form', 'JSON', 'Schema', 'As seen by', 'Changes'] as const;
 const useView = create<(typeof VIEWS)[number]>(() => 'Form');
 
+/** The width that the open view has a use for, in pixels. */
+export function useRequestWidth({ kind }: ItemRef, definition: JsonObject = {}): number {
+  const view = useView();
+  const hasGroups = useMemo(() => {
+    const shape = rootShape(argumentSchema(kind, definition));
+    return shape.kind !== 'object' || shape.properties.some((property) => GROUPS.includes(property.shape().kind));
+  }, [kind, definition]);
+  return view !== 'Form' || kind === 'resources' ? 600 : hasGroups ? 460 : 360;
+}
+
 export const showToolAsSeen = () => useView.setState('As seen by', true);
 
 const ToolSeenBy = lazyComponent(() => import('../hosts/ToolSeenBy.tsx'));
@@ -42,16 +52,6 @@ function Changes({ item }: { item: ItemRef }) {
   const revision = useHost((state) => state.servers[item.serverId]?.lists[item.kind]?.revision);
   const { value } = useRequest('items.changes', item, revision);
   return value && <DiffLines difference={value} same="Its definition is as it was before the restart." />;
-}
-
-/** Only the form knows which variant is selected, and it marks that one's fields. */
-function withoutVariants(issues: Issue[]): Issue[] {
-  const general = issues.map(({ pointer, message }) =>
-    message === REQUIRED_IN_A_VARIANT
-      ? { pointer: pointer.replace(/\/[^/]*$/, ''), message: 'lacks a field that its variant requires' }
-      : { pointer, message },
-  );
-  return [...new Map(general.map((issue) => [describeIssue(issue), issue])).values()];
 }
 
 interface RequestPaneProps {
@@ -107,90 +107,89 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
     );
   }
 
+  const name = truncate(asString(shown.name) ?? key, 300);
+  const unknown = <UnknownArguments item={item} schema={schema} value={draft.value} />;
+
   return (
     <div className="pane" data-focus-scope>
-      <header className="item-head stack">
-        <div className="row">
-          <h1 className="mono ellipsis grow">{truncate(asString(shown.name) ?? key, 300)}</h1>
-          <IconButton
-            label="Save, copy or export"
-            icon={Ellipsis}
-            onClick={commandMenu('This call', ['saveCall', 'addStep', 'copyCallAs', 'exportRun'])}
-          />
-          <Button
-            look="primary"
-            icon={isStarting ? Hourglass : Play}
-            aria-busy={isStarting}
-            onClick={() => runItem(item)}
-          >
-            Run <ShortcutHint of="run" />
-          </Button>
-        </div>
-        <div className="row wrap soft">
-          <span className="ellipsis">
-            {[truncate(titleOf(shown) ?? '', 200), serverName].filter(Boolean).join(' · ')}
-          </span>
-          <ConnectedAsBadge serverId={serverId} />
-          <AnnotationBadges item={shown} />
-        </div>
-        <Description item={shown} />
-        {address && <p className="mono plain-text">{truncate(address, 2000)}</p>}
-        {address && (kind === 'resources' || kind === 'templates') && (
-          <Subscription
-            item={item}
-            uri={address}
-            isResource={kind === 'resources' || lastRead?.arguments === draft.text}
-          />
-        )}
-        <Warnings item={item} problems={problems} definition={definition} />
-        {kind === 'tools' && appUriOf(shown) && <NoAppsNote serverId={serverId} />}
-        {kind === 'tools' && appUriOf(shown) && opensByItself(shown) && <EntryPoint item={item} />}
-        {kind === 'tools' && !appUriOf(shown) && <AppMistakes tool={shown} />}
-        {kind === 'tools' && definition && !isReadOnly(definition) && <RerunSwitch item={item} />}
+      <header className="row item-head">
+        <h1 className="mono ellipsis grow" title={name}>
+          {name}
+        </h1>
+        <IconButton
+          label="Save, copy or export"
+          icon={Ellipsis}
+          onClick={commandMenu('This call', ['saveCall', 'addStep', 'copyCallAs', 'exportRun'])}
+        />
+        <Button
+          look="primary"
+          icon={isStarting ? Hourglass : Play}
+          aria-busy={isStarting}
+          onClick={() => runItem(item)}
+        >
+          Run <ShortcutHint of="run" />
+        </Button>
       </header>
-      {views.length > 1 && (
-        <div className="bar wraps">
-          <ViewTabs
-            label="Views of the arguments"
-            views={views}
-            selected={view}
-            onSelect={(next) => useView.setState(next, true)}
-          />
-          <span className="grow" />
-          <IconButton label="Reset arguments" icon={Undo2} onClick={() => editDraft(item, seededDraft(schema))} />
+      <div className="pane scroll request">
+        <div className="stack item-about">
+          <div className="row wrap soft">
+            <span className="ellipsis">
+              {[truncate(titleOf(shown) ?? '', 200), serverName].filter(Boolean).join(' · ')}
+            </span>
+            <ConnectedAsBadge serverId={serverId} />
+            <AnnotationBadges item={shown} />
+          </div>
+          <Description item={shown} />
+          {address && <p className="mono plain-text">{truncate(address, 2000)}</p>}
+          {address && (kind === 'resources' || kind === 'templates') && (
+            <Subscription
+              item={item}
+              uri={address}
+              isResource={kind === 'resources' || lastRead?.arguments === draft.text}
+            />
+          )}
+          <Warnings item={item} problems={problems} definition={definition} />
+          {kind === 'tools' && appUriOf(shown) && <NoAppsNote serverId={serverId} />}
+          {kind === 'tools' && appUriOf(shown) && opensByItself(shown) && <EntryPoint item={item} />}
+          {kind === 'tools' && !appUriOf(shown) && <AppMistakes tool={shown} />}
+          {kind === 'tools' && definition && !isReadOnly(definition) && <RerunSwitch item={item} />}
         </div>
-      )}
-      {view === 'Changes' ? (
-        <Changes item={item} />
-      ) : view === 'As seen by' ? (
-        <ToolSeenBy item={item} />
-      ) : view === 'Schema' ? (
-        <div className="blocks">
-          <JsonBlock title="Definition" name="definition" value={shown} />
-        </div>
-      ) : (
-        <CompletionContext value={kind === 'tools' ? undefined : { item, values: draft.value ?? {} }}>
-          <ArgumentsEditor
-            view={view}
-            schema={schema}
-            draft={draft}
-            flagsMissing={wasTried}
-            onChange={(next) => editDraft(item, next)}
-          />
-        </CompletionContext>
-      )}
-      <UnknownArguments item={item} schema={schema} value={draft.value} />
-      {held && 'issues' in held && (
-        <div className="item-held">
-          <Callout
-            level="warning"
-            actions={<Button onClick={() => runItem(item, { force: true })}>Send anyway</Button>}
-          >
-            <p>Nothing was sent, because of the arguments:</p>
-            <IssueList issues={withoutVariants(held.issues).slice(0, 5)} />
-          </Callout>
-        </div>
-      )}
+        {views.length > 1 && (
+          <div className="bar wraps">
+            <ViewTabs
+              label="Views of the arguments"
+              views={views}
+              selected={view}
+              onSelect={(next) => useView.setState(next, true)}
+            />
+            <span className="grow" />
+            <IconButton label="Reset arguments" icon={Undo2} onClick={() => editDraft(item, seededDraft(schema))} />
+          </div>
+        )}
+        {view === 'Form' && unknown}
+        {view === 'Changes' ? (
+          <Changes item={item} />
+        ) : view === 'As seen by' ? (
+          <ToolSeenBy item={item} />
+        ) : view === 'Schema' ? (
+          <div className="blocks">
+            <JsonBlock title="Definition" name="definition" value={shown} />
+          </div>
+        ) : (
+          <CompletionContext value={kind === 'tools' ? undefined : { item, values: draft.value ?? {} }}>
+            <ArgumentsEditor
+              view={view}
+              schema={schema}
+              draft={draft}
+              flagsMissing={wasTried}
+              held={held}
+              onChange={(next) => editDraft(item, next)}
+            />
+          </CompletionContext>
+        )}
+        {/* Below the editor, which must not move as it is typed in. */}
+        {view !== 'Form' && unknown}
+      </div>
     </div>
   );
 }

@@ -1,11 +1,12 @@
 import { ChevronLeft, ChevronRight, Maximize2, MessageSquareShare, Minimize2, Play, Square, Undo2 } from 'lucide-react';
 import { useState } from 'react';
-import type { Failure } from '#shared/failure.ts';
+import type { Failure, Issue } from '#shared/failure.ts';
 import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
 import { describeProgress, type Run } from '#shared/run.ts';
 import { fillChatBox, inChat } from '../chat/store.ts';
 import { draftFromText } from '../form/draft.ts';
+import { describeIssues } from '../form/issues.ts';
 import { request } from '../host/request.ts';
 import { useExactRun, useRun } from '../host/runs.ts';
 import { act, failureOfServer, useHost, useRequest } from '../host/state.ts';
@@ -14,7 +15,7 @@ import { BuildNote, RestartButton } from '../server/ServerAlerts.tsx';
 import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { Timeline } from '../traffic/Timeline.tsx';
 import { Button, IconButton } from '../ui/Button.tsx';
-import { FailureCard, Note } from '../ui/Callout.tsx';
+import { Callout, FailureCard, Note } from '../ui/Callout.tsx';
 import { RunStatus, RunVerdict } from '../ui/icons.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { Empty } from '../ui/page.tsx';
@@ -27,6 +28,9 @@ import { DiffView, RerunDiff } from './DiffView.tsx';
 
 const VIEWS = ['App', 'Result', 'Raw', 'Diff', 'Timeline', 'As seen by'] as const;
 
+const LINES_ABOVE_AN_ANSWER = 12;
+const ISSUES_LISTED = 5;
+
 const AppPreview = lazyComponent(() => import('../apps/AppPreview.tsx'));
 const ResultSeenBy = lazyComponent(() => import('../hosts/ResultSeenBy.tsx'));
 
@@ -38,6 +42,25 @@ const unlessShownBy = (run: Run | undefined, failure: Failure | undefined) =>
   run?.failure?.message === failure?.message && String(run?.failure?.stderr) === String(failure?.stderr)
     ? undefined
     : failure;
+
+/** Without the detail, which the Result view has. */
+const causeOf = ({ side, message }: Failure): Failure => ({ side, message: truncate(message, 300) });
+
+/** The form has each issue at its field. This says that they stopped the call, whichever view is open. */
+function HeldBack({ item, issues }: { item: ItemRef; issues: Issue[] }) {
+  const said = describeIssues(issues);
+  return (
+    <Callout level="warning" actions={<Button onClick={() => runItem(item, { force: true })}>Send anyway</Button>}>
+      <p>Nothing was sent, because of the arguments:</p>
+      <ul>
+        {said.slice(0, ISSUES_LISTED).map((issue) => (
+          <li key={issue}>{issue}</li>
+        ))}
+      </ul>
+      {said.length > ISSUES_LISTED && <p className="soft">The form marks the rest.</p>}
+    </Callout>
+  );
+}
 
 function Pager({ item, run: copy }: { item: ItemRef; run: Run }) {
   const run = useExactRun(copy) ?? copy;
@@ -146,9 +169,26 @@ export function ResultPane({ item, isShown }: { item: ItemRef; isShown: boolean 
     setView('As seen by');
   }
 
+  const news = (
+    <>
+      {failure && <FailureCard failure={failure} actions={<RestartButton serverId={item.serverId} />} />}
+      {held && 'issues' in held && <HeldBack item={item} issues={held.issues} />}
+      {held && 'note' in held && <Note level="info">{held.note}</Note>}
+      <BrowserWait serverId={item.serverId} />
+      <BuildNote serverId={item.serverId} />
+    </>
+  );
+  const isWaiting = run?.status === 'running' && run.size === undefined;
+  const isAnswerShown = run && !question && !isWaiting && (view === 'Result' || view === 'Raw');
+  const diff = run?.isAutomatic && view !== 'Diff' && (
+    <RerunDiff run={run} most={isAnswerShown ? LINES_ABOVE_AN_ANSWER : 0} onShowAll={() => setView('Diff')} />
+  );
+
   function content() {
+    if (isAnswerShown) return <Answer key={run.id} run={run} isRaw={view === 'Raw'} news={news} diff={diff} />;
     if (view === 'As seen by' && !question)
       return <ResultSeenBy item={item} run={run} underWay={run && <UnderWay key={run.id} run={run} />} />;
+    if (!run && (failure || held)) return null;
     if (!run) {
       return (
         <Empty icon={Play}>
@@ -158,9 +198,7 @@ export function ResultPane({ item, isShown }: { item: ItemRef; isShown: boolean 
     }
     if (question) return <UnderWay key={run.id} run={run} question={question} />;
     if (view === 'Timeline') return <Timeline key={run.id} runId={run.id} startedAt={run.startedAt} />;
-    if (run.status === 'running' && run.size === undefined) return <UnderWay key={run.id} run={run} />;
-    if (view === 'Diff') return <DiffView key={run.id} run={run} />;
-    return <Answer key={run.id} run={run} isRaw={view === 'Raw'} />;
+    return isWaiting ? <UnderWay key={run.id} run={run} /> : <DiffView key={run.id} run={run} />;
   }
 
   const head = (
@@ -184,22 +222,14 @@ export function ResultPane({ item, isShown }: { item: ItemRef; isShown: boolean 
         {run && <Pager item={item} run={run} />}
         <Maximiser item={item} />
       </div>
-      <div className="item-held">
-        <BrowserWait serverId={item.serverId} />
-        <BuildNote serverId={item.serverId} />
-      </div>
-      {failure && (
-        <div className="item-held">
-          <FailureCard failure={failure} actions={<RestartButton serverId={item.serverId} />} />
+      {!isAnswerShown && (
+        <div className={`item-held ${run ? '' : 'alone'}`}>
+          {news}
+          {view === 'Diff' && run?.failure && <FailureCard failure={causeOf(run.failure)} />}
+          {!run?.failure && diff}
         </div>
       )}
-      {held && 'note' in held && (
-        <div className="item-held">
-          <Note level="info">{held.note}</Note>
-        </div>
-      )}
-      {run?.isAutomatic && view !== 'Diff' && <RerunDiff run={run} />}
-      {isAppShown && run?.status === 'running' && run.size === undefined && <UnderWayBar run={run} />}
+      {isAppShown && isWaiting && <UnderWayBar run={run} />}
     </>
   );
 

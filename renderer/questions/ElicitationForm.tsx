@@ -1,6 +1,5 @@
 import { ExternalLink } from 'lucide-react';
 import { useMemo, useState } from 'react';
-import type { Issue } from '#shared/failure.ts';
 import { truncate } from '#shared/format.ts';
 import { asObject, parseJson } from '#shared/json.ts';
 import { isOpenable } from '#shared/links.ts';
@@ -9,7 +8,7 @@ import { draftFromText, seededDraft } from '../form/draft.ts';
 import { request } from '../host/request.ts';
 import { act, showFailure } from '../host/state.ts';
 import { Button } from '../ui/Button.tsx';
-import { Callout, IssueList } from '../ui/Callout.tsx';
+import { Clamped } from '../ui/Clamped.tsx';
 import { CodeBox } from '../ui/page.tsx';
 import { type QuestionProps, useKept, useKeptDraft } from './question.ts';
 
@@ -58,25 +57,32 @@ function UrlRequest({ question, url, answer }: Props & { url: string }) {
 function FormRequest({ question, answer }: Props & { question: { mode: 'form' } }) {
   const schema = useMemo(() => asObject(parseJson(question.schema)), [question.schema]);
   const [draft, setDraft] = useKeptDraft(question, () => seededDraft(schema));
-  const [held, setHeld] = useState<{ issues: Issue[]; text: string }>();
+  const [held, setHeld] = useState<{ text: string }>();
+  const isHeld = held?.text === draft.text;
   const { lastAnswer } = question;
   const send = () => answer({ action: 'accept', content: draft.text });
   async function accept() {
     const { issues } = await request('schemas.check', { schema: question.schema, value: draft.text });
-    if (issues.length > 0) setHeld({ issues, text: draft.text });
+    if (issues.length > 0) setHeld({ text: draft.text });
     else send();
   }
   return (
     <>
       <div className="approval-arguments">
-        <ArgumentsEditor schema={schema} draft={draft} onChange={setDraft} flagsMissing={held !== undefined} />
+        <ArgumentsEditor
+          schema={schema}
+          draft={draft}
+          onChange={setDraft}
+          flagsMissing={held !== undefined}
+          held={held}
+        />
       </div>
-      {held?.text === draft.text && (
-        <Callout level="warning" actions={<Button onClick={send}>Send anyway</Button>}>
-          <IssueList issues={held.issues.slice(0, 3)} />
-        </Callout>
-      )}
       <div className="row wrap">
+        {isHeld && (
+          <span className="row warning" role="status">
+            Not sent. <Button onClick={send}>Send anyway</Button>
+          </span>
+        )}
         {lastAnswer !== undefined && (
           <Button onClick={() => setDraft(draftFromText(lastAnswer))}>Use Last Answer</Button>
         )}
@@ -92,7 +98,9 @@ function FormRequest({ question, answer }: Props & { question: { mode: 'form' } 
 export function ElicitationForm({ question, answer }: Props) {
   return (
     <>
-      <p className="plain-text item-description">{truncate(question.message, 20_000)}</p>
+      <Clamped height={76}>
+        <p className="plain-text">{truncate(question.message, 20_000)}</p>
+      </Clamped>
       {question.mode === 'form' ? (
         <FormRequest question={question} answer={answer} />
       ) : (

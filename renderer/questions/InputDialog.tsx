@@ -1,4 +1,5 @@
 import { useId } from 'react';
+import { quoted } from '#shared/format.ts';
 import { Button } from '../ui/Button.tsx';
 import { Select } from '../ui/inputs.tsx';
 import { Dialog } from '../ui/overlays.tsx';
@@ -35,7 +36,7 @@ export function InputDialog({ question, answer }: QuestionProps<'input'>) {
     </>
   );
   return (
-    <Dialog title={`${serverName} needs a value`} footer={footer} onDismiss={() => answer(null)}>
+    <Dialog title={`${quoted(serverName)} needs a value`} footer={footer} onDismiss={() => answer(null)}>
       {hasEarlier && (
         <p>The definition of this server has changed, so your saved value is not passed to it unless you say so.</p>
       )}

@@ -2,14 +2,16 @@ import { create } from 'zustand';
 import type { Answer } from '#shared/questions.ts';
 import type { HostState } from '#shared/state.ts';
 import { act, useHost } from '../host/state.ts';
+import { lazyComponent } from '../ui/lazy.tsx';
 import { Modal } from '../ui/overlays.tsx';
 import { useShownRunId } from '../window/items.ts';
 import { useLayout } from '../window/layout.tsx';
-import { ApprovalDialog } from './ApprovalDialog.tsx';
 import { AppActionDialog, ProjectDialog, ReviewDialog, TrustDialog } from './consents.tsx';
 import { InputDialog } from './InputDialog.tsx';
 import { isFromServer, ServerQuestion, titleOfQuestion } from './ServerQuestion.tsx';
 import { ClientDialog, SignInDialog } from './SignInDialog.tsx';
+
+const ApprovalDialog = lazyComponent(() => import('./ApprovalDialog.tsx'));
 
 const PAUSE_MS = 800;
 

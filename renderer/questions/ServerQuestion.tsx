@@ -1,5 +1,6 @@
 import './questions.css';
 import { useId } from 'react';
+import { quoted } from '#shared/format.ts';
 import type { Answer, PendingQuestion } from '#shared/questions.ts';
 import { act, useHost } from '../host/state.ts';
 import { ElicitationForm } from './ElicitationForm.tsx';
@@ -19,7 +20,7 @@ export const useQuestionOf = (runId: number | undefined) =>
   );
 
 export const titleOfQuestion = ({ kind, serverName }: FromServer) =>
-  kind === 'sampling' ? `${serverName} asks for a model's reply` : `${serverName} asks you`;
+  kind === 'sampling' ? `${quoted(serverName)} asks for a model's reply` : `${quoted(serverName)} asks you`;
 
 /** What a server asks of the user, in its run or in a dialog. */
 export function ServerQuestion({ question }: { question: FromServer }) {

@@ -1,4 +1,5 @@
 import { useId } from 'react';
+import { quoted } from '#shared/format.ts';
 import type { Question } from '#shared/questions.ts';
 import { redirectProblem } from '#shared/sign-in.ts';
 import { Button } from '../ui/Button.tsx';
@@ -29,7 +30,7 @@ export function SignInDialog({ question, answer }: QuestionProps<'sign-in'>) {
   const { serverName, tool, isInResult, refusal } = question;
   return (
     <ConsentDialog
-      title={tool ? `Give ${serverName} your token from ${tool}?` : `Sign in to ${serverName}?`}
+      title={tool ? `Give ${quoted(serverName)} your token from ${tool}?` : `Sign in to ${quoted(serverName)}?`}
       refusal="Cancel"
       consent={tool ? 'Send the Token' : 'Sign In'}
       onConsent={() => answer({ verdict: 'send' })}
@@ -70,7 +71,7 @@ export function ClientDialog({ question, answer }: QuestionProps<'client'>) {
     </>
   );
   return (
-    <Dialog title={`${serverName} needs a client ID`} footer={footer} onDismiss={() => answer(null)}>
+    <Dialog title={`${quoted(serverName)} needs a client ID`} footer={footer} onDismiss={() => answer(null)}>
       <p>{REGISTERING[tool ?? 'other']}</p>
       <Terms question={question} />
       <form id={id} className="field" action={() => answer({ verdict: 'client', ...client })}>

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { LaunchPreview } from '#shared/config/definition.ts';
-import { truncate } from '#shared/format.ts';
+import { quoted, truncate } from '#shared/format.ts';
 import { DestinationPicker } from '../config/DestinationPicker.tsx';
 import { LaunchFacts } from '../config/LaunchFacts.tsx';
 import { ConsentDialog } from '../ui/overlays.tsx';
@@ -27,7 +27,7 @@ export function TrustDialog({ question, answer }: QuestionProps<'trust'>) {
   const [destination, setDestination] = useState(question.destination);
   return (
     <ConsentDialog
-      title={`Trust ${serverName}?`}
+      title={`Trust ${quoted(serverName)}?`}
       consent="Trust and start"
       choices={destination && <DestinationPicker value={destination} onChange={setDestination} />}
       onConsent={() => answer({ trusted: true, destination })}
@@ -51,7 +51,7 @@ export function TrustDialog({ question, answer }: QuestionProps<'trust'>) {
 export function AppActionDialog({ question: { serverName, action, detail }, answer }: QuestionProps<'app'>) {
   return (
     <ConsentDialog
-      title={`An App of ${serverName} wants to ${action === 'link' ? 'open a link' : 'save a file'}`}
+      title={`An App of ${quoted(serverName)} wants to ${action === 'link' ? 'open a link' : 'save a file'}`}
       consent={action === 'link' ? 'Open in Browser' : 'Save…'}
       onConsent={() => answer({ verdict: 'send' })}
       onDismiss={() => answer(null)}
@@ -64,7 +64,7 @@ export function AppActionDialog({ question: { serverName, action, detail }, answ
 export function ProjectDialog({ question: { serverName, folder }, answer }: QuestionProps<'project'>) {
   return (
     <ConsentDialog
-      title={`Let this project use "${serverName}"?`}
+      title={`Let this project use ${quoted(serverName)}?`}
       consent="Allow for This Project"
       onConsent={() => answer({ verdict: 'send' })}
       onDismiss={() => answer(null)}
@@ -88,7 +88,8 @@ export function ReviewDialog({ question: { serverName, toolName, parts }, answer
       onDismiss={() => answer(null)}
     >
       <p>
-        {serverName} marks this tool as reaching the open world, so its result may hold text written to mislead a model.
+        {quoted(serverName)} marks this tool as reaching the open world, so its result may hold text written to mislead
+        a model.
       </p>
       {[...parts.entries()].map(([key, part]) =>
         part.type === 'text' ? (

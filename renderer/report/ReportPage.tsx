@@ -6,6 +6,7 @@ import { useReports } from '../host/reports.ts';
 import { act, failureOfServer, useHost, useRequest } from '../host/state.ts';
 import { Button, LinkButton } from '../ui/Button.tsx';
 import { Callout, FailureCard } from '../ui/Callout.tsx';
+import { Clamped } from '../ui/Clamped.tsx';
 import { Empty, PageFrame, Section } from '../ui/page.tsx';
 import { CommandButton } from '../window/commands.tsx';
 import { openFinding } from './ProblemsPane.tsx';
@@ -104,15 +105,17 @@ function Rule({ serverId, findings, more = 0 }: { serverId: string; findings: Fi
           Switch Off
         </Button>
       </div>
-      <ul className="findings">
-        {findings.map((finding) => (
-          <li key={finding.place + finding.message}>
-            <LinkButton onClick={() => openFinding(serverId, finding)}>{finding.place}</LinkButton>: {finding.message}
-            {!hasOneFix && <span className="soft"> {finding.fix}</span>}
-          </li>
-        ))}
-        {more > 0 && <li className="soft">and {formatCount(more)} more</li>}
-      </ul>
+      <Clamped height={150}>
+        <ul>
+          {findings.map((finding) => (
+            <li key={finding.place + finding.message}>
+              <LinkButton onClick={() => openFinding(serverId, finding)}>{finding.place}</LinkButton>: {finding.message}
+              {!hasOneFix && <span className="soft"> {finding.fix}</span>}
+            </li>
+          ))}
+          {more > 0 && <li className="soft">and {formatCount(more)} more</li>}
+        </ul>
+      </Clamped>
       {hasOneFix && fix && <p className="soft">{fix}</p>}
     </Callout>
   );

@@ -1,7 +1,7 @@
 import './saved.css';
 import { FlaskConical, Pencil, Play, Replace, SlidersHorizontal, Square, Trash2 } from 'lucide-react';
 import { Fragment, useEffect } from 'react';
-import { plural } from '#shared/format.ts';
+import { plural, quoted } from '#shared/format.ts';
 import { allSteps, type SavedFile, warningsOfStep } from '#shared/saved/outcome.ts';
 import type { HostState } from '#shared/state.ts';
 import { openFile } from '../config/files.ts';
@@ -15,7 +15,7 @@ import { shortcutOf } from '../window/commands.tsx';
 import { Split } from '../window/layout.tsx';
 import { useSelectedCall } from './commands.ts';
 import { ServerDialog } from './dialogs.tsx';
-import { StepCard, Verdict } from './StepCard.tsx';
+import { FirstFailure, StepCard, Verdict } from './StepCard.tsx';
 
 const HEADINGS = { setup: 'Set-up', steps: 'Test', cleanup: 'Clean-up' };
 const CHANGED = { source: "The server's source", definition: "The server's definition", file: 'This file' };
@@ -46,11 +46,12 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
   const hasSections = steps.some(({ section }) => section !== 'steps');
   const variables = Object.entries(env).map(([name, value]) => (value === null ? `no ${name}` : `${name}=${value}`));
   const known = useHost((state) => serverOf(state.servers, saved));
+  const folder = useHost(({ workspace }) => (workspace?.folders.length === 1 ? workspace.folders[0]?.path : undefined));
   const hasServerFailed = known?.status.state === 'error';
   const failure = outcome?.failure ?? (outcome?.status === 'passed' ? failureOfServer(known) : undefined);
   const remove = () =>
     confirmFirst({
-      title: `Delete ${name}?`,
+      title: `Delete ${quoted(name)}?`,
       text: `${file} is deleted.`,
       action: 'Delete',
       onConfirm: () => act('saved.delete', { file }),
@@ -72,23 +73,20 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
     </>
   );
   return (
-    <PageFrame title={<span className="ellipsis">{name}</span>} actions={actions}>
-      <p className="soft plain-text">{server === undefined ? file : `On ${server} · ${file}`}</p>
+    <PageFrame title={name} actions={actions}>
+      <p className="soft plain-text" title={file}>
+        {server !== undefined && `On ${server} · `}
+        {folder && file.startsWith(folder) ? file.slice(folder.length + 1) : file}
+      </p>
       {problem && (
         <Note level="error">
           Line {problem.line}: {problem.message}
         </Note>
       )}
-      {known && known.source.kind !== 'folder' && (
-        <Note level="info">
-          {server} is not defined in this folder, so CI will not find it. Define it in .mcp.json, or give its command:{' '}
-          <code>mcp-workbench test -- COMMAND</code>.
-        </Note>
-      )}
       <Renames saved={saved} />
-      {staleBy && !problem && <Note level="info">{CHANGED[staleBy]} has changed since this ran. Run it again.</Note>}
-
       {failure && !problem && <FailureCard failure={failure} />}
+      {outcome && !failure && !staleBy && <FirstFailure outcome={outcome} />}
+      {staleBy && !problem && <Note level="info">{CHANGED[staleBy]} has changed since this ran. Run it again.</Note>}
       {outcome?.note && <Note level="info">{outcome.note}</Note>}
       {(variables.length > 0 || shareServer) && (
         <Facts>
@@ -111,6 +109,12 @@ function SavedCall({ saved, isBusy }: { saved: SavedFile; isBusy: boolean }) {
           />
         </Fragment>
       ))}
+      {known && known.source.kind !== 'folder' && (
+        <Note level="info">
+          {quoted(known.name)} is not defined in this folder, so CI will not find it. Define it in .mcp.json, or give
+          its command: <code>mcp-workbench test -- COMMAND</code>.
+        </Note>
+      )}
     </PageFrame>
   );
 }
@@ -161,7 +165,9 @@ export default function SavedCallsPage() {
             const hasServerFailed = serverOf(servers, call)?.status.state === 'error';
             return (
               <>
-                <Cell className="grow">{call.name}</Cell>
+                <Cell className="grow" title={call.name}>
+                  {call.name}
+                </Cell>
                 <Cell className="cell-prose">
                   {status && (
                     <Verdict

@@ -2,13 +2,13 @@ import { Bell, Check, Ellipsis, EyeOff, X } from 'lucide-react';
 import { formatDuration, plural, truncate } from '#shared/format.ts';
 import type { SavedEdit, StepSummary } from '#shared/saved/flow.ts';
 import { SECTIONS } from '#shared/saved/format.ts';
-import { type SavedOutcome, type StepOutcome, warningsOfStep } from '#shared/saved/outcome.ts';
+import { allSteps, type Mismatch, type SavedOutcome, type StepOutcome, warningsOfStep } from '#shared/saved/outcome.ts';
 import { act } from '../host/state.ts';
-import { Button, IconButton } from '../ui/Button.tsx';
-import { Callout, WarningNotes } from '../ui/Callout.tsx';
+import { Button, IconButton, LinkButton } from '../ui/Button.tsx';
+import { Callout, Output, WarningNotes } from '../ui/Callout.tsx';
 import { KIND_ICONS, RunStatus } from '../ui/icons.tsx';
 import { confirmFirst, showMenu, showOverlay } from '../ui/overlays.tsx';
-import { CodeBox, Facts } from '../ui/page.tsx';
+import { Facts } from '../ui/page.tsx';
 import { attempt } from '../window/commands.tsx';
 import { openRunById } from '../window/items.ts';
 import { ExpectDialog } from './dialogs.tsx';
@@ -27,6 +27,23 @@ interface VerdictProps {
 export function Verdict({ isStale, ...verdict }: VerdictProps) {
   if (!isStale || !/passed|updated|failed/.test(verdict.status)) return <RunStatus {...verdict} />;
   return <span className="soft cell-fixed">{verdict.status}, stale</span>;
+}
+
+const differing = ({ length }: Mismatch[]) => `The answer differs from its snapshot in ${plural(length, 'place')}.`;
+
+/** Leads a page of several steps, where the one that failed may be far down. */
+export function FirstFailure({ outcome }: { outcome: SavedOutcome }) {
+  const steps = allSteps(outcome).map(({ step }) => step);
+  const number = steps.findIndex(({ status }) => status === 'failed') + 1;
+  const { failures = [], mismatches = [] } = steps[number - 1] ?? {};
+  if (number < 2) return null;
+  const cause = failures[0] ?? (mismatches.length > 0 ? differing(mismatches) : 'A picture of its App differs.');
+  const show = () => document.querySelector(`.step[aria-label="Step ${number}"]`)?.scrollIntoView();
+  return (
+    <p className="error plain-text">
+      <LinkButton onClick={show}>Step {number}</LinkButton> failed. {truncate(cause, 300)}
+    </p>
+  );
 }
 
 function menuOf(file: string, number: number, { section, index, key, fields, isSubscription }: StepSummary) {
@@ -140,10 +157,10 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
           {failures.map((failure) => (
             <p key={failure}>{failure}</p>
           ))}
-          {stderr.length > 0 && <CodeBox>{stderr.join('\n')}</CodeBox>}
+          {stderr.length > 0 && <Output lines={stderr} />}
         </Callout>
       )}
-      <WarningNotes warnings={warningsOfStep(outcome)} />
+      {mismatches.length > 0 && <p className="error">{differing(mismatches)}</p>}
       {mismatches.map(({ pointer, expected, actual }) => (
         <div key={pointer} className="mismatch">
           <div className="row">
@@ -154,6 +171,7 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
           {actual !== undefined && <pre className="ok diff-line">+ {actual}</pre>}
         </div>
       ))}
+      <WarningNotes warnings={warningsOfStep(outcome)} />
       {mismatches.length + untested.length > 0 && !doubts.isStale && (
         <div className="row">
           <Button icon={Check} movesFocus onClick={() => act('saved.accept', { file, step: index })}>

@@ -23,6 +23,7 @@ import { accountOf, act, stateLabel, useHost, wantsSignIn } from '../host/state.
 import { ConnectAs, ConnectedAsBadge } from '../hosts/ConnectAs.tsx';
 import { AccountCard } from '../sign-in/AccountCard.tsx';
 import { Button, ExternalLink, IconButton, LinkButton } from '../ui/Button.tsx';
+import { Clamped } from '../ui/Clamped.tsx';
 import { OfferedIcon, StatusDot } from '../ui/icons.tsx';
 import { Checkbox, Labelled, Select } from '../ui/inputs.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
@@ -58,7 +59,11 @@ function About({ server, details }: { server: ServerView; details: ServerDetails
           Speaks: `${details.protocolVersion} over ${TRANSPORT_LABELS[details.transport]}${process}`,
           Offers: counts.join(', '),
           Extensions: extensionsIn(capabilities),
-          Instructions: details.instructions && <Prose text={details.instructions} />,
+          Instructions: details.instructions && (
+            <Clamped height={114}>
+              <Prose text={details.instructions} />
+            </Clamped>
+          ),
         }}
       </Facts>
       <JsonBlock

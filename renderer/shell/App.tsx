@@ -13,7 +13,7 @@ import { FailureCard } from '../ui/Callout.tsx';
 import { Overlays } from '../ui/overlays.tsx';
 import { ViewTabs } from '../ui/ViewTabs.tsx';
 import { CommandButton, commandMenu, runCommand, shortcutOf } from '../window/commands.tsx';
-import { PANEL_VIEWS, Split, showPanel, useLayout } from '../window/layout.tsx';
+import { PANEL_VIEWS, Split, showPanel, useIsPanelWanted, useLayout } from '../window/layout.tsx';
 import { useRoom } from '../window/room.ts';
 import { useTabs } from '../window/tabs.ts';
 import { Palette } from './Palette.tsx';
@@ -87,12 +87,22 @@ function BottomPanel() {
   );
 }
 
+const LOW_WINDOW = 800;
+
+/** An App gets the room. In a low window, the panel under it is only its tabs until one of them is picked. */
+const PANELS = {
+  usual: { name: 'bottom panel', share: 68, minSize: 110 },
+  low: { name: 'bottom panel under an App', share: 85, minSize: 110 },
+  folded: { name: 'folded bottom panel', share: 100, minSize: 36 },
+};
+
 export function App() {
   const isPanelOpen = useLayout((layout) => layout.isPanelOpen);
   const isChatOpen = useLayout((layout) => layout.isChatOpen);
   const { isMaximised, stages } = useRoom();
   const isOnStage = useTabs(({ activeId = '' }) => stages.includes(activeId));
-  const panel = isOnStage ? { name: 'bottom panel under an App', share: 85 } : { name: 'bottom panel', share: 68 };
+  const isFolded = !useIsPanelWanted() && innerHeight < LOW_WINDOW;
+  const panel = PANELS[!isOnStage ? 'usual' : isFolded ? 'folded' : 'low'];
   // The first screen is left calm until there is something to report.
   const hasNews = useHost(
     (state) => state.serverOrder.length + state.configProblems.length + Object.keys(state.importedServers).length > 0,
@@ -105,7 +115,7 @@ export function App() {
           <Sidebar />
           <Split name="chat" share={72} minSize={270}>
             <div className="pane" id="work-area">
-              <Split {...panel} orientation="vertical" minSize={110}>
+              <Split {...panel} orientation="vertical">
                 <TabArea />
                 {isPanelOpen && hasNews && <BottomPanel />}
               </Split>

@@ -104,6 +104,8 @@ function describePage(
   }
 }
 
+const bringIntoView = (tab: Element | null) => void tab?.scrollIntoView({ inline: 'nearest' });
+
 function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
   const serverName = useHost((state) => state.servers[serverIdOf(tab.page) ?? '']?.name);
   const [Icon, title] = describePage(tab.page, serverName);
@@ -115,7 +117,7 @@ function TabButton({ tab, isActive }: { tab: Tab; isActive: boolean }) {
   return (
     <div
       role="tab"
-      ref={(element) => void (isActive && element?.scrollIntoView({ inline: 'nearest' }))}
+      ref={isActive ? bringIntoView : undefined}
       className={`tab ${tab.isPreview ? 'preview' : ''}`}
       aria-selected={isActive}
       tabIndex={isActive ? 0 : -1}

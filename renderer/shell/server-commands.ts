@@ -1,3 +1,4 @@
+import { quoted } from '#shared/format.ts';
 import { folderOf, skillUriIn } from '#shared/skills.ts';
 import type { ServerView } from '#shared/state.ts';
 import { CopyAsDialog } from '../config/CopyAsDialog.tsx';
@@ -25,7 +26,7 @@ const switching = (enabled: boolean, inWorkspace: boolean): ServerCommand => ({
 
 function remove({ id: serverId, name, source }: ServerView): void {
   confirmFirst({
-    title: `Uninstall ${name}?`,
+    title: `Uninstall ${quoted(name)}?`,
     text: source.path
       ? `Its entry is deleted from ${source.path}. Its history stays.`
       : 'It is stopped and taken off the list. Its history stays.',

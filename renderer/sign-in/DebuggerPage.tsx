@@ -93,7 +93,7 @@ export default function DebuggerPage({ serverId }: { serverId: string }) {
     </>
   );
   return (
-    <PageFrame title={<span className="ellipsis">Sign-in to {server.name}</span>} actions={actions}>
+    <PageFrame title={`Sign-in to ${server.name}`} actions={actions}>
       {status.state === 'error' && !steps.at(-1)?.failure && server.signIn !== 'needed' && (
         <FailureCard failure={status.failure} />
       )}

@@ -1,4 +1,5 @@
 import { LogIn } from 'lucide-react';
+import { quoted } from '#shared/format.ts';
 import type { ServerView } from '#shared/state.ts';
 import { accountOf, act, useHost } from '../host/state.ts';
 import { Button, CopyButton } from '../ui/Button.tsx';
@@ -56,7 +57,7 @@ export function SignInAlert({ server: { id: serverId, name, signIn, status } }: 
   if (signIn !== 'needed') return <BrowserWait serverId={serverId} />;
   return (
     <Callout level="info" actions={actions}>
-      <p>{failure?.message ?? `${name} wants you to sign in.`}</p>
+      <p>{failure?.message ?? `${quoted(name)} wants you to sign in.`}</p>
       {refusal && <p>{refusal.message}</p>}
       {failure?.hint && <p className="soft">{failure.hint}</p>}
     </Callout>

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { quoted } from '#shared/format.ts';
 import { describeFlaw, FLAWS, type Flaw } from '#shared/sign-in.ts';
 import { request } from '../host/request.ts';
 import { act, showFailure, useHost, useRequest } from '../host/state.ts';
@@ -8,14 +9,14 @@ import { type Closable, ConsentDialog, showOverlay } from '../ui/overlays.tsx';
 import { Section } from '../ui/page.tsx';
 
 function FlawsDialog({ serverId, flaws, onClose }: { serverId: string; flaws: Flaw[] } & Closable) {
-  const name = useHost((state) => state.servers[serverId]?.name);
+  const name = useHost((state) => state.servers[serverId]?.name ?? '');
   const accept = () => {
     onClose();
     act('signIn.acceptFlaws', { serverId, shown: flaws.map(describeFlaw) });
   };
   return (
     <ConsentDialog
-      title={`Sign in to ${name} all the same?`}
+      title={`Sign in to ${quoted(name)} all the same?`}
       refusal="Cancel"
       consent="Accept and Sign In"
       onConsent={accept}

@@ -117,7 +117,7 @@ export default function SkillPage({ skill }: { skill: SkillRef }) {
       </Button>
     </>
   );
-  const title = <span className="ellipsis">{truncate(asString(frontmatter.name) || skillLabel(key), 200)}</span>;
+  const title = truncate(asString(frontmatter.name) || skillLabel(key), 200);
   return (
     <PageFrame title={title} actions={actions}>
       <Facts>

@@ -2,6 +2,7 @@ import { CircleAlert, Info, TriangleAlert } from 'lucide-react';
 import { Component, type ReactNode } from 'react';
 import { type Failure, failureOf, type Issue, type Problem, SIDE_LABELS } from '#shared/failure.ts';
 import { Button } from './Button.tsx';
+import { Clamped } from './Clamped.tsx';
 import { LinkedText } from './LinkedText.tsx';
 import { CodeBox } from './page.tsx';
 
@@ -54,10 +55,12 @@ export function IssueList({ issues }: { issues: Issue[] }) {
   );
 }
 
-const Output = ({ lines }: { lines: string[] }) => (
-  <CodeBox>
-    <LinkedText text={lines.join('\n')} />
-  </CodeBox>
+export const Output = ({ lines }: { lines: string[] }) => (
+  <Clamped height={220}>
+    <CodeBox>
+      <LinkedText text={lines.join('\n')} />
+    </CodeBox>
+  </Clamped>
 );
 
 export function FailureCard({ failure, issues, actions }: { failure: Failure; issues?: Issue[]; actions?: ReactNode }) {

@@ -1,23 +1,19 @@
 import { Search } from 'lucide-react';
 import type { ComponentProps, SyntheticEvent } from 'react';
 
-interface SearchBoxProps extends Omit<ComponentProps<'input'>, 'onChange'> {
-  label: string;
+interface TextInputProps extends Omit<ComponentProps<'input'>, 'onChange'> {
   onChange(text: string): void;
 }
 
-export function SearchBox({ label, onChange, className = '', ...props }: SearchBoxProps) {
+export function TextInput({ onChange, ...props }: TextInputProps) {
+  return <input className="input mono" onChange={({ target }) => onChange(target.value)} {...props} />;
+}
+
+export function SearchBox({ label, className = '', ...props }: TextInputProps & { label: string }) {
   return (
     <div className={`search ${className}`}>
       <Search />
-      <input
-        type="search"
-        className="input"
-        aria-label={label}
-        placeholder={label}
-        onChange={(event) => onChange(event.target.value)}
-        {...props}
-      />
+      <TextInput type="search" className="input" aria-label={label} placeholder={label} {...props} />
     </div>
   );
 }

@@ -7,7 +7,15 @@ export function PageFrame({ title, actions, children }: PropsWithChildren<{ titl
     <div className="scroll page-scroll">
       <div className="page stack">
         <header className="row wrap">
-          <h1 className="row grow">{title}</h1>
+          <h1 className="row grow">
+            {typeof title === 'string' ? (
+              <span className="ellipsis" title={title}>
+                {title}
+              </span>
+            ) : (
+              title
+            )}
+          </h1>
           {actions && <div className="row wrap">{actions}</div>}
         </header>
         {children}
@@ -56,11 +64,10 @@ export function Facts({ children: facts }: { children: Record<string, ReactNode>
   );
 }
 
-export function CodeBox({ children }: { children: ReactNode }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
-    <pre className="code-box" tabIndex={0}>
-      {children}
-    </pre>
-  );
-}
+export const CodeBox = ({ children }: PropsWithChildren) => <pre className="code-box">{children}</pre>;
+
+/** Control and direction characters could hide part of what the user consents to, so they are spelled out. */
+export const spelledOut = (text: string) =>
+  text.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+
+export const Literal = ({ text }: { text: string }) => <code>{spelledOut(text)}</code>;

@@ -1,5 +1,6 @@
 import { truncate } from '#shared/format.ts';
 import { asObject, asString, type JsonObject } from '#shared/json.ts';
+import { Clamped } from '../ui/Clamped.tsx';
 import { Prose } from './Markdown.tsx';
 
 /** For each hint, its words and tone when true, and its words when false. */
@@ -30,8 +31,8 @@ export function Description({ item }: { item: JsonObject }) {
   const text = asString(item.description)?.trim();
   if (!text) return null;
   return (
-    <div className="item-description" tabIndex={text.length > 200 ? 0 : undefined}>
+    <Clamped height={57}>
       <Prose text={truncate(text, 20_000)} />
-    </div>
+    </Clamped>
   );
 }

@@ -25,7 +25,13 @@ export const useLayout = create<WindowLayout>(() => ({
   isChatOpen: false,
 }));
 
-export const showPanel = (panel: PanelView) => useLayout.setState({ panel, isPanelOpen: true });
+/** Whether a view of the bottom panel has been asked for since the launch. */
+export const useIsPanelWanted = create(() => false);
+
+export function showPanel(panel: PanelView): void {
+  useIsPanelWanted.setState(true, true);
+  useLayout.setState({ panel, isPanelOpen: true });
+}
 
 export async function restoreLayout(): Promise<void> {
   useLayout.setState(JSON.parse((await request('ui.load', { key: 'layout' })) ?? '{}'));
@@ -37,33 +43,44 @@ interface SplitProps {
   name: string;
   orientation?: 'horizontal' | 'vertical';
   /** The first part's share, in percent. */
-  share: number;
+  share?: number;
+  /** Or its width in pixels. */
+  width?: number;
   minSize?: number;
   children: [first: ReactNode, second: ReactNode];
 }
 
 /** Two parts with a divider. Without a second part, the first has all the room. */
-export function Split({
-  name,
-  orientation = 'horizontal',
-  share,
-  minSize = 180,
-  children: [first, second],
-}: SplitProps) {
+export function Split(props: SplitProps) {
+  const {
+    name,
+    orientation = 'horizontal',
+    share,
+    width,
+    minSize = 180,
+    children: [first, second],
+  } = props;
   const id = name.replaceAll(' ', '-');
-  const saved = useLayout.getState().splits[name]?.[`${id}-first`] ?? share;
+  const dragged = useLayout.getState().splits[name]?.[`${id}-first`];
+  const percent = dragged ?? share;
   const remember = (layout: Layout, { isUserInteraction }: LayoutChangedMeta) => {
     if (isUserInteraction) useLayout.setState(({ splits }) => ({ splits: { ...splits, [name]: layout } }));
   };
   return (
     <Group className="grow" orientation={orientation} onLayoutChanged={remember} style={{ minHeight: 0 }}>
-      <Panel id={`${id}-first`} minSize={minSize} defaultSize={second ? `${saved}%` : undefined}>
+      <Panel
+        id={`${id}-first`}
+        minSize={minSize}
+        defaultSize={!second ? undefined : percent === undefined ? width : `${percent}%`}
+        groupResizeBehavior={width === undefined ? undefined : 'preserve-pixel-size'}
+      >
         <ErrorBoundary>{first}</ErrorBoundary>
       </Panel>
       {second && (
         <>
           <Separator className="splitter" aria-label={`Resize ${name}`} />
-          <Panel id={`${id}-second`} minSize={minSize} defaultSize={`${100 - saved}%`}>
+          {/* The group keeps a layout for each set of ids, so a new width needs a new id. */}
+          <Panel id={`${id}-second${percent === undefined ? width : ''}`} minSize={minSize}>
             <ErrorBoundary>{second}</ErrorBoundary>
           </Panel>
         </>

@@ -79,14 +79,15 @@ export function unknownArguments(schema: Json | undefined, given: Json | undefin
     }
     const objects = readings.filter((shape) => shape.kind === 'object');
     const shapesOf = (name: string) =>
-      objects.flatMap((object) => {
-        const property = object.properties.find((one) => one.name === name);
-        return property?.shape() ?? (takesOthers(object) ? object.extra() : []);
-      });
+      objects.flatMap((object) => object.named.get(name)?.shape() ?? (takesOthers(object) ? object.extra() : []));
     const names = objects.length > 0 ? Object.keys(value).filter((name) => value[name] !== undefined) : [];
-    const unknown = names.filter((name) => shapesOf(name).length === 0).slice(0, MOST_UNKNOWN - found.length);
-    found.push(...withMeanings(unknown, value, objects).map((one) => ({ parent, ...one })));
-    for (const name of names) visit(shapesOf(name), value[name], [...parent, name]);
+    const isNamed = (name: string) => objects.some(({ named }) => named.has(name));
+    const unknown = names
+      .filter((name) => !isNamed(name) && !objects.some(takesOthers))
+      .slice(0, MOST_UNKNOWN - found.length);
+    if (unknown.length > 0) found.push(...withMeanings(unknown, value, objects).map((one) => ({ parent, ...one })));
+    for (const name of names)
+      if (typeof value[name] === 'object') visit(shapesOf(name), value[name], [...parent, name]);
   };
   visit([shapeOf(schema)], given, []);
   return found;
