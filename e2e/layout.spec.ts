@@ -1,3 +1,4 @@
+import { instrument } from './support/host-requests.ts';
 import { entry, expect, target, test } from './support/test.ts';
 
 const LONG = 'accounting_customers_invoices_reconcile_outstanding_balances_with_the_general_ledger';
@@ -86,10 +87,18 @@ test('a failure leads with its cause, above any diff, in one scrolling pane', as
   await workbench.call('rows');
   await expect(result).toContainText('Row 59');
   sandbox.write('project/broken', '');
+  // Someone else's run, as of a saved call, meets the change first. The diff is still with the form's own.
+  await instrument(workbench);
+  await workbench.page.evaluate(() => {
+    const call = { serverId: window.serverIds[0], kind: 'tools', key: 'rows', arguments: '{}' };
+    return window.ask('runs.start', { ...call, force: false, isAutomatic: false });
+  });
+  await expect(result).toContainText('2 of 2');
   sandbox.write('project/src/a.js', '// changed');
   const [cause, diff] = [result.getByRole('alert'), result.locator('.diff-line').first()];
   await expect(diff).toBeVisible();
   await expect(cause).toBeInViewport();
+  await expect(result.getByText(/^The ledger is locked by 0/)).toBeInViewport();
   expect(await topOf(cause)).toBeLessThan(await topOf(diff));
   expect(await scrollbarsIn(result)).toBe(1);
   await workbench.button('Show the Whole Diff').click();

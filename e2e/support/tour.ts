@@ -282,27 +282,20 @@ async function wordy({ launch, sandbox }, stop) {
   await at('long names, approval', workbench.button('Edit Arguments'));
   await workbench.button('Edit Arguments').click();
   await at('long names, approval edited', workbench.field('street', dialog));
-  await workbench.button('Allow once').click();
+  await dialog.getByLabel('How long to allow').selectOption('always');
+  await workbench.button('Allow always').click();
   await expect(result).toContainText('Row 59');
   await page.keyboard.press('ControlOrMeta+S');
   await expect(main.getByText('Expects')).toBeVisible();
   await workbench.call('rows');
   await expect(result).toContainText('Row 59');
-  await page.keyboard.press('ControlOrMeta+S');
-  await expect(main.getByRole('heading', { name: 'rows', level: 1 })).toBeVisible();
-  await workbench.open('rows');
   sandbox.write('project/broken', '');
   await at('long names, failed again', result.locator('.diff-line'));
   await workbench.tab('History').click();
   await workbench.command('Show Saved Calls');
   await workbench.button('Run', main).click();
-  await at('long names, saved call failed', main.getByRole('alert'));
-  await main
-    .getByRole('row', { name: /^accounting/ })
-    .first()
-    .click();
+  await at('long names, saved call', main.getByRole('alert'));
   await workbench.tab('Problems').click();
-  await at('long names, saved call', main.getByText('Arguments'));
   await byCommand([
     [`Show Checks ${name}`, main.getByRole('table')],
     [`Show Hosts ${name}`, main.getByRole('rowheader', { name: 'rows' })],

@@ -16,7 +16,7 @@ const FORMAT_OPTIONS = EXPORT_FORMATS.map((value) => ({
 
 const useFormat = create<(typeof EXPORT_FORMATS)[number]>(() => 'portable');
 
-export function CopyAsDialog({
+export default function CopyAsDialog({
   server,
   startsTapped,
   onClose,

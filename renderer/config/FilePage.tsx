@@ -50,7 +50,7 @@ function lensesFor(
   ];
 }
 
-export function FilePage({ file }: { file: string }) {
+export default function FilePage({ file }: { file: string }) {
   const revision = useHost((state) => state.configRevision);
   const servers = useHost((state) => state.servers);
   const edited = useFiles((files) => files[file]);

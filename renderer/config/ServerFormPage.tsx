@@ -12,7 +12,7 @@ import { forgetUnsent, useUnsent } from '../host/unsent.ts';
 import { Button } from '../ui/Button.tsx';
 import { FailureCard, Note } from '../ui/Callout.tsx';
 import { useAttempt } from '../ui/hooks.ts';
-import { Form, Labelled, Select } from '../ui/inputs.tsx';
+import { Form, Labelled, Select, TextInput } from '../ui/inputs.tsx';
 import { type Pair, PairsEditor } from '../ui/PairsEditor.tsx';
 import { PageFrame } from '../ui/page.tsx';
 import { CommandButton } from '../window/commands.tsx';
@@ -69,12 +69,11 @@ function ServerForm({ server, shown }: { server?: ServerView; shown: ServerField
   const [destination, setDestination] = useDestination(tabId);
   const { attempt, failure, isBusy } = useAttempt();
   const text = (field: 'name' | 'command' | 'url' | 'target', placeholder: string) => (
-    <input
-      className="input mono"
+    <TextInput
       required={field !== 'target' || form.place !== 'wsl'}
       placeholder={placeholder}
       value={form[field]}
-      onChange={({ target }) => set({ [field]: target.value })}
+      onChange={(value) => set({ [field]: value })}
     />
   );
   const choice = (field: 'type' | 'place', options: Record<string, string>) => (
@@ -175,7 +174,7 @@ function ServerForm({ server, shown }: { server?: ServerView; shown: ServerField
   );
 }
 
-export function ServerFormPage({ serverId }: { serverId?: string }) {
+export default function ServerFormPage({ serverId }: { serverId?: string }) {
   const server = useHost((state) => state.servers[serverId ?? '']);
   const revision = useHost((state) => state.configRevision);
   const { value: shown, failure } = useRequest('servers.fields', serverId ? { serverId } : null, revision);

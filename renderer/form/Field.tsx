@@ -120,8 +120,8 @@ export function Field({ isRequired, nameEditor, actions, ...control }: FieldProp
     <div className="field" data-focus-scope>
       <div className="field-head row">
         {nameEditor}
-        <label id={`${id}-name`} htmlFor={id} className="mono ellipsis" hidden={nameEditor !== undefined}>
-          {name}
+        <label id={`${id}-name`} htmlFor={id} className="mono" hidden={nameEditor !== undefined}>
+          {truncate(name, 300)}
         </label>
         <span className="soft ellipsis grow" title={type}>
           {isRequired && <span className="field-required">required </span>}

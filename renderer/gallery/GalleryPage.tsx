@@ -1,4 +1,3 @@
-import './gallery.css';
 import { CloudOff } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import { create } from 'zustand';

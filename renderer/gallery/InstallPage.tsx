@@ -11,7 +11,7 @@ import { forgetUnsent, useUnsent } from '../host/unsent.ts';
 import { Button, ExternalLink } from '../ui/Button.tsx';
 import { FailureCard, Note } from '../ui/Callout.tsx';
 import { useAttempt } from '../ui/hooks.ts';
-import { Labelled, Select } from '../ui/inputs.tsx';
+import { Labelled, Select, TextInput } from '../ui/inputs.tsx';
 import { CodeBox, Empty, PageFrame } from '../ui/page.tsx';
 import { closeTabs } from '../window/tabs.ts';
 
@@ -30,12 +30,7 @@ function finalTarget({ server, answers, bundle }: InstallOption): string {
 
 function FieldRow({ field, value, onChange }: { field: ManifestField; value: string; onChange(value: string): void }) {
   const { input, name, isRequired, isRepeated } = field;
-  const control = {
-    id: input.id,
-    className: 'input mono',
-    value,
-    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
-  };
+  const control = { id: input.id, className: 'input mono', value, onChange };
   const blank = isRequired ? 'asked for at the first start' : 'left out';
   return (
     <div className="field">
@@ -49,15 +44,11 @@ function FieldRow({ field, value, onChange }: { field: ManifestField; value: str
         </span>
       </div>
       {input.options ? (
-        <Select
-          {...control}
-          options={[{ value: '', label: blank }, ...input.options.map((option) => option.value)]}
-          onChange={onChange}
-        />
+        <Select {...control} options={[{ value: '', label: blank }, ...input.options.map((option) => option.value)]} />
       ) : isRepeated ? (
-        <textarea {...control} rows={1} placeholder={blank} />
+        <textarea {...control} rows={1} placeholder={blank} onChange={({ target }) => onChange(target.value)} />
       ) : (
-        <input {...control} type={input.password ? 'password' : 'text'} placeholder={blank} />
+        <TextInput {...control} type={input.password ? 'password' : 'text'} placeholder={blank} />
       )}
     </div>
   );

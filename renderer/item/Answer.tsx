@@ -22,7 +22,7 @@ interface AnswerProps {
   isRaw: boolean;
   /** What has happened since the run. It comes first, and scrolls with the rest. */
   news?: ReactNode;
-  /** Comes after the cause of a failure. */
+  /** Stands above the answer, unless that holds the cause of a failure. */
   diff?: ReactNode;
 }
 
@@ -60,7 +60,7 @@ export function Answer({ run: copy, isRaw, news, diff }: AnswerProps) {
       )}
       <Denials serverId={run.serverId} />
       <WarningNotes warnings={warningsOf(run)} />
-      {diff}
+      {!run.failure && diff}
       {copy.isMasked && exact && (
         <HiddenNote
           places={copy.hiddenAt}
@@ -94,6 +94,7 @@ export function Answer({ run: copy, isRaw, news, diff }: AnswerProps) {
         </PathContext>
       )}
       {isRaw && <TextBlock title="Arguments" name="arguments" text={run.arguments} rawFirst />}
+      {run.failure && diff}
     </div>
   );
 }

@@ -1,12 +1,14 @@
 import { Pin, PinOff } from 'lucide-react';
 import { create } from 'zustand';
 import { truncate } from '#shared/format.ts';
+import { itemId } from '#shared/items.ts';
 import type { Difference, Run } from '#shared/run.ts';
 import { useRequest } from '../host/state.ts';
 import { Button, LinkButton } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
 import { Empty } from '../ui/page.tsx';
 import { CodeRows } from '../viewers/TextView.tsx';
+import { useItems } from '../window/items.ts';
 
 const TONES: Record<string, string> = { '+': 'ok diff-line', '-': 'error diff-line', '@': 'soft' };
 
@@ -35,14 +37,17 @@ export function DiffLines({ difference, same }: { difference: Difference; same: 
   );
 }
 
+function useComparison(run: Run, pinnedId?: number) {
+  const sent = useItems((items) => items[itemId(run)]?.sent);
+  const otherId = pinnedId ?? (sent?.runId === run.id ? sent.beforeId : undefined);
+  return useRequest('runs.compare', run.status === 'running' ? null : { id: run.id, otherId });
+}
+
 /** What changed since the pinned run, or else the run before. */
 export function DiffView({ run }: { run: Run }) {
   const pinned = usePinned();
   const other = pinned?.id === run.id ? null : pinned;
-  const { value, failure, isLoaded } = useRequest(
-    'runs.compare',
-    run.status === 'running' ? null : { id: run.id, otherId: other?.id },
-  );
+  const { value, failure, isLoaded } = useComparison(run, other?.id);
   const { id, key, startedAt } = run;
   return (
     <>
@@ -80,7 +85,7 @@ export function DiffView({ run }: { run: Run }) {
 
 /** With the answer of a run that nobody started. It has the first lines, and the Diff view has all. */
 export function RerunDiff({ run, most, onShowAll }: { run: Run; most: number; onShowAll(): void }) {
-  const { value } = useRequest('runs.compare', run.status === 'running' ? null : { id: run.id });
+  const { value } = useComparison(run);
   const { lines, hiddenAt } = value && 'lines' in value ? value : {};
   const same = hiddenAt ? 'Apart from what is hidden, the answer is the same.' : 'The answer is the same.';
   return (

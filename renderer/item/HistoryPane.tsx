@@ -1,4 +1,3 @@
-import './history.css';
 import { FlaskConical, Square, SquareCheck, Trash2, X } from 'lucide-react';
 import { useEffect } from 'react';
 import { create } from 'zustand';

@@ -1,4 +1,4 @@
-import { Ellipsis, Hourglass, Play, Undo2 } from 'lucide-react';
+import { AppWindow, Ellipsis, Hourglass, Play, Undo2 } from 'lucide-react';
 import { useMemo } from 'react';
 import { create } from 'zustand';
 import { appUriOf } from '#shared/apps/app.ts';
@@ -8,6 +8,7 @@ import { truncate } from '#shared/format.ts';
 import { argumentSchema, expandTemplate, type ItemRef, isReadOnly, itemId, titleOf } from '#shared/items.ts';
 import { asString, type JsonObject } from '#shared/json.ts';
 import { LISTS } from '#shared/mcp.ts';
+import { useSetUp } from '../apps/preview-store.ts';
 import { ArgumentsEditor } from '../form/ArgumentsEditor.tsx';
 import { GROUPS } from '../form/control.ts';
 import { rootShape, seededDraft } from '../form/draft.ts';
@@ -26,7 +27,6 @@ import { AnnotationBadges, Description } from '../viewers/ItemSummary.tsx';
 import { commandMenu, ShortcutHint } from '../window/commands.tsx';
 import { editDraft, runItem, useItems } from '../window/items.ts';
 import { DiffLines } from './DiffView.tsx';
-import { EntryPoint } from './EntryPoint.tsx';
 import { RerunSwitch } from './Rerun.tsx';
 import { Subscription } from './Subscription.tsx';
 import { UnknownArguments } from './UnknownArguments.tsx';
@@ -80,6 +80,22 @@ function AppMistakes({ tool }: { tool: JsonObject }) {
   return said.length > 0 && <Note level="warning">{said.join(' ')}</Note>;
 }
 
+/** Opens a tool's App as a host does from its sidebar, or in a tab of a conversation. */
+function EntryPoint({ item }: { item: ItemRef }) {
+  const [, setUp] = useSetUp(item);
+  const open = () => {
+    setUp({ mode: 'fullscreen' });
+    return runItem(item, { text: '{}' });
+  };
+  return (
+    <div className="row">
+      <Button icon={AppWindow} title="Runs it with no arguments, and shows its App fullscreen" onClick={open}>
+        Open as Entry Point
+      </Button>
+    </div>
+  );
+}
+
 export function RequestPane({ item, definition, problems }: RequestPaneProps) {
   const { kind, key, serverId } = item;
   const { draft, held, runId, wasTried = false, isStarting } = useItems((items) => items[itemId(item)]) ?? {};
@@ -113,7 +129,7 @@ export function RequestPane({ item, definition, problems }: RequestPaneProps) {
   return (
     <div className="pane" data-focus-scope>
       <header className="row item-head">
-        <h1 className="mono ellipsis grow" title={name}>
+        <h1 className="mono grow" title={name}>
           {name}
         </h1>
         <IconButton

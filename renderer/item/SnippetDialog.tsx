@@ -12,7 +12,7 @@ import { itemState } from '../window/items.ts';
 
 const useFormat = create<SnippetFormat>(() => 'Command line');
 
-export function SnippetDialog({ item, onClose }: { item: ItemRef } & Closable) {
+export default function SnippetDialog({ item, onClose }: { item: ItemRef } & Closable) {
   const format = useFormat();
   const { value, failure } = useRequest('items.snippet', {
     ...item,

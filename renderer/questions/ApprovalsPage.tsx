@@ -3,7 +3,7 @@ import { act, useHost } from '../host/state.ts';
 import { Button } from '../ui/Button.tsx';
 import { PageFrame } from '../ui/page.tsx';
 
-export function ApprovalsPage() {
+export default function ApprovalsPage() {
   const approvals = useHost((state) => state.approvals);
   const resetAll = (
     <Button disabled={approvals.length === 0} onClick={() => act('approvals.revoke', {})}>

@@ -1,8 +1,7 @@
-import { useId } from 'react';
 import { quoted } from '#shared/format.ts';
 import { Button } from '../ui/Button.tsx';
-import { Select } from '../ui/inputs.tsx';
-import { Dialog } from '../ui/overlays.tsx';
+import { Select, TextInput } from '../ui/inputs.tsx';
+import { SubmitDialog } from '../ui/overlays.tsx';
 import { type QuestionProps, useKept } from './question.ts';
 
 const spelledOut = ({ value, label }: { value: string; label: string }) => ({
@@ -12,49 +11,39 @@ const spelledOut = ({ value, label }: { value: string; label: string }) => ({
 
 export function InputDialog({ question, answer }: QuestionProps<'input'>) {
   const { serverName, input, hasKeychain, hasEarlier } = question;
-  const id = useId();
   const { options = [] } = input;
   const preset =
     options.length > 0
       ? (options.find((option) => option.value === input.default) ?? options[0])?.value
       : input.default;
   const [value, setValue] = useKept(question, 'value', preset ?? '');
-  const control = {
-    id,
-    value,
-    className: 'input mono',
-    'data-autofocus': true,
-    onChange: ({ target }: { target: { value: string } }) => setValue(target.value),
-  };
-  const footer = (
-    <>
-      <Button onClick={() => answer(null)}>Cancel</Button>
-      {hasEarlier && <Button onClick={() => answer({ value, reuse: true })}>Use the Saved Value</Button>}
-      <Button look="primary" type="submit" form={`${id}-form`}>
-        Continue
-      </Button>
-    </>
-  );
   return (
-    <Dialog title={`${quoted(serverName)} needs a value`} footer={footer} onDismiss={() => answer(null)}>
+    <SubmitDialog
+      title={`${quoted(serverName)} needs a value`}
+      action="Continue"
+      choices={hasEarlier && <Button onClick={() => answer({ value, reuse: true })}>Use the Saved Value</Button>}
+      onSubmit={() => answer({ value })}
+      onDismiss={() => answer(null)}
+    >
       {hasEarlier && (
         <p>The definition of this server has changed, so your saved value is not passed to it unless you say so.</p>
       )}
-      <form id={`${id}-form`} className="field" action={() => answer({ value })}>
-        <label htmlFor={id} className="plain-text">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: either choice is a control */}
+      <label className="field">
+        <span className="plain-text">
           {input.description} <code className="soft">{input.id}</code>
-        </label>
+        </span>
         {options.length > 0 ? (
-          <Select {...control} options={options.map(spelledOut)} onChange={setValue} />
+          <Select className="input mono" options={options.map(spelledOut)} value={value} onChange={setValue} />
         ) : (
-          <input {...control} type={input.password ? 'password' : 'text'} />
+          <TextInput type={input.password ? 'password' : 'text'} value={value} onChange={setValue} />
         )}
-      </form>
+      </label>
       <p className="soft">
         {hasKeychain
           ? "It is kept in the system's keychain, and written to no file."
           : 'No keychain is available, so it stays in memory only, until you quit.'}
       </p>
-    </Dialog>
+    </SubmitDialog>
   );
 }

@@ -1,5 +1,6 @@
+import type { ComponentType } from 'react';
 import { create } from 'zustand';
-import type { Answer } from '#shared/questions.ts';
+import type { Answer, QuestionKind } from '#shared/questions.ts';
 import type { HostState } from '#shared/state.ts';
 import { act, useHost } from '../host/state.ts';
 import { lazyComponent } from '../ui/lazy.tsx';
@@ -8,10 +9,28 @@ import { useShownRunId } from '../window/items.ts';
 import { useLayout } from '../window/layout.tsx';
 import { AppActionDialog, ProjectDialog, ReviewDialog, TrustDialog } from './consents.tsx';
 import { InputDialog } from './InputDialog.tsx';
-import { isFromServer, ServerQuestion, titleOfQuestion } from './ServerQuestion.tsx';
+import type { QuestionProps } from './question.ts';
+import { type FromServer, isFromServer, ServerQuestion, titleOfQuestion } from './ServerQuestion.tsx';
 import { ClientDialog, SignInDialog } from './SignInDialog.tsx';
 
-const ApprovalDialog = lazyComponent(() => import('./ApprovalDialog.tsx'));
+const ServerDialog = ({ question, answer }: { question: FromServer; answer(refusal: null): void }) => (
+  <Modal aria-label={titleOfQuestion(question)} onDismiss={() => answer(null)}>
+    <ServerQuestion question={question} />
+  </Modal>
+);
+
+const DIALOGS: { [Kind in QuestionKind]: ComponentType<QuestionProps<Kind>> } = {
+  trust: TrustDialog,
+  input: InputDialog,
+  elicitation: ServerDialog,
+  sampling: ServerDialog,
+  'sign-in': SignInDialog,
+  client: ClientDialog,
+  app: AppActionDialog,
+  project: ProjectDialog,
+  review: ReviewDialog,
+  approval: lazyComponent(() => import('./ApprovalDialog.tsx')),
+};
 
 const PAUSE_MS = 800;
 
@@ -56,29 +75,6 @@ export function QuestionDialog() {
   const isTyping = useIsTyping();
   if (!question || isTyping) return null;
   const answer = (given: Answer | null) => act('questions.answer', { id: question.id, answer: given });
-  switch (question.kind) {
-    case 'trust':
-      return <TrustDialog key={question.id} question={question} answer={answer} />;
-    case 'input':
-      return <InputDialog key={question.id} question={question} answer={answer} />;
-    case 'elicitation':
-    case 'sampling':
-      return (
-        <Modal key={question.id} aria-label={titleOfQuestion(question)} onDismiss={() => answer(null)}>
-          <ServerQuestion question={question} />
-        </Modal>
-      );
-    case 'sign-in':
-      return <SignInDialog key={question.id} question={question} answer={answer} />;
-    case 'client':
-      return <ClientDialog key={question.id} question={question} answer={answer} />;
-    case 'app':
-      return <AppActionDialog key={question.id} question={question} answer={answer} />;
-    case 'project':
-      return <ProjectDialog key={question.id} question={question} answer={answer} />;
-    case 'review':
-      return <ReviewDialog key={question.id} question={question} answer={answer} />;
-    case 'approval':
-      return <ApprovalDialog key={question.id} question={question} answer={answer} />;
-  }
+  const Dialog = DIALOGS[question.kind] as ComponentType<QuestionProps<QuestionKind>>;
+  return <Dialog key={question.id} question={question} answer={answer} />;
 }

@@ -1,9 +1,10 @@
-import { useId } from 'react';
+import { type ComponentProps, useId } from 'react';
 import { quoted } from '#shared/format.ts';
 import type { Question } from '#shared/questions.ts';
 import { redirectProblem } from '#shared/sign-in.ts';
 import { Button } from '../ui/Button.tsx';
-import { ConsentDialog, Dialog } from '../ui/overlays.tsx';
+import { Labelled, TextInput } from '../ui/inputs.tsx';
+import { ConsentDialog, SubmitDialog } from '../ui/overlays.tsx';
 import { Facts } from '../ui/page.tsx';
 import { type QuestionProps, useKept } from './question.ts';
 
@@ -54,37 +55,31 @@ export function ClientDialog({ question, answer }: QuestionProps<'client'>) {
   const { serverName, tool, redirectUri } = question;
   const [client, setClient] = useKept(question, 'client', { clientId: '', clientSecret: '', redirectUri });
   const problem = redirectProblem(client.redirectUri.trim());
-  const input = (name: keyof typeof client) => ({
-    id: id + name,
-    className: 'input mono',
-    value: client[name],
-    onChange: ({ target }: { target: { value: string } }) => setClient({ ...client, [name]: target.value }),
-  });
-  const footer = (
-    <>
-      {tool && <Button onClick={() => answer({ verdict: 'send' })}>Send My Token from {tool}</Button>}
-      <span className="grow" />
-      <Button onClick={() => answer(null)}>Cancel</Button>
-      <Button look="primary" type="submit" form={id} disabled={client.clientId.trim() === '' || problem !== undefined}>
-        Continue
-      </Button>
-    </>
+  const input = (label: string, name: keyof typeof client, props?: Omit<ComponentProps<'input'>, 'onChange'>) => (
+    <Labelled label={label} className="field">
+      <TextInput {...props} value={client[name]} onChange={(text) => setClient({ ...client, [name]: text })} />
+    </Labelled>
   );
   return (
-    <Dialog title={`${quoted(serverName)} needs a client ID`} footer={footer} onDismiss={() => answer(null)}>
+    <SubmitDialog
+      title={`${quoted(serverName)} needs a client ID`}
+      action="Continue"
+      isReady={client.clientId.trim() !== '' && problem === undefined}
+      choices={tool && <Button onClick={() => answer({ verdict: 'send' })}>Send My Token from {tool}</Button>}
+      onSubmit={() => answer({ verdict: 'client', ...client })}
+      onDismiss={() => answer(null)}
+    >
       <p>{REGISTERING[tool ?? 'other']}</p>
       <Terms question={question} />
-      <form id={id} className="field" action={() => answer({ verdict: 'client', ...client })}>
-        <label htmlFor={`${id}clientId`}>Client ID</label>
-        <input data-autofocus {...input('clientId')} />
-        <label htmlFor={`${id}clientSecret`}>Client secret</label>
-        <input {...input('clientSecret')} type="password" placeholder="optional; kept in the system's keychain" />
-        <label htmlFor={`${id}redirectUri`}>Redirect URI</label>
-        <input {...input('redirectUri')} aria-invalid={problem !== undefined} aria-describedby={`${id}about`} />
-        <p id={`${id}about`} className={problem ? 'error' : 'soft'}>
-          {problem ?? 'Register this address with the client, or enter the one that it has.'}
-        </p>
-      </form>
-    </Dialog>
+      {input('Client ID', 'clientId')}
+      {input('Client secret', 'clientSecret', {
+        type: 'password',
+        placeholder: "optional; kept in the system's keychain",
+      })}
+      {input('Redirect URI', 'redirectUri', { 'aria-invalid': problem !== undefined, 'aria-describedby': id })}
+      <p id={id} className={problem ? 'error' : 'soft'}>
+        {problem ?? 'Register this address with the client, or enter the one that it has.'}
+      </p>
+    </SubmitDialog>
   );
 }

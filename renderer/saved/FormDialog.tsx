@@ -1,9 +1,7 @@
-import { type ReactNode, useId, useState } from 'react';
-import { type Failure, failureOf } from '#shared/failure.ts';
-import { Button } from '../ui/Button.tsx';
+import type { ReactNode } from 'react';
 import { Note } from '../ui/Callout.tsx';
-import { Form } from '../ui/inputs.tsx';
-import { type Closable, Dialog } from '../ui/overlays.tsx';
+import { useAttempt } from '../ui/hooks.ts';
+import { type Closable, SubmitDialog } from '../ui/overlays.tsx';
 
 interface FormDialogProps extends Closable {
   title: string;
@@ -15,31 +13,17 @@ interface FormDialogProps extends Closable {
 
 /** Stays open, with what was typed, if saving fails. */
 export function FormDialog({ title, children, action = 'Save', isReady = true, onSave, onClose }: FormDialogProps) {
-  const id = useId();
-  const [state, setState] = useState<Failure | 'saving'>();
-  function save() {
-    setState('saving');
-    onSave().then(onClose, (error) => setState(failureOf(error)));
-  }
-  const footer = (
-    <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button look="primary" type="submit" form={id} disabled={!isReady || state === 'saving'}>
-        {action}
-      </Button>
-    </>
-  );
+  const { attempt, failure, isBusy } = useAttempt();
+  const save = () => attempt(() => onSave().then(onClose));
   return (
-    <Dialog title={title} footer={footer} onDismiss={onClose}>
-      {typeof state === 'object' && (
+    <SubmitDialog title={title} action={action} isReady={isReady && !isBusy} onSubmit={save} onDismiss={onClose}>
+      {failure && (
         <Note level="error">
-          {state.message} {state.hint}
+          {failure.message} {failure.hint}
         </Note>
       )}
-      <Form id={id} className="stack" data-autofocus-within onSubmit={save}>
-        {children}
-      </Form>
-    </Dialog>
+      {children}
+    </SubmitDialog>
   );
 }
 

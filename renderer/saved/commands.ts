@@ -2,16 +2,16 @@ import { create } from 'zustand';
 import { request } from '../host/request.ts';
 import { act, useHost } from '../host/state.ts';
 import { useTickedRuns } from '../item/HistoryPane.tsx';
-import { SnippetDialog } from '../item/SnippetDialog.tsx';
 import { filterOf, showTraffic, useTrafficView } from '../traffic/store.ts';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { showOverlay } from '../ui/overlays.tsx';
-import { type Commands, openPalette, type WindowCommand } from '../window/commands.tsx';
+import { type Commands, commandOn, openPalette, type WindowCommand } from '../window/commands.tsx';
 import { activeItem, shownRunId } from '../window/items.ts';
 import { openPage } from '../window/tabs.ts';
 
 export const useSelectedCall = create<{ file?: string }>(() => ({}));
 
+const SnippetDialog = lazyComponent(() => import('../item/SnippetDialog.tsx'));
 const SaveDialog = lazyComponent(() => import('./SaveDialog.tsx'));
 
 // Only the folders that have saved calls are watched. Any other got its first while the user was elsewhere.
@@ -52,8 +52,6 @@ async function saveFlow(runIds: number[], into?: string): Promise<void> {
   else showOverlay(SaveDialog, { plan, onSave });
 }
 
-const hasRun = () => shownRunId() !== undefined;
-
 function callsOfThisServer() {
   const { savedCalls, servers } = useHost.getState();
   const name = servers[activeItem()?.serverId ?? '']?.name;
@@ -62,26 +60,20 @@ function callsOfThisServer() {
 
 /** Saving, copying and sharing what was run. */
 export const SAVED_COMMANDS = {
-  saveCall: { applies: hasRun, run: () => saveCall(shownRunId() ?? 0) },
-  addStep: {
-    applies: () => hasRun() && callsOfThisServer().length > 0,
-    run: () =>
+  saveCall: commandOn(shownRunId, saveCall),
+  addStep: commandOn(
+    () => (callsOfThisServer().length > 0 ? shownRunId() : undefined),
+    (runId) =>
       openPalette(
         'Add this run as the last step of which saved call?',
-        callsOfThisServer().map(({ name, file }) => ({ title: name, run: () => saveFlow([shownRunId() ?? 0], file) })),
+        callsOfThisServer().map(({ name, file }) => ({ title: name, run: () => saveFlow([runId], file) })),
       ),
-  },
+  ),
   saveFlow: {
     applies: () => useTickedRuns.getState().ids.length > 0,
     run: () => saveFlow(useTickedRuns.getState().ids),
   },
-  copyCallAs: {
-    applies: () => activeItem() !== undefined,
-    run() {
-      const item = activeItem();
-      if (item) showOverlay(SnippetDialog, { item });
-    },
-  },
+  copyCallAs: commandOn(activeItem, (item) => showOverlay(SnippetDialog, { item })),
   showSavedCalls: { run: () => showSavedCalls() },
   runSavedCalls: {
     applies: () => useHost.getState().savedCalls.length > 0,
@@ -90,7 +82,7 @@ export const SAVED_COMMANDS = {
       act('saved.run', {});
     },
   },
-  exportRun: { applies: hasRun, run: () => request('traffic.export', { filter: { runId: shownRunId() } }) },
+  exportRun: commandOn(shownRunId, (runId) => request('traffic.export', { filter: { runId } })),
   exportTraffic: { run: () => request('traffic.export', { filter: filterOf(useTrafficView.getState()) }) },
   importTraffic: { run: () => request('traffic.import', {}).then((filter) => filter && showTraffic(filter)) },
 } satisfies Commands<WindowCommand>;

@@ -13,8 +13,9 @@ import {
 import { useMemo } from 'react';
 import type { CommandId } from '#shared/commands.ts';
 import { plural, truncate } from '#shared/format.ts';
-import { asObject, asString, tryParseJson } from '#shared/json.ts';
+import { asObject, asString, type JsonObject, own, tryParseJson } from '#shared/json.ts';
 import { CATALOG_KINDS, LISTS, PROTOCOL_CHOICES, type ProtocolChoice } from '#shared/mcp.ts';
+import { SKILLS_EXTENSION } from '#shared/skills.ts';
 import type { ServerDetails, ServerView } from '#shared/state.ts';
 import { LaunchFacts } from '../config/LaunchFacts.tsx';
 import { SavedInputList } from '../config/SavedInputs.tsx';
@@ -32,7 +33,6 @@ import { JsonBlock } from '../viewers/blocks.tsx';
 import { Prose } from '../viewers/Markdown.tsx';
 import { applicableTo, CommandButton, runCommand, showServerMenu } from '../window/commands.tsx';
 import { ClientOptionsForm } from './ClientOptionsForm.tsx';
-import { extensionsIn } from './Extensions.tsx';
 import { ServerAlerts } from './ServerAlerts.tsx';
 
 const VerdictLine = lazyComponent(() => import('../hosts/VerdictLine.tsx'));
@@ -40,6 +40,30 @@ const VerdictLine = lazyComponent(() => import('../hosts/VerdictLine.tsx'));
 const TRANSPORT_LABELS = { stdio: 'stdio', http: 'Streamable HTTP', sse: 'HTTP+SSE' };
 const PROTOCOL_LABELS: Partial<Record<ProtocolChoice, string>> = { auto: 'Detect', legacy: 'Any before 2026-07-28' };
 const PROTOCOLS = PROTOCOL_CHOICES.map((value) => ({ value, label: PROTOCOL_LABELS[value] ?? value }));
+
+const EXTENSIONS_SHOWN = 50;
+const UNUSED = 'declared, and not used by the workbench';
+
+const EXTENSION_NOTES: Record<string, string> = {
+  'io.modelcontextprotocol/ui': 'Apps',
+  'io.modelcontextprotocol/tasks': 'Tasks',
+  [SKILLS_EXTENSION]: 'Skills',
+  'io.modelcontextprotocol/oauth-client-credentials': 'Sign-in with client credentials',
+  'io.modelcontextprotocol/enterprise-managed-authorization': 'Enterprise sign-in',
+  'io.modelcontextprotocol/events': `Events: ${UNUSED}`,
+};
+
+/** The extensions that a server declares, if any. */
+function extensionsIn({ extensions, events }: JsonObject) {
+  const declared = Object.keys(asObject(extensions)).map((name) => [name, own(EXTENSION_NOTES, name) ?? UNUSED]);
+  if (events != null) declared.unshift(['capabilities.events', `Events in ChatGPT's form: ${UNUSED}`]);
+  if (declared.length === 0) return undefined;
+  return declared.slice(0, EXTENSIONS_SHOWN).map(([name = '', note]) => (
+    <p key={name + note}>
+      <code>{truncate(name, 200)}</code> <span className="soft">{note}</span>
+    </p>
+  ));
+}
 
 function About({ server, details }: { server: ServerView; details: ServerDetails }) {
   const info = asObject(tryParseJson(details.info));

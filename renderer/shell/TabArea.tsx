@@ -23,15 +23,12 @@ import {
 import type { ReactNode } from 'react';
 import { ModelRequestPage } from '../chat/ModelRequestPage.tsx';
 import { AddServerPage } from '../config/AddServerPage.tsx';
-import { FilePage } from '../config/FilePage.tsx';
 import { useFiles } from '../config/files.ts';
 import { SavedInputsPage } from '../config/SavedInputs.tsx';
-import { ServerFormPage } from '../config/ServerFormPage.tsx';
 import { SettingsPage } from '../config/SettingsPage.tsx';
 import { GalleryPage } from '../gallery/GalleryPage.tsx';
 import { useHost } from '../host/state.ts';
 import { ItemPage } from '../item/ItemPage.tsx';
-import { ApprovalsPage } from '../questions/ApprovalsPage.tsx';
 import { ServerPage } from '../server/ServerPage.tsx';
 import { ComposerPage } from '../traffic/ComposerPage.tsx';
 import { ErrorBoundary } from '../ui/Callout.tsx';
@@ -42,6 +39,9 @@ import { moveAmongTabs } from '../ui/ViewTabs.tsx';
 import { useRoom } from '../window/room.ts';
 import { activeTab, closeTabs, keepTab, type Page, serverIdOf, type Tab, useTabs } from '../window/tabs.ts';
 
+const FilePage = lazyComponent(() => import('../config/FilePage.tsx'));
+const ServerFormPage = lazyComponent(() => import('../config/ServerFormPage.tsx'));
+const ApprovalsPage = lazyComponent(() => import('../questions/ApprovalsPage.tsx'));
 const InstallPage = lazyComponent(() => import('../gallery/InstallPage.tsx'));
 const AccountsPage = lazyComponent(() => import('../sign-in/AccountsPage.tsx'));
 const DebuggerPage = lazyComponent(() => import('../sign-in/DebuggerPage.tsx'));

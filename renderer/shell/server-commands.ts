@@ -1,15 +1,17 @@
 import { quoted } from '#shared/format.ts';
 import { folderOf, skillUriIn } from '#shared/skills.ts';
 import type { ServerView } from '#shared/state.ts';
-import { CopyAsDialog } from '../config/CopyAsDialog.tsx';
 import { openFile } from '../config/files.ts';
 import { request } from '../host/request.ts';
 import { accountOf, act, canStart, isDown, showFailure, useHost } from '../host/state.ts';
 import { HOST_COMMANDS } from '../hosts/commands.ts';
 import { showTraffic } from '../traffic/store.ts';
+import { lazyComponent } from '../ui/lazy.tsx';
 import { confirmFirst, showOverlay } from '../ui/overlays.tsx';
 import { askText, type Commands, type ServerCommand } from '../window/commands.tsx';
 import { activeTab, closeTabs, openPage, openSkill, serverIdOf } from '../window/tabs.ts';
+
+const CopyAsDialog = lazyComponent(() => import('../config/CopyAsDialog.tsx'));
 
 const isInFile = ({ source }: ServerView) => source.path !== undefined;
 const isShareable = ({ source }: ServerView) => source.kind !== 'demo';

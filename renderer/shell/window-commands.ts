@@ -11,7 +11,7 @@ import { SAVED_COMMANDS, saveCall } from '../saved/commands.ts';
 import { sendComposed } from '../traffic/ComposerPage.tsx';
 import { useTree } from '../tree/rows.ts';
 import { confirmFirst } from '../ui/overlays.tsx';
-import { askText, type Commands, openPalette, type WindowCommand } from '../window/commands.tsx';
+import { askText, type Commands, commandOn, openPalette, type WindowCommand } from '../window/commands.tsx';
 import { focusPart } from '../window/focus.ts';
 import { activeItem, restartAndRun, runItem, shownRunId } from '../window/items.ts';
 import { showPanel, useLayout } from '../window/layout.tsx';
@@ -82,10 +82,10 @@ const CONFIG_COMMANDS = {
         (target) => act('servers.importRemote', { target }),
       ),
   },
-  saveFile: {
-    applies: () => (activeFile() ?? shownRunId()) !== undefined,
-    run: () => (activeFile() === undefined ? saveCall(shownRunId() ?? 0) : saveFile(activeFile() ?? '')),
-  },
+  saveFile: commandOn(
+    () => activeFile() ?? shownRunId(),
+    (shown) => (typeof shown === 'string' ? saveFile(shown) : saveCall(shown)),
+  ),
   openSettings: { run: () => openPage({ type: 'settings' }) },
   openSettingsFile: { run: () => openKnownFile('settings') },
   switchProfile: { run: switchProfile },
@@ -116,7 +116,6 @@ function runActive() {
   return page?.type === 'composer' && sendComposed(page.serverId);
 }
 
-const hasTab = () => activeTab() !== undefined;
 const theme = (value: string): WindowCommand => ({ run: () => act('settings.set', { key: 'theme', value }) });
 
 function clearing(what: 'traffic' | 'history', text: string): WindowCommand {
@@ -131,8 +130,8 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
   ...EVAL_COMMANDS,
   addServer: { run: () => openPage({ type: 'add' }) },
   tryDemo: { run: () => act('servers.addDemo', {}) },
-  closeTab: { applies: hasTab, run: () => closeTabs((tab) => tab === activeTab()) },
-  closeOtherTabs: { applies: hasTab, run: () => closeTabs((tab) => tab !== activeTab()) },
+  closeTab: commandOn(activeTab, (active) => closeTabs((tab) => tab === active)),
+  closeOtherTabs: commandOn(activeTab, (active) => closeTabs((tab) => tab !== active)),
 
   showPalette: { run: () => openPalette() },
   focusFilter: {
@@ -145,9 +144,9 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
   showProblems: { run: () => showPanel('Problems') },
   showHistory: { run: () => showPanel('History') },
   togglePanel: { run: () => useLayout.setState(({ isPanelOpen }) => ({ isPanelOpen: !isPanelOpen })) },
-  toggleMaximised: { applies: () => activeItem() !== undefined, run: () => maximise(!useRoom.getState().isMaximised) },
-  nextTab: { applies: hasTab, run: () => cycleTabs(1) },
-  previousTab: { applies: hasTab, run: () => cycleTabs(-1) },
+  toggleMaximised: commandOn(activeItem, () => maximise(!useRoom.getState().isMaximised)),
+  nextTab: commandOn(activeTab, () => cycleTabs(1)),
+  previousTab: commandOn(activeTab, () => cycleTabs(-1)),
   focusNextPart: { run: () => focusPart(1) },
   focusPreviousPart: { run: () => focusPart(-1) },
   useSystemTheme: theme('system'),
@@ -155,14 +154,8 @@ export const WINDOW_COMMANDS: Record<Exclude<CommandId, keyof typeof SERVER_COMM
   useDarkTheme: theme('dark'),
 
   run: { applies: () => ['item', 'composer'].includes(activeTab()?.page.type ?? ''), run: runActive },
-  restartAndRun: {
-    applies: () => activeItem() !== undefined,
-    run() {
-      const item = activeItem();
-      return item && restartAndRun(item);
-    },
-  },
-  cancelRun: { applies: () => runUnderWay() !== undefined, run: () => act('runs.cancel', { id: runUnderWay() ?? 0 }) },
+  restartAndRun: commandOn(activeItem, restartAndRun),
+  cancelRun: commandOn(runUnderWay, (id) => act('runs.cancel', { id })),
   showSeenBy: { applies: () => activeItem()?.kind === 'tools', run: showToolAsSeen },
   manageApprovals: { run: () => openPage({ type: 'approvals' }) },
   resetApprovals: { run: () => request('approvals.revoke', {}).then(() => openPage({ type: 'approvals' })) },

@@ -1,5 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import { Button, IconButton } from './Button.tsx';
+import { TextInput } from './inputs.tsx';
 
 export interface Pair {
   name: string;
@@ -28,22 +29,21 @@ export function PairsEditor({ label, noun, example, pairs, onChange, hasNames, i
         // biome-ignore lint/suspicious/noArrayIndexKey: a row is known by its place
         <div key={index} className="row">
           {hasNames && (
-            <input
-              className="input mono"
+            <TextInput
               aria-label={`${noun} ${index + 1} name`}
               placeholder="name"
               value={pair.name}
-              onChange={({ target }) => onChange(pairs.with(index, { ...pair, name: target.value }))}
+              onChange={(name) => onChange(pairs.with(index, { ...pair, name }))}
             />
           )}
-          <input
+          <TextInput
             className="input mono grow"
             type={isSecret?.(pair) ? 'password' : 'text'}
             aria-label={`${noun} ${index + 1}${hasNames ? ' value' : ''}`}
             placeholder={pair.value === null ? 'removed from the environment' : example}
             list={list}
             value={pair.value ?? ''}
-            onChange={({ target }) => onChange(pairs.with(index, { ...pair, value: target.value }))}
+            onChange={(value) => onChange(pairs.with(index, { ...pair, value }))}
           />
           <IconButton label="Remove" icon={X} movesFocus onClick={() => onChange(pairs.toSpliced(index, 1))} />
         </div>

@@ -1,8 +1,16 @@
-import type { ComponentType, ReactElement } from 'react';
-import { type ComponentProps, type ReactNode, useId, useLayoutEffect, useRef } from 'react';
+import {
+  type ComponentProps,
+  type ComponentType,
+  type ReactElement,
+  type ReactNode,
+  useId,
+  useLayoutEffect,
+  useRef,
+} from 'react';
 import { create } from 'zustand';
 import { showFailure } from '../host/state.ts';
 import { Button } from './Button.tsx';
+import { Form } from './inputs.tsx';
 import { lazyComponent } from './lazy.tsx';
 import type { PopupMenuProps } from './PopupMenu.tsx';
 
@@ -80,6 +88,36 @@ export function ConsentDialog({
     </>
   );
   return <Dialog {...dialog} footer={footer} />;
+}
+
+interface SubmitDialogProps extends Omit<DialogProps, 'footer'> {
+  action: string;
+  isReady?: boolean;
+  /** Other ways to answer. */
+  choices?: ReactNode;
+  onSubmit(): unknown;
+}
+
+/** A form in a dialog. Its first input has the focus, and Enter submits it. */
+export function SubmitDialog({ action, isReady = true, choices, onSubmit, children, ...dialog }: SubmitDialogProps) {
+  const id = useId();
+  const footer = (
+    <>
+      {choices}
+      <span className="grow" />
+      <Button onClick={dialog.onDismiss}>Cancel</Button>
+      <Button look="primary" type="submit" form={id} disabled={!isReady}>
+        {action}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog {...dialog} footer={footer}>
+      <Form id={id} className="stack" data-autofocus-within onSubmit={onSubmit}>
+        {children}
+      </Form>
+    </Dialog>
+  );
 }
 
 export function CopyDialog({ text, ...dialog }: Omit<DialogProps, 'footer'> & { text: string | undefined }) {

@@ -34,6 +34,15 @@ export interface WindowCommand {
   applies?(): boolean;
 }
 
+/** A command that applies while there is something for it to act on, such as an open tab. */
+export const commandOn = <Subject,>(find: () => Subject | undefined, run: (subject: Subject) => unknown) => ({
+  applies: () => find() !== undefined,
+  run() {
+    const subject = find();
+    return subject !== undefined && run(subject);
+  },
+});
+
 export interface ServerCommand {
   run(server: ServerView): unknown;
   applies?(server: ServerView): boolean;

@@ -13,6 +13,8 @@ export interface ItemState {
   draft?: Draft;
   /** The run that the result pane shows. */
   runId?: number;
+  /** The form's last run. One that a save started is compared with the form's run before, whatever ran in between. */
+  sent?: { runId: number; beforeId?: number };
   /** The arguments of a run that was opened, for a form that has no draft. */
   seed?: string;
   /** When a real host was last asked to call it. */
@@ -53,13 +55,12 @@ export function editDraft(item: ItemRef, draft: Draft): void {
   act('items.saveDraft', { ...item, draft: draft.text });
 }
 
-/** Sends the draft as it is at this moment. */
 /** What is set for Apps, and also goes with a call. */
 export const callContext: { locale?: string } = {};
 
-/** With a `text`, those arguments are sent, and the form keeps its own. */
+/** Sends the draft as it is at this moment. With a `text`, those arguments are sent, and the form keeps its own. */
 export async function runItem(item: ItemRef, { force = false, isAutomatic = false, text = '' } = {}): Promise<void> {
-  const { draft, isStarting } = itemState(item);
+  const { draft, isStarting, sent } = itemState(item);
   if (!draft || isStarting) return;
   updateItem(item, { isStarting: true, wasTried: true, held: undefined });
   if (item.kind !== 'resources') keepTab(itemId(item));
@@ -78,7 +79,8 @@ export async function runItem(item: ItemRef, { force = false, isAutomatic = fals
     }
     // The confirmation dialog may have changed them.
     if (!text && outcome.arguments !== draft.text) editDraft(item, draftFromText(outcome.arguments));
-    updateItem(item, { isStarting: false });
+    const beforeId = isAutomatic ? sent?.runId : undefined;
+    updateItem(item, { isStarting: false, sent: { runId: outcome.runId, beforeId } });
   } catch (error) {
     const failure = failureOf(error);
     const note = error instanceof Cancelled ? 'Denied. Nothing was sent.' : isAutomatic && failure.message;

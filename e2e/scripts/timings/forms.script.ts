@@ -38,6 +38,10 @@ const toolsAt = (scale) =>
 
 const copy = ({ app }, text: string) => app.evaluate(({ clipboard }, copied) => clipboard.writeText(copied), text);
 const typeOne = ({ page }) => measure(page, 'a', '() => true');
+/** Until the page is quiet again. */
+const paste = async ({ page }, condition: string) => ({
+  ms: (await measure(page, 'ControlOrMeta+V', condition)).settledMs,
+});
 
 for (const scale of SCALES) {
   test(`forms, at ${scale} times`, async ({ launch, sandbox }) => {
@@ -66,7 +70,15 @@ for (const scale of SCALES) {
     await workbench.row('plain').click();
     await copy(workbench, 'A line of a long report, as people paste them.\n'.repeat(2128 * scale));
     await workbench.field('text').focus();
-    await inWindow(`Paste ${100 * scale} kB into a field`, () => measure(page, 'ControlOrMeta+V', '() => true'), 1);
+    await inWindow(
+      `Paste ${100 * scale} kB into a field`,
+      () =>
+        paste(
+          workbench,
+          when(() => document.activeElement.value),
+        ),
+      1,
+    );
     await workbench.button('Reset arguments').click();
     await workbench.tab('JSON').click();
     await page.locator('.view-lines').click();
@@ -74,7 +86,7 @@ for (const scale of SCALES) {
     await copy(workbench, JSON.stringify({ rows: rows(2100 * scale), text: '' }));
     await inWindow(
       `Paste ${100 * scale} kB of minified JSON`,
-      () => measure(page, 'ControlOrMeta+V', shows('.view-lines', 'customer')),
+      () => paste(workbench, shows('.view-lines', 'customer')),
       1,
     );
     await page.keyboard.press('ArrowLeft');
