@@ -308,6 +308,7 @@ async function wordy({ launch, sandbox }, stop) {
   await workbench.trustAndStart('everything');
   await at('everything', workbench.button('Show More'));
   await workbench.call('trigger-elicitation-request');
+  await workbench.button('Allow once').click();
   await workbench.button('Accept').click();
   await at('everything asks', result.getByText('name is required'));
 }

@@ -11,6 +11,7 @@ import { BrowserWait } from '../sign-in/SignInAlert.tsx';
 import { showTraffic } from '../traffic/store.ts';
 import { Button, FoldButton, LinkButton } from '../ui/Button.tsx';
 import { FailureCard } from '../ui/Callout.tsx';
+import { Clamped } from '../ui/Clamped.tsx';
 import { RunStatus, RunVerdict } from '../ui/icons.tsx';
 import { lazyComponent } from '../ui/lazy.tsx';
 import { ResultView } from '../viewers/ResultView.tsx';
@@ -36,10 +37,11 @@ function Result({ run }: { run: Run }) {
     return <p className="soft">The result is {formatBytes(size)}. Open the run to see it.</p>;
   return (
     parsed && (
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
-      <div className="stack call-result" tabIndex={0}>
-        <ResultView response={parsed.value} serverId={serverId} />
-      </div>
+      <Clamped height={240}>
+        <div className="stack call-result">
+          <ResultView response={parsed.value} serverId={serverId} />
+        </div>
+      </Clamped>
     )
   );
 }

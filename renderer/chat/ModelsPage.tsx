@@ -25,10 +25,10 @@ function EndpointRow({ endpoint }: { endpoint: ModelEndpoint }) {
     <li className="stack">
       <div className="row">
         <div className="grow">
-          <strong>{name}</strong>{' '}
-          <span className="soft">
+          <strong>{name}</strong>
+          <p className="soft">
             {`${plural(models.length, 'model')}${hasKey ? ', with a key' : ''} · ${PROVIDER_APIS[providerOf(endpoint)]}`}
-          </span>
+          </p>
           <p className="mono soft ellipsis">{baseUrl}</p>
         </div>
         <Button aria-busy={isBusy} onClick={() => attempt(() => request('models.refresh', { id }))}>

@@ -49,6 +49,7 @@ export default function MonacoEditor(props: JsonEditorProps) {
       scrollbar: { verticalScrollbarSize: 8, useShadows: false },
       quickSuggestions: { strings: true, other: true },
       wordBasedSuggestions: 'off',
+      inlineSuggest: { enabled: false },
       wordWrap: 'on',
     });
     // Each bracket of a line in view would be a decoration, and minified JSON is all on one.

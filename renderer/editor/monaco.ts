@@ -9,6 +9,26 @@ import { jsonDefaults } from 'monaco-editor/languages/features/json/register';
 
 self.MonacoEnvironment = { getWorker: (_, label) => (label === 'json' ? new JsonWorker() : new EditorWorker()) };
 
+// JSON mode's own tokenizer reads all of a minified line at each key. A Monarch one leaves a very long line uncoloured.
+jsonDefaults.setModeConfiguration({ ...jsonDefaults.modeConfiguration, tokens: false });
+monaco.languages.setMonarchTokensProvider('json', {
+  tokenizer: {
+    root: [
+      [/"(\\.|[^"\\])*"(?=\s*:)/, 'string.key'],
+      [/"(\\.|[^"\\])*"?/, 'string.value'],
+      [/-?\d[\d.eE+-]*/, 'number'],
+      [/true|false|null/, 'keyword'],
+      [/[{}[\],:]/, 'delimiter'],
+      [/\/\/.*/, 'comment'],
+      [/\/\*/, 'comment', '@comment'],
+    ],
+    comment: [
+      [/\*\//, 'comment', '@pop'],
+      [/./, 'comment'],
+    ],
+  },
+});
+
 const palettes = {
   light: { base: 'vs', surface: '#ffffff', key: '1c1e26', string: '0e6b4d', number: '99490a', keyword: '7a35b8' },
   dark: { base: 'vs-dark', surface: '#17181c', key: 'e3e4ea', string: '8fd6b0', number: 'f2b183', keyword: 'cfa5f5' },

@@ -29,6 +29,9 @@ export function openFinding(serverId: string, { item, host, tools }: Pick<Findin
   else openPage({ type: 'server', serverId });
 }
 
+/** A row is one line, and a long name would push what is wrong off its end. */
+const withShortNames = (place: string) => place.replace(/([\w.-]{28})[\w.-]{4,}/g, '$1…');
+
 function serverProblems(server: ServerView, report: Report | undefined): PlacedProblem[] {
   const { id: serverId, name: place, status } = server;
   const failure: Problem[] =
@@ -39,7 +42,7 @@ function serverProblems(server: ServerView, report: Report | undefined): PlacedP
   const found: (Problem & Partial<Finding>)[] = [...failure, ...(report?.findings ?? connectionProblems(server))];
   return found.map((finding) => ({
     ...finding,
-    message: finding.item ? `${finding.place}: ${finding.message}` : finding.message,
+    message: finding.item ? `${withShortNames(finding.place ?? '')}: ${finding.message}` : finding.message,
     place,
     open: () => openFinding(serverId, finding),
   }));

@@ -6,6 +6,7 @@ import { allSteps, type Mismatch, type SavedOutcome, type StepOutcome, warningsO
 import { act } from '../host/state.ts';
 import { Button, IconButton, LinkButton } from '../ui/Button.tsx';
 import { Callout, Output, WarningNotes } from '../ui/Callout.tsx';
+import { Clamped } from '../ui/Clamped.tsx';
 import { KIND_ICONS, RunStatus } from '../ui/icons.tsx';
 import { confirmFirst, showMenu, showOverlay } from '../ui/overlays.tsx';
 import { Facts } from '../ui/page.tsx';
@@ -155,7 +156,9 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
       {failures.length > (outcome?.outdated?.length ?? 0) && (
         <Callout level="error">
           {failures.map((failure) => (
-            <p key={failure}>{failure}</p>
+            <Clamped key={failure} height={114}>
+              <p>{failure}</p>
+            </Clamped>
           ))}
           {stderr.length > 0 && <Output lines={stderr} />}
         </Callout>

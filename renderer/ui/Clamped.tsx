@@ -13,8 +13,8 @@ export function Clamped({ height, children }: { height: number; children: ReactN
   return (
     <div className="clamped">
       <div className={isTall && !isOpen ? 'cut' : undefined} style={{ '--height': `${height}px` } as CSSProperties}>
-        {/* biome-ignore lint/a11y/noStaticElementInteractions: a link that gets the focus must be seen */}
-        <div ref={content} onFocus={() => setOpen(true)}>
+        {/* biome-ignore lint/a11y/noStaticElementInteractions: what the keyboard reaches must be seen */}
+        <div ref={content} onFocus={({ target }) => target.matches(':focus-visible') && setOpen(true)}>
           {children}
         </div>
       </div>
