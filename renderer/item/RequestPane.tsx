@@ -34,6 +34,8 @@ import { UnknownArguments } from './UnknownArguments.tsx';
 const VIEWS = ['Form', 'JSON', 'Schema', 'As seen by', 'Changes'] as const;
 const useView = create<(typeof VIEWS)[number]>(() => 'Form');
 
+const WIDTHS = { flat: 360, nested: 460, code: 600 };
+
 /** The width that the open view has a use for, in pixels. */
 export function useRequestWidth({ kind }: ItemRef, definition: JsonObject = {}): number {
   const view = useView();
@@ -41,7 +43,8 @@ export function useRequestWidth({ kind }: ItemRef, definition: JsonObject = {}):
     const shape = rootShape(argumentSchema(kind, definition));
     return shape.kind !== 'object' || shape.properties.some((property) => GROUPS.includes(property.shape().kind));
   }, [kind, definition]);
-  return view !== 'Form' || kind === 'resources' ? 600 : hasGroups ? 460 : 360;
+  if (kind === 'resources') return WIDTHS.nested;
+  return WIDTHS[view !== 'Form' ? 'code' : hasGroups ? 'nested' : 'flat'];
 }
 
 export const showToolAsSeen = () => useView.setState('As seen by', true);

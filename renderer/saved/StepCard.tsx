@@ -170,8 +170,16 @@ export function StepCard({ file, number, step, outcome, ...doubts }: StepCardPro
             <code className="ellipsis grow">{pointer || 'The whole result'}</code>
             {leaveOut(pointer)}
           </div>
-          {expected !== undefined && <pre className="error diff-line">- {expected}</pre>}
-          {actual !== undefined && <pre className="ok diff-line">+ {actual}</pre>}
+          {expected !== undefined && (
+            <Clamped height={90}>
+              <pre className="error diff-line">- {expected}</pre>
+            </Clamped>
+          )}
+          {actual !== undefined && (
+            <Clamped height={90}>
+              <pre className="ok diff-line">+ {actual}</pre>
+            </Clamped>
+          )}
         </div>
       ))}
       <WarningNotes warnings={warningsOfStep(outcome)} />

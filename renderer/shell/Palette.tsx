@@ -20,13 +20,15 @@ const ROW_HEIGHT = 30;
 const ROWS_SHOWN = 12;
 const MOST_ITEMS = 500;
 
-function itemChoices(lists: ItemLists, matches: (haystack: string) => boolean): Choice[] {
+/** The first that match in each list, and one that has just this name, however far down it is. */
+function itemChoices(lists: ItemLists, typed: string): Choice[] {
+  const matches = matcherFor(typed);
   return Object.values(useHost.getState().servers).flatMap(({ id: serverId, name: serverName, lists: known }) => {
     const suffix = ` ${serverName.toLowerCase()}`;
     return CATALOG_KINDS.filter((kind) => known[kind]).flatMap((kind) =>
       (lists[listId(serverId, kind)] ?? [])
         .filter(({ haystack }) => matches(haystack + suffix))
-        .slice(0, MOST_ITEMS)
+        .filter(({ name }, index) => index < MOST_ITEMS || name.toLowerCase() === typed)
         .map(({ key, name }) => ({
           title: name,
           detail: `${LISTS[kind].noun} of ${serverName}${key === name ? '' : `, ${key}`}`,
@@ -47,7 +49,7 @@ function OpenPalette({ prompt = 'Type a command, or the name of a tool', choices
     const commands = (given ?? commandChoices()).filter(({ title, detail = '' }) =>
       matches(`${title} ${detail}`.toLowerCase()),
     );
-    const all = given || typed === '' ? commands : [...commands, ...itemChoices(lists, matches)];
+    const all = given || typed === '' ? commands : [...commands, ...itemChoices(lists, typed)];
     const rank = ({ title }: Choice) =>
       title.toLowerCase() === typed ? 0 : title.toLowerCase().startsWith(typed) ? 1 : 2;
     return all.sort((a, b) => rank(a) - rank(b));

@@ -5,40 +5,29 @@ import { request } from '../host/request.ts';
 import { act, showFailure, useHost, useRequest } from '../host/state.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout } from '../ui/Callout.tsx';
-import { type Closable, ConsentDialog, showOverlay } from '../ui/overlays.tsx';
+import { confirmFirst } from '../ui/overlays.tsx';
 import { Section } from '../ui/page.tsx';
 
-function FlawsDialog({ serverId, flaws, onClose }: { serverId: string; flaws: Flaw[] } & Closable) {
-  const name = useHost((state) => state.servers[serverId]?.name ?? '');
-  const accept = () => {
-    onClose();
-    act('signIn.acceptFlaws', { serverId, shown: flaws.map(describeFlaw) });
-  };
-  return (
-    <ConsentDialog
-      title={`Sign in to ${quoted(name)} all the same?`}
-      refusal="Cancel"
-      consent="Accept and Sign In"
-      onConsent={accept}
-      onDismiss={onClose}
-    >
-      {flaws.map((flaw) => (
-        <Callout key={flaw.kind} level="warning">
-          <p>{describeFlaw(flaw)}</p>
-          <p className="soft">{FLAWS[flaw.kind].risk}</p>
-        </Callout>
-      ))}
-      <p>Your answer is kept for this server only. You can withdraw it under Debug Sign-in.</p>
-    </ConsentDialog>
-  );
-}
+const askAboutFlaws = (serverId: string, flaws: Flaw[]) =>
+  confirmFirst({
+    title: `Sign in to ${quoted(useHost.getState().servers[serverId]?.name ?? '')} all the same?`,
+    detail: flaws.map((flaw) => (
+      <Callout key={flaw.kind} level="warning">
+        <p>{describeFlaw(flaw)}</p>
+        <p className="soft">{FLAWS[flaw.kind].risk}</p>
+      </Callout>
+    )),
+    text: 'Your answer is kept for this server only. You can withdraw it under Debug Sign-in.',
+    action: 'Accept and Sign In',
+    onConfirm: () => act('signIn.acceptFlaws', { serverId, shown: flaws.map(describeFlaw) }),
+  });
 
 /** The way on from where a sign-in stopped: to accept the provider's flaws, or to do without its registration. */
 export function GoOnButton({ serverId }: { serverId: string }) {
   const { flaws, canEnterClient } = useHost((state) => state.signIns[serverId]) ?? {};
   const enterClient = () => act('signIn.begin', { serverId, isStepwise: false, isClientWanted: true });
   if (canEnterClient) return <Button onClick={enterClient}>Enter a Client…</Button>;
-  return flaws && <Button onClick={() => showOverlay(FlawsDialog, { serverId, flaws })}>Go On Anyway…</Button>;
+  return flaws && <Button onClick={() => askAboutFlaws(serverId, flaws)}>Go On Anyway…</Button>;
 }
 
 export function AcceptedFlaws({ serverId }: { serverId: string }) {

@@ -163,17 +163,20 @@ export function showMenu(label: string, items: PopupMenuProps['items'], at: Menu
 interface Confirmation {
   title: string;
   text: string;
+  /** Stands above the text. */
+  detail?: ReactNode;
   action: string;
   onConfirm(): void;
 }
 
-function ConfirmationDialog({ title, text, action, onConfirm, onClose }: Confirmation & Closable) {
+function ConfirmationDialog({ title, text, detail, action, onConfirm, onClose }: Confirmation & Closable) {
   const confirm = () => {
     onClose();
     onConfirm();
   };
   return (
     <ConsentDialog title={title} refusal="Cancel" consent={action} onConsent={confirm} onDismiss={onClose}>
+      {detail}
       <p>{text}</p>
     </ConsentDialog>
   );

@@ -64,7 +64,12 @@ export function Facts({ children: facts }: { children: Record<string, ReactNode>
   );
 }
 
-export const CodeBox = ({ children }: PropsWithChildren) => <pre className="code-box">{children}</pre>;
+export const CodeBox = ({ children }: PropsWithChildren) => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: it may be all that the keyboard has to scroll its pane by
+  <pre className="code-box" tabIndex={0}>
+    {children}
+  </pre>
+);
 
 /** Control and direction characters could hide part of what the user consents to, so they are spelled out. */
 export const spelledOut = (text: string) =>

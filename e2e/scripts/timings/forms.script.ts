@@ -94,18 +94,22 @@ for (const scale of SCALES) {
     await inWindow(`  a key in ${100 * scale} kB of it`, () => typeOne(workbench));
   });
 
-  test(`long lists in the window, at ${scale} times`, async ({ launch }) => {
-    const workbench = await launch(target('load-server.mjs', '--tools', String(5000 * scale), '--page-size=50000'));
+  test(`long lists in the window, at ${scale} times`, async ({ launch, sandbox }) => {
+    // Each tool has several findings, and each file is a problem.
+    const tools = times(5000 * scale, (index) => ({ name: `a tool ${index}`, inputSchema: object({ id: {} }) }));
+    for (let index = 0; index < 200 * scale; index++) sandbox.write(`project/mcp-calls/${index}.call.json`, '{');
+    const server = target('described-server.mjs', sandbox.write('tools.json', { tools }));
+    const workbench = await launch([sandbox.project, ...server]);
     const { page } = workbench;
     const inWindow = await reporterFor(workbench);
     await workbench.tab('Problems').click();
-    await page.getByRole('grid', { name: 'All problems' }).waitFor({ timeout: 120_000 });
-    await inWindow(`Problems of ${5000 * scale} tools`, async () => {
+    await workbench.row('a tool 0').waitFor();
+    await inWindow(`Problems of ${200 * scale} files`, async () => {
       await workbench.tab('Traffic').click();
       return measure(page, workbench.tab('Problems'), has('[aria-label="All problems"] [role=row]'));
     });
     await inWindow(
-      `Report on ${5000 * scale} tools`,
+      `Check and report on ${5000 * scale} tools`,
       () => measure(page, workbench.button('Report', page.locator('.bottom-panel')), shows(WORK, 'Cost to a model')),
       1,
     );
@@ -160,8 +164,8 @@ for (const scale of SCALES) {
     });
     await page.evaluate(async (count) => {
       for (const rows of [1, count]) await window.call('big_json', { rows });
-    }, 15 * scale);
-    await inWindow(`Draw a diff of ${15 * scale} new rows`, async () => {
+    }, 100 * scale);
+    await inWindow(`Draw a diff of ${100 * scale} new rows`, async () => {
       await workbench.tab('Result').click();
       return measure(page, workbench.tab('Diff'), has('.diff-line'));
     });

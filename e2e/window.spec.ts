@@ -123,3 +123,12 @@ test('in a low window, the panel under an App is only its tabs until one is pick
   await workbench.tab('Traffic').click();
   await expect.poll(height).toBeGreaterThan(100);
 });
+
+test('the palette finds an exact name behind hundreds that contain it', async ({ launch, sandbox }) => {
+  const names = [...Array.from({ length: 600 }, (_, index) => `fetch_${index}`), 'fetch'];
+  const tools = names.map((name) => ({ name, inputSchema: { type: 'object' } }));
+  const workbench = await launch(target('described-server.mjs', sandbox.write('tools.json', { tools })));
+  await workbench.row('fetch_0').waitFor();
+  await workbench.command('fetch');
+  await expect(workbench.page.getByRole('heading', { name: 'fetch', exact: true })).toBeVisible();
+});
