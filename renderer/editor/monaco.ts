@@ -9,14 +9,40 @@ import { jsonDefaults } from 'monaco-editor/languages/features/json/register';
 
 self.MonacoEnvironment = { getWorker: (_, label) => (label === 'json' ? new JsonWorker() : new EditorWorker()) };
 
+// JSON mode's own tokenizer reads all of a minified line at each key. A Monarch one leaves a very long line uncoloured.
+jsonDefaults.setModeConfiguration({ ...jsonDefaults.modeConfiguration, tokens: false });
+monaco.languages.setMonarchTokensProvider('json', {
+  tokenizer: {
+    root: [
+      [/"(\\.|[^"\\])*"(?=\s*:)/, 'string.key'],
+      [/"(\\.|[^"\\])*"?/, 'string.value'],
+      [/-?\d[\d.eE+-]*/, 'number'],
+      [/true|false|null/, 'keyword'],
+      [/[{}[\],:]/, 'delimiter'],
+      [/\/\/.*/, 'comment'],
+      [/\/\*/, 'comment', '@comment'],
+    ],
+    comment: [
+      [/\*\//, 'comment', '@pop'],
+      [/./, 'comment'],
+    ],
+  },
+});
+
 const palettes = {
   light: { base: 'vs', surface: '#ffffff', key: '1c1e26', string: '0e6b4d', number: '99490a', keyword: '7a35b8' },
   dark: { base: 'vs-dark', surface: '#17181c', key: 'e3e4ea', string: '8fd6b0', number: 'f2b183', keyword: 'cfa5f5' },
 } as const;
 
 for (const [name, { base, surface, key, string, number, keyword }] of Object.entries(palettes)) {
-  const colours = { 'string.key.json': key, 'string.value.json': string, number, 'keyword.json': keyword };
   const soft = name === 'dark' ? '#9da1b0' : '#5c6070';
+  const colours = {
+    'string.key.json': key,
+    'string.value.json': string,
+    number,
+    'keyword.json': keyword,
+    delimiter: soft,
+  };
   monaco.editor.defineTheme(name, {
     base,
     inherit: true,
@@ -25,7 +51,6 @@ for (const [name, { base, surface, key, string, number, keyword }] of Object.ent
       'editor.background': surface,
       'editorLineNumber.foreground': soft,
       'editorCodeLens.foreground': soft,
-      ...Object.fromEntries([1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, soft])),
     },
   });
 }
