@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { parse } from 'yaml';
 import { writeBoard } from './support/board.ts';
-import { examplesOf, shellIn } from './support/manual.ts';
+import { examplesOf, expectAsShown, shellIn } from './support/manual.ts';
 import { processesWith } from './support/processes.ts';
 import { test as base, CLI, entry, expect } from './support/test.ts';
 
@@ -62,7 +62,8 @@ test("the manual's page goes as written", async ({ sandbox }) => {
   sandbox.write('project/src/server.js', "import('../server.mjs');");
   const { run } = shellIn(sandbox);
   const [keeping, installing, { text: hostEntry }] = examplesOf('docs/agents.md');
-  expect(await run(keeping.text + installing.text)).toMatch(/resources\/updated[\s\S]*stopped[\s\S]*SKILL\.md/);
+  await expectAsShown(sandbox, keeping.text);
+  expect(await run(installing.text)).toContain('SKILL.md');
   const { command, args } = JSON.parse(hostEntry);
   expect(await run(`mcp-workbench call list -- ${command} '${args.join("' '")}'`)).toContain('add_note');
 });

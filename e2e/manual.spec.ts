@@ -4,15 +4,27 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { COMMANDS } from '../shared/commands.ts';
-import { addFirstApp, captioned, examplesOf, PAGES, shellIn, textOf, writeFirstServer } from './support/manual.ts';
+import { appIn } from './support/apps.ts';
+import {
+  addFirstApp,
+  captioned,
+  examplesOf,
+  expectAsShown,
+  namesInSteps,
+  PAGES,
+  shellIn,
+  textOf,
+  writeFirstServer,
+} from './support/manual.ts';
 import { fixture, freePort, ROOT } from './support/processes.ts';
 import { SIGNS_IN, signInAs } from './support/protected-server.ts';
 import { expect, target, test } from './support/test.ts';
 
 const inLanguage = (pattern: RegExp) => (page: string) =>
   examplesOf(page).flatMap(({ language, text }) => (pattern.test(language) ? text : []));
-const [scriptsOf, documentsOf] = [inLanguage(/^sh$/), inLanguage(/^json/)];
+const [scriptsOf, sessionsOf, documentsOf] = [inLanguage(/^sh$/), inLanguage(/^console$/), inLanguage(/^json/)];
 
 test('"Your first server" goes as written', SIGNS_IN, async ({ launch, sandbox, serve, request }) => {
   const [installing, installingMore, inCi] = scriptsOf('docs/first-server.md');
@@ -48,11 +60,106 @@ test('"Your first server" goes as written', SIGNS_IN, async ({ launch, sandbox, 
   await serve([sandbox.write('project/protected.mjs', served)]);
   const nextLink = await workbench.catchLinks();
   await workbench.paste(`http://localhost:${ports[3000]}/mcp`);
-  await workbench.button('Sign In', workbench.main).click();
+  await workbench.button(namesInSteps('docs/sign-in.md').at(-1), workbench.main).click();
   await signInAs(request, 'ada', await nextLink());
   await workbench.expectState(`local${ports[3000]}`, 'connected');
   await expect(workbench.main).toContainText(/2 tools.*ada/s);
 });
+
+test('a server is added, and restarts on save, by the steps in the manual', async ({ launch, sandbox }) => {
+  writeFirstServer(sandbox);
+  const writeSource = (tools: string) => {
+    sandbox.write('project/src/server.js', "import('../server.mjs');");
+    sandbox.write('project/tools.mjs', tools);
+  };
+  sandbox.write('project/.vscode/mcp.json', documentsOf('docs/dev-mode.md')[0]);
+  writeSource(captioned('tools.mjs'));
+  const workbench = await launch(['.']);
+  await workbench.trustAndStart('notes');
+  await workbench.call('add', { a: '2', b: '3' });
+  await expect(workbench.result).toContainText('The sum is 5');
+  writeSource(captioned('tools.mjs').replace('a + b', 'a * b'));
+  await expect(workbench.result.getByRole('region', { name: 'Change since the last run' })).toContainText('is 6');
+
+  await workbench.page.keyboard.press('ControlOrMeta+N');
+  await workbench.page.getByRole('textbox', { name: /^Command, URL/ }).fill('node server.mjs');
+  await workbench.button(namesInSteps('docs/servers.md')[0]).click();
+  await expect(workbench.row('add')).toHaveCount(2);
+});
+
+/** The pages that open with steps on the demo. Each is given the names that its steps have in bold. */
+const ON_THE_DEMO = {
+  async tools(workbench, [tool, field, run]) {
+    await workbench.open(tool);
+    await workbench.field(field).fill('3');
+    await workbench.button(run).click();
+    await expect(workbench.result.getByRole('table').getByRole('row')).toHaveCount(4);
+    await expect(workbench.traffic).toContainText(tool);
+  },
+  async 'resources-and-prompts'(workbench, [resource, prompt, field]) {
+    await workbench.open(resource);
+    await expect(workbench.result.getByRole('table')).toContainText('Lisbon');
+    await workbench.call(prompt, { [field]: 'Osaka' });
+    await expect(workbench.result).toContainText('What should I pack');
+  },
+  async 'server-requests'(workbench, [tool, , accept]) {
+    await workbench.call(tool);
+    await workbench.button(accept, workbench.result).click();
+    await expect(workbench.result).toContainText('Go to');
+  },
+  async chat(workbench, [answerAsModel, answer]) {
+    await workbench.openChat();
+    await workbench.message.fill(/`(#get_forecast .*?)`/.exec(textOf('docs/chat.md'))[1]);
+    await workbench.page.keyboard.press('Enter');
+    await expect(workbench.chat.getByRole('group', { name: 'Call of get_forecast' })).toContainText('Osaka');
+    await workbench.button(answerAsModel).click();
+    await workbench.chat.getByLabel("The model's answer").fill('Take a coat.');
+    await workbench.button(answer).click();
+    await expect(workbench.chat.getByRole('paragraph').filter({ hasText: 'Take a coat.' })).toBeVisible();
+  },
+  async apps(workbench, [tool, , city]) {
+    await workbench.call(tool);
+    const app = appIn(workbench.result);
+    await expect(app.getByRole('heading')).toHaveText('Lisbon');
+    await workbench.button(city, app).click();
+    await expect(app.getByRole('heading')).toHaveText(city);
+  },
+  async skills(workbench, [skill, attach]) {
+    await workbench.open(skill);
+    await expect(workbench.main).toContainText('size and digest match');
+    await workbench.button(attach).click();
+    await expect(workbench.chat).toContainText(skill);
+  },
+};
+
+for (const [name, follow] of Object.entries(ON_THE_DEMO))
+  test(`the steps at the top of docs/${name}.md work on the demo`, async ({ launch }) => {
+    const [tryTheDemo, ...names] = namesInSteps(`docs/${name}.md`);
+    const workbench = await launch();
+    await workbench.button(tryTheDemo).click();
+    await workbench.row('get_forecast').waitFor();
+    await follow(workbench, names);
+  });
+
+test('the steps at the top of docs/shortcuts.md run a tool', async ({ launch }) => {
+  const [demo, tool] = textOf('docs/shortcuts.md').match(/(?<=type `).*?(?=`)/g);
+  const workbench = await launch();
+  await workbench.command(demo);
+  await workbench.row(tool).waitFor();
+  await workbench.command(tool);
+  await workbench.field('days').waitFor();
+  await workbench.page.keyboard.press('ControlOrMeta+Enter');
+  await expect(workbench.result).toContainText('Lisbon');
+});
+
+// The page on agents has a server, and a test, of its own.
+for (const page of PAGES.filter((other) => other !== 'docs/agents.md' && sessionsOf(other).length > 0))
+  test(`the commands in ${page} print what it shows`, async ({ sandbox }) => {
+    writeFirstServer(sandbox);
+    for (const [file, server] of Object.entries({ 'paged.js': 'portable', 'notes.js': 'notes' }))
+      sandbox.write(`project/${file}`, `import('${pathToFileURL(fixture(`${server}-server.mjs`))}');`);
+    for (const session of sessionsOf(page)) await expectAsShown(sandbox, session.replaceAll('/tmp', sandbox.root));
+  });
 
 test('each command that the manual shows succeeds', async ({ sandbox, serve }) => {
   writeFirstServer(sandbox);
@@ -131,9 +238,7 @@ test('each file that the manual shows is read as it says', async ({ sandbox, cli
   expect(await check()).not.toContain('tool-name-style');
 
   const paged = target('portable-server.mjs');
-  const [, { text: shown }] = examplesOf('docs/hosts.md');
-  const { stdout: report } = await cli(['check', '--for', 'gemini-cli', ...paged]);
-  expect(report.replace(/ \(measured[^)]*\)/g, '')).toContain(shown);
+  expect((await cli(['check', '--for', 'all', ...paged])).status).toBe(1);
   sandbox.write('project/mcp-workbench.json', hosts);
   expect((await cli(['check', '--for', 'all', ...paged])).status).toBe(0);
 });
@@ -141,9 +246,14 @@ test('each file that the manual shows is read as it says', async ({ sandbox, cli
 test('the install link in the manual is read, and saves nothing unless it is trusted', async ({ launch, sandbox }) => {
   const [{ text }] = examplesOf('docs/servers.md');
   const workbench = await launch([text.trim()]);
-  await expect(workbench.dialog).toContainText(/Trust notes.*http:\/\/localhost:3000\/mcp/s);
+  await expect(workbench.dialog).toContainText(/Trust .?notes.*http:\/\/localhost:3000\/mcp/s);
   await workbench.button('Deny').click();
   expect(fs.existsSync(path.join(sandbox.data, 'mcp.json'))).toBe(false);
+});
+
+test('the manual installs this version', () => {
+  const { name, version } = JSON.parse(textOf('package.json'));
+  expect(scriptsOf('docs/installing.md')[0]).toContain(`./${name}-${version}.tgz`);
 });
 
 test('each link in the manual leads somewhere, and each shortcut is listed', () => {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { ROOT } from './processes.ts';
-import { CLI } from './test.ts';
+import { CLI, expect } from './test.ts';
 
 export const PAGES = ['README.md', ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)].filter(
   (page) => page.endsWith('.md'),
@@ -14,6 +14,10 @@ export const textOf = (page: string) => fs.readFileSync(path.join(ROOT, page), '
 /** The fenced examples of a page, in order. */
 export const examplesOf = (page: string) =>
   [...textOf(page).matchAll(/^```(\w+)\n([\s\S]*?)^```/gm)].map(([, language, text]) => ({ language, text }));
+
+/** The names in bold in a page's first numbered steps, in order. */
+export const namesInSteps = (page: string) =>
+  [.../(^\d\. .*\n)+/m.exec(textOf(page))[0].matchAll(/\*\*(.+?)\*\*/g)].map(([, name]) => name);
 
 /** What a comment such as "// server.mjs" says at the top of an example. */
 export const captionOf = (text: string) => /^(?:\/\/|<!--|#) (.*?)( -->)?\n/.exec(text)?.[1];
@@ -45,4 +49,19 @@ export function shellIn(sandbox) {
     env: { ...sandbox.env, PATH: `${path.dirname(command)}:${process.env.PATH}` },
   };
   return { options, run: async (script) => (await promisify(execFile)('sh', ['-ec', script], options)).stdout };
+}
+
+/** Runs each `$` line of a console example, and expects it to print the lines below it. `…` stands for any text. */
+export async function expectAsShown(sandbox, example: string) {
+  const { run } = shellIn(sandbox);
+  for (const part of example.split(/^\$ /m).slice(1)) {
+    const [command, ...lines] = part.split('\n');
+    const shown = lines
+      .join('\n')
+      .replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
+      .replaceAll('…', '[^]*')
+      .replace(/\d+ ms/g, '.+');
+    // An example may show a failure.
+    expect(await run(`${command} 2>&1 || true`), command).toMatch(new RegExp(`^${shown}$`));
+  }
 }
