@@ -246,7 +246,7 @@ test('each file that the manual shows is read as it says', async ({ sandbox, cli
 test('the install link in the manual is read, and saves nothing unless it is trusted', async ({ launch, sandbox }) => {
   const [{ text }] = examplesOf('docs/servers.md');
   const workbench = await launch([text.trim()]);
-  await expect(workbench.dialog).toContainText(/Trust .?notes.*http:\/\/localhost:3000\/mcp/s);
+  await expect(workbench.dialog).toContainText(/Trust notes.*http:\/\/localhost:3000\/mcp/s);
   await workbench.button('Deny').click();
   expect(fs.existsSync(path.join(sandbox.data, 'mcp.json'))).toBe(false);
 });
