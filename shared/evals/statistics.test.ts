@@ -25,3 +25,11 @@ test('small gains add up over cases, and cases that never vary add nothing', () 
   expect(differenceOf(Array(6).fill(pair(2, 4))).couldBeChance).toBe(false);
   expect(differenceOf([pair(0, 5), pair(5, 5), pair(0, 0)]).pValue).toBeCloseTo(2 / 252, 9);
 });
+
+test('the most cases, with the most trials, are compared', () => {
+  const of = (change: number) =>
+    differenceOf(Array(500).fill({ before: { passed: 50, trials: 100 }, after: { passed: 50 + change, trials: 100 } }));
+  expect(of(0).pValue).toBeCloseTo(1);
+  expect(of(1).pValue).toBeCloseTo(0.0016, 4);
+  expect(of(30)).toMatchObject({ pValue: 0, couldBeChance: false });
+});

@@ -13,6 +13,8 @@ export interface Difference {
 
 /** A difference that chance makes more often than this proves nothing. */
 const SIGNIFICANCE = 0.05;
+/** Leaving out rarer outcomes saves most of the work for hundreds of cases. */
+const NEGLIGIBLE = 1e-18;
 /** Of the normal distribution, for 95%. */
 const Z = 1.959964;
 
@@ -51,19 +53,23 @@ function choose(from: number, count: number): number {
  * dealt anew between its own trials only, since some cases are harder than others.
  */
 function pValueOf(cases: { before: Rate; after: Rate }[]): number {
-  /** By the number of passes in the later run. */
-  let odds = [1];
+  /** By the number of passes in the later run, from `fewest` on. */
+  let odds = Float64Array.of(1);
+  let fewest = 0;
   for (const { before, after } of cases) {
     const { passed, trials } = totalRate([before, after]);
-    const next: number[] = Array(odds.length + after.trials).fill(0);
+    const next = new Float64Array(odds.length + after.trials);
     for (let count = 0; count <= after.trials; count++) {
       const chance = (choose(after.trials, count) * choose(before.trials, passed - count)) / choose(trials, passed);
-      if (chance === 0) continue;
-      for (const [sum, earlier] of odds.entries()) next[sum + count] = Number(next[sum + count]) + earlier * chance;
+      if (chance < NEGLIGIBLE) continue;
+      for (let sum = 0; sum < odds.length; sum++)
+        next[sum + count] = (next[sum + count] ?? 0) + (odds[sum] ?? 0) * chance;
     }
-    odds = next;
+    const first = next.findIndex((chance) => chance >= NEGLIGIBLE);
+    odds = next.subarray(first, next.findLastIndex((chance) => chance >= NEGLIGIBLE) + 1);
+    fewest += first;
   }
-  const seen = Number(odds[totalRate(cases.map(({ after }) => after)).passed]);
+  const seen = odds[totalRate(cases.map(({ after }) => after)).passed - fewest] ?? 0;
   // Outcomes that are equally likely may differ in their last digits.
   const asRare = odds.filter((chance) => chance <= seen * (1 + 1e-7));
   return Math.min(
