@@ -107,6 +107,13 @@ export interface Finding extends Problem {
 /** A rule's problem, as a server's log takes it. */
 export const problemOf = (code: RuleCode, message: string): Problem => ({ code, level: RULES[code][0], message });
 
+/** A rule's finding, with the rule's own fix unless it is given one. */
+export const findingOf = (code: RuleCode, message: string, about: Omit<Finding, keyof Problem>): Finding => ({
+  ...problemOf(code, message),
+  ...about,
+  fix: about.fix ?? RULES[code][1],
+});
+
 /** A problem that was seen again and again says how often. */
 export const withCount = ({ count, ...problem }: Problem & { count: number }): Problem => ({
   ...problem,

@@ -27,9 +27,12 @@ const CHART = { rows: 10, width: 30 };
 
 function formatFindings(findings: Finding[]): string {
   const ordered = Object.keys(LEVEL_NAMES).flatMap((level) => findings.filter((finding) => finding.level === level));
-  const kindOf = ({ code, fix }: Finding) => `${code} ${fix}`;
-  const sections = [...new Set(ordered.map(kindOf))].map((kind) => {
-    const all = ordered.filter((finding) => kindOf(finding) === kind);
+  const byKind = new Map<string, Finding[]>();
+  for (const finding of ordered) {
+    const kind = `${finding.code} ${finding.fix}`;
+    if (!byKind.get(kind)?.push(finding)) byKind.set(kind, [finding]);
+  }
+  const sections = [...byKind.values()].map((all) => {
     // Every error and every change is listed, since each must be dealt with.
     const { level = 'info', code, fix } = all[0] ?? {};
     const isChange = code === 'compatible-change';

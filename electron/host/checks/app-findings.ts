@@ -1,7 +1,7 @@
 // What of an App will not work in a host, as far as its tool, its resource and the text of its HTML tell.
 
 import { appUriOf } from '#shared/apps/app.ts';
-import { type Finding, RULES } from '#shared/checks.ts';
+import { type Finding, findingOf } from '#shared/checks.ts';
 import { truncate } from '#shared/format.ts';
 import { type AppRules, describeBasis, HOST_LABELS, type HostName } from '#shared/hosts.ts';
 import { asArray, asObject } from '#shared/json.ts';
@@ -20,6 +20,9 @@ export async function appsOf(server: Server): Promise<Map<string, string>> {
   }
   return keysByUri;
 }
+
+export const aboutApp = (uri: string, key: string) =>
+  ({ place: `App ${truncate(uri, 200)}`, item: { kind: 'tools', key } }) as const;
 
 type Trouble = [cause: string, reason: string, fix: string];
 
@@ -107,13 +110,10 @@ export async function appFindings(host: HostName, server: Server): Promise<Findi
   if (!rules) return findings;
   for (const [uri, key] of [...(await appsOf(server))].slice(0, APPS_READ)) {
     const resource = await readAppResource(server, uri).catch(() => undefined);
-    for (const [cause, reason, fix] of resource ? troublesOf(resource, rules) : [])
-      findings.push({
-        ...{ code: 'app-on-host', level: RULES['app-on-host'][0], host, cause, fix },
-        place: `App ${truncate(uri, 200)}`,
-        item: { kind: 'tools', key },
-        message: `${HOST_LABELS[host]}: ${reason} (${describeBasis(rules.basis)}).`,
-      });
+    for (const [cause, reason, fix] of resource ? troublesOf(resource, rules) : []) {
+      const message = `${HOST_LABELS[host]}: ${reason} (${describeBasis(rules.basis)}).`;
+      findings.push(findingOf('app-on-host', message, { host, cause, fix, ...aboutApp(uri, key) }));
+    }
   }
   return findings;
 }

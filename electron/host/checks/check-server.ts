@@ -1,5 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
-import { type Finding, RULES, type TokenCosts, withCount } from '#shared/checks.ts';
+import { type Finding, findingOf, RULES, type TokenCosts, withCount } from '#shared/checks.ts';
 import { failureOf, type Issue } from '#shared/failure.ts';
 import { estimateTokens, formatCount, truncate } from '#shared/format.ts';
 import { HOST_LABELS, HOST_NAMES, type HostName } from '#shared/hosts.ts';
@@ -12,20 +11,18 @@ import { HOSTS } from '../hosts/hosts.ts';
 import { RpcError } from '../protocol/reply.ts';
 import { handshakeIssues, pageIssues } from '../protocol/spec-issues.ts';
 import type { Server } from '../servers/server.ts';
+import { breathing } from '../waiting.ts';
 import { APPS_READ, appsOf } from './app-findings.ts';
 import { hostFindings, unaskedFindings } from './host-findings.ts';
 import { checkHidden, checkItem } from './item-rules.ts';
 import type { Flag } from './schema-rules.ts';
 
 const DEFERRING_HOSTS = `${HOST_NAMES.flatMap((host) => (HOSTS[host].defersTools ? HOST_LABELS[host] : [])).join(' and ')}, whose models look tools up`;
-/** Between these, the host gets on with other work. */
-const ITEMS_AT_A_TIME = 100;
 
 function flagInto(findings: Finding[], item?: Finding['item'], whole = 'the server'): Flag {
   const name = item ? `${LISTS[item.kind].noun} ${truncate(item.key, 200)}` : whole;
   return (code, message, pointer) => {
-    const [level, fix] = RULES[code];
-    findings.push({ code, level, message, fix, item, place: pointer ? `${name}, ${truncate(pointer, 200)}` : name });
+    findings.push(findingOf(code, message, { item, place: pointer ? `${name}, ${truncate(pointer, 200)}` : name }));
   };
 }
 
@@ -66,8 +63,7 @@ async function checkList(server: Server, kind: ListKind, findings: Finding[]): P
   );
   const items = await list.known();
   if (!isDeclared && items.size > 0) flag('undeclared-capability', `It has ${capability}, and does not declare them.`);
-  const names = new Set<unknown>();
-  let count = 0;
+  const [names, breathe] = [new Set<unknown>(), breathing()];
   for (const [key, raw] of items) {
     const flagItem = flagInto(findings, { kind, key });
     const item = asObject(raw);
@@ -77,7 +73,7 @@ async function checkList(server: Server, kind: ListKind, findings: Finding[]): P
     else if (names.has(item.name) && identity !== 'name')
       flagItem('resource-name-style', `Another ${noun} has this name.`);
     names.add(item.name);
-    if (++count % ITEMS_AT_A_TIME === 0) await setImmediate();
+    await breathe();
   }
 }
 
@@ -120,10 +116,12 @@ export async function findingsOnHosts(server: Server, hosts: HostName[]): Promis
   const keys = [...(await server.catalog.tools.known()).keys()];
   // A list that cannot be read is a finding already.
   if (!listing) return [];
-  const findings: Finding[] = [];
+  const [findings, breathe] = [[] as Finding[], breathing()];
   for (const host of hosts) {
-    findings.push(...unaskedFindings(hostFindings(toolsIn(listing, host), keys)));
-    await setImmediate();
+    const seen = toolsIn(listing, host);
+    await breathe();
+    findings.push(...unaskedFindings(hostFindings(seen, keys)));
+    await breathe();
   }
   return findings;
 }

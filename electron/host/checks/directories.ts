@@ -1,7 +1,7 @@
 // What the two directories ask of a submission: the part that a program can check, and the part that it cannot.
 
-import { APP_MIME_TYPE, appUriOf } from '#shared/apps/app.ts';
-import { type Finding, RULES } from '#shared/checks.ts';
+import { APP_MIME_TYPE } from '#shared/apps/app.ts';
+import { type Finding, findingOf } from '#shared/checks.ts';
 import { truncate } from '#shared/format.ts';
 import { type Basis, type DirectoryName, describeBasis, type HostName } from '#shared/hosts.ts';
 import { titleOf } from '#shared/items.ts';
@@ -9,6 +9,7 @@ import { asArray, asObject, asString, type JsonObject } from '#shared/json.ts';
 import { isLoopbackAddress } from '#shared/links.ts';
 import { readAppDocument } from '../apps/document.ts';
 import type { Server } from '../servers/server.ts';
+import { aboutApp, appsOf } from './app-findings.ts';
 
 const LONGEST_NAME = 64;
 const WRITING_METHODS = /^(post|put|patch|delete)$/i;
@@ -113,24 +114,17 @@ export const DIRECTORIES: Record<DirectoryName, Directory> = {
 export async function directoryFindings(name: DirectoryName, server: Server): Promise<Finding[]> {
   const { label, basis, ofTools, ofApps } = DIRECTORIES[name];
   const findings: Finding[] = [];
-  const add = (lack: string, fix: string, place: string, item?: Finding['item']) => {
-    const message = `${label} refuses ${lack} (${describeBasis(basis)}).`;
-    findings.push({ code: 'directory', level: RULES.directory[0], message, fix, place, item });
-  };
-  const apps = new Map<string, string>();
-  for (const [key, raw] of await server.catalog.tools.known()) {
-    const [tool, uri] = [asObject(raw), appUriOf(asObject(raw))];
+  const add = (lack: string, fix: string, about: Pick<Finding, 'place' | 'item'>) =>
+    findings.push(findingOf('directory', `${label} refuses ${lack} (${describeBasis(basis)}).`, { fix, ...about }));
+  for (const [key, tool] of await server.catalog.tools.known())
     for (const [isMet, lack, fix] of ofTools)
-      if (!isMet(tool)) add(lack, fix, `tool ${truncate(key, 200)}`, { kind: 'tools', key });
-    if (uri !== undefined) apps.set(uri, key);
-  }
-  for (const [uri, key] of apps) {
-    const { meta } = await readAppDocument(server, uri, undefined).catch(() => ({ meta: undefined }));
-    for (const [isMet, lack, fix] of ofApps)
-      if (meta && !isMet(meta)) add(lack, fix, `App ${truncate(uri, 200)}`, { kind: 'tools', key });
+      if (!isMet(asObject(tool))) add(lack, fix, { place: `tool ${truncate(key, 200)}`, item: { kind: 'tools', key } });
+  for (const [uri, key] of await appsOf(server)) {
+    const { meta } = await readAppDocument(server, uri).catch(() => ({ meta: undefined }));
+    for (const [isMet, lack, fix] of ofApps) if (meta && !isMet(meta)) add(lack, fix, aboutApp(uri, key));
   }
   const { definition } = server.launch ?? server.entry;
   if (definition.transport !== 'stdio' && definition.url.startsWith('http:') && !isLoopbackAddress(definition.url))
-    add('an address without https', 'Serve it over https.', 'the server');
+    add('an address without https', 'Serve it over https.', { place: 'the server' });
   return findings;
 }

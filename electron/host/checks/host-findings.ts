@@ -1,4 +1,4 @@
-import { type Finding, RULES, type RuleCode } from '#shared/checks.ts';
+import { type Finding, findingOf, type RuleCode } from '#shared/checks.ts';
 import { formatCount, truncate } from '#shared/format.ts';
 import { describeBasis, HOST_LABELS, type HostNote, type SeenTools } from '#shared/hosts.ts';
 import { matters } from '../as-host/verdict.ts';
@@ -29,10 +29,8 @@ function placeOf(notes: Noted[]): string {
 
 /** One finding for each cause, however many tools it hits. `keys` are those of the listed tools, in order. */
 export function hostFindings({ host, tools, lost, notes }: SeenTools, keys: string[]): Finding[] {
-  const finding = ({ code: cause, reason, fix, basis }: HostNote, code: RuleCode, what: string) => ({
-    ...{ code, level: RULES[code][0], host, cause, fix: fix ?? RULES[code][1] },
-    message: `${HOST_LABELS[host]}${what}: ${reason} (${describeBasis(basis)}).`,
-  });
+  const finding = ({ code: cause, reason, fix, basis }: HostNote, code: RuleCode, what: string, place: string) =>
+    findingOf(code, `${HOST_LABELS[host]}${what}: ${reason} (${describeBasis(basis)}).`, { host, cause, fix, place });
   const byCause = new Map<string, [Noted, ...Noted[]]>();
   const changes = tools.flatMap(({ from, index, notes }) => notes.map((note) => ({ ...note, from, index })));
   const losses = new Set<Noted>(lost);
@@ -47,16 +45,12 @@ export function hostFindings({ host, tools, lost, notes }: SeenTools, keys: stri
     const hit = [...new Set(all.map(({ index }) => keys[index] ?? ''))];
     const [code, verb] = losses.has(first) ? (['lost-tool', 'loses'] as const) : (['changed-tool', 'changes'] as const);
     return {
-      ...finding(first, code, ` ${verb} ${hit.length === 1 ? 'it' : 'them'}`),
-      place: placeOf(all),
+      ...finding(first, code, ` ${verb} ${hit.length === 1 ? 'it' : 'them'}`, placeOf(all)),
       tools: hit,
       item: { kind: 'tools', key: hit[0] ?? '' },
     };
   });
-  const ofServer = notes
-    .filter(matters)
-    .map((note) => ({ ...finding(note, 'changed-server', ''), place: 'the server' }));
-  return [...ofTools, ...ofServer];
+  return [...ofTools, ...notes.filter(matters).map((note) => finding(note, 'changed-server', '', 'the server'))];
 }
 
 /** What is said unasked: every lost tool, as a warning, and no change that a sound server may well have. */

@@ -20,7 +20,8 @@ export function checkHidden(value: Json | undefined, flag: Flag, at = ''): void 
       at,
     );
   if (typeof value === 'object' && value !== null)
-    for (const [key, child] of Object.entries(value)) checkHidden(child, flag, at + pointerSegment(key));
+    for (const [key, child] of Object.entries(value))
+      if (typeof child !== 'string' || HIDDEN.test(child)) checkHidden(child, flag, at + pointerSegment(key));
 }
 
 function checkTool(tool: JsonObject, name: string, flag: Flag): void {

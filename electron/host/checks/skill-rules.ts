@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { formatBytes, formatCount, formatMebibytes, truncate } from '#shared/format.ts';
 import { asArray, asObject, isObject, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { RPC_ERRORS } from '#shared/mcp.ts';
@@ -157,6 +158,7 @@ export async function checkSkills(server: Server, fetches: boolean, flagOf: Flag
 
   const skills = [...(await list.known())];
   const problems = await entryProblems(skills.map(([, entry]) => entry));
+  await setImmediate();
   const resources = new Map((await listedFiles(server)).map((resource) => [uriOf(resource), resource]));
   const served = byFolder([...resources.keys()]);
   const names = new Map<unknown, string>();
@@ -169,22 +171,22 @@ export async function checkSkills(server: Server, fetches: boolean, flagOf: Flag
     else names.set(name, key);
     const extra = isDynamic(entry) ? [] : beyondManifest(entry, served.get(spelled(key)) ?? []);
     for (const uri of extra) flag('skill-unlisted-file', unlisted(entry, uri).message);
-    return { key, entry, extra };
+    return { key, entry, extra, found: [] as Parameters<Flag>[] };
   });
   if (!fetches) return;
 
   await checkRefusals(server, valid[0]?.entry, flagOf());
-  for (let at = 0; at < valid.length; at += READ_AT_A_TIME) {
-    const found = valid.slice(at, at + READ_AT_A_TIME).map(async ({ key, entry, extra }) => {
-      const flags: Parameters<Flag>[] = [];
-      const flag: Flag = (...finding) => void flags.push(finding);
+  const waiting = valid.values();
+  async function fetchInTurn(): Promise<void> {
+    for (const { entry, extra, found } of waiting) {
+      const flag: Flag = (...finding) => void found.push(finding);
       await checkGet(server, entry, flag).catch((error) => flag('skill-get', refusalOf(error)));
       if (readsDirectories(server))
         await checkFolder(server, entry, extra, flag).catch((error) => flag('skill-directory', refusalOf(error)));
       await checkFiles(server, entry, flag);
-      return { key, flags };
-    });
-    // In the order of the list, whichever was answered first.
-    for (const { key, flags } of await Promise.all(found)) for (const finding of flags) flagOf(key)(...finding);
+    }
   }
+  await Promise.all(Array.from({ length: READ_AT_A_TIME }, fetchInTurn));
+  // In the order of the list, whichever was answered first.
+  for (const { key, found } of valid) for (const finding of found) flagOf(key)(...finding);
 }
