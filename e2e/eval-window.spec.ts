@@ -185,3 +185,23 @@ test('finished trials outlast an outage, Cancel, a reload and a restart', async 
   sandbox.write(FILE, { version: 1, server: 'chores', passRate: 1, cases: [DUE] });
   await expect(cell()).toHaveAccessibleName(/^stale/);
 });
+
+test('Run All tries each file, and one whose server is missing fails by itself', async ({ launch, sandbox, model }) => {
+  const joke = { prompt: 'Tell me a joke.', calls: [] };
+  sandbox.write('project/mcp-calls/jokes.eval.json', { version: 1, server: 'chores', cases: [joke] });
+  sandbox.write('project/mcp-calls/far.eval.json', { version: 1, server: 'nowhere', cases: [joke] });
+  const workbench = await open({ launch, sandbox, model }, [DUE]);
+  const { page, main, dialog } = workbench;
+  await workbench.command('Show Evals');
+  await workbench.button('Run All…').click();
+  await workbench.field('Trials a case', dialog).fill('1');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('group', { name: 'Run' })).toContainText(/3 evals: 2 trials.*Not tried.*nowhere/);
+  model.willAnswer(call('list_chores'), { text: 'Knock knock.' });
+  await workbench.button('Start Trials').click();
+  await expect(cellOf(workbench, DUE.prompt)).toHaveAccessibleName(/^passed, 1\/1/);
+  await main.getByLabel('Eval', { exact: true }).selectOption({ label: 'jokes' });
+  await expect(cellOf(workbench, joke.prompt)).toHaveAccessibleName(/^passed, 1\/1/);
+  await main.getByLabel('Eval', { exact: true }).selectOption({ label: 'far' });
+  await expect(page.getByRole('region', { name: 'Case' })).toContainText('nowhere');
+});

@@ -244,12 +244,13 @@ test('a flow is made from History, given all that it needs, and kept up with its
     await workbench.button(`Change step ${step}`).click();
     await page.getByRole('menuitem', { name: item }).click();
   }
-  await change(1, 'Expect a Notification');
+  await expect(main).toContainText(/Set-up.*list_notes.*as list_notes_before/);
+  await change(2, 'Expect a Notification');
   await dialog.getByLabel('An update of notes://all').check();
   await dialog.getByLabel('A log line with "stored a note in"').check();
   await workbench.button('Save', dialog).click();
-  await expect(page.getByRole('region', { name: 'Step 1' })).toContainText('Subscribe to notes://all');
-  await change(5, 'Mark as Clean-up');
+  await expect(page.getByRole('region', { name: 'Step 2' })).toContainText('Subscribe to notes://all');
+  await change(6, 'Mark as Clean-up');
   await expect(main).toContainText(/Clean-up.*delete_note/);
   await workbench.button('Environment…').click();
   await workbench.button('Add a path in the temporary folder').click();
@@ -264,7 +265,7 @@ test('a flow is made from History, given all that it needs, and kept up with its
   await expect(main.getByRole('alert')).toContainText('Did you mean fetch_note?');
   await expect(main.getByRole('row', { name: /life/ })).toContainText('passed, stale');
   await workbench.button('Update All Files').click();
-  await expect(page.getByRole('region', { name: 'Step 3' })).toContainText('fetch_note');
+  await expect(page.getByRole('region', { name: 'Step 4' })).toContainText('fetch_note');
   expect(await cli(['test', '--trust'])).toMatchObject({ status: 0 });
   write({ get: 'fetch_note', bug: 'title' });
   await workbench.button('Run All').click();

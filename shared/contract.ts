@@ -378,7 +378,13 @@ export const REQUESTS = {
   'evals.put': action({ ...file, text, place: z.optional(casePlace) }),
   'evals.remove': action({ ...file, place: casePlace }),
   /** No model is asked before `evals.start`. */
-  'evals.prepare': action({ ...file, modelIds: z.array(text), trials: id, as: z.optional(host), allow: z.array(text) }),
+  'evals.prepare': action({
+    files: z.array(text),
+    modelIds: z.array(text),
+    trials: id,
+    as: z.optional(host),
+    allow: z.array(text),
+  }),
   'evals.start': action({}),
   'evals.cancel': action({}),
 

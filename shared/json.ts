@@ -56,7 +56,8 @@ export function valueAt(root: Json | undefined, path: JsonPath): Json | undefine
   }, root);
 }
 
-export const pointerSegment = (key: string | number) => `/${String(key).replace(/~/g, '~0').replace(/\//g, '~1')}`;
+export const pointerSegment = (key: string | number) =>
+  typeof key === 'string' && /[~/]/.test(key) ? `/${key.replace(/~/g, '~0').replace(/\//g, '~1')}` : `/${key}`;
 
 export const pointerPath = (pointer: string): string[] =>
   pointer

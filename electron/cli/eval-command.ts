@@ -4,20 +4,16 @@ import { describePlan, type EvalPlan, type EvalRun } from '#shared/evals/run.ts'
 import { type Failure, Fault, failureOf } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import { stringifyJson } from '#shared/json.ts';
-import { type EvalFile, runEvals } from '../host/evals/evals.ts';
-import { findEvals, readEval } from '../host/evals/files.ts';
-import { folderOf, serverFinder } from '../host/saved/projects.ts';
-import type { Server } from '../host/servers/server.ts';
+import { runEvals } from '../host/evals/evals.ts';
+import { EVALS } from '../host/evals/files.ts';
 import { KEY_VARIABLE, type ModelOptions, modelsToAsk } from './eval-models.ts';
 import { asJson, describeRun, summarize, testCasesOf } from './eval-report.ts';
-import type { TestCase } from './junit.ts';
-import { addKeptServers } from './kept/copies.ts';
 import { showProgress } from './progress.ts';
 import { printable, printDiagnostic, printFailure, printResult, printWarning } from './report.ts';
-import { conclude, filesIn, malformed, untilStopped } from './suites.ts';
+import { conclude, filesIn, malformed, serversOf, type TestCase, untilStopped } from './suites.ts';
 import type { Target, TargetOptions } from './target.ts';
-import { createTerminalHost, findServer } from './terminal-host.ts';
-import { exitStatus, printTroubles } from './with-server.ts';
+import { createTerminalHost } from './terminal-host.ts';
+import { exitStatus } from './with-server.ts';
 
 export interface EvalOptions extends TargetOptions, ModelOptions {
   trials?: number;
@@ -32,7 +28,7 @@ function forTerminal(failure: Failure): Failure {
 }
 
 async function runFiles(paths: string[], target: Target, options: EvalOptions, signal: AbortSignal): Promise<number> {
-  const read = filesIn(paths, findEvals).map((file) => ({ file, ...readEval(file) }));
+  const read = filesIn(paths, EVALS).map((file) => ({ file, ...EVALS.read(file) }));
   const problems = read.flatMap(({ file, problem }) => (problem ? { file, ...problem } : []));
   const host = createTerminalHost(options);
   host.configuration.loadSettings();
@@ -41,19 +37,10 @@ async function runFiles(paths: string[], target: Target, options: EvalOptions, s
     printFailure(failure);
     return { name: path.basename(file), file, seconds: 0, trouble: { kind: 'error', text: failure.message } };
   });
-  const given = target === undefined ? undefined : await findServer(host, target, options);
-  if (target === undefined) await addKeptServers(host, options);
-  const [serverNamed, used] = [serverFinder(host, options.config), new Set<Server>()];
-  const files = read.flatMap(({ file, value: suite }): EvalFile[] => {
-    if (!suite) return [];
-    async function server(): Promise<Server> {
-      const found = given ?? (await serverNamed(suite?.server ?? '', folderOf(file)));
-      found.givenProtocol = options.protocol;
-      used.add(found);
-      return found;
-    }
-    return [{ file, suite, server }];
-  });
+  const servers = await serversOf(host, target, options);
+  const files = read.flatMap(({ file, value: suite }) =>
+    suite ? { file, suite, server: () => servers.for(file, suite.server) } : [],
+  );
 
   let plan: EvalPlan | undefined;
   let runs: EvalRun[] = [];
@@ -84,8 +71,7 @@ async function runFiles(paths: string[], target: Target, options: EvalOptions, s
     printFailure(forTerminal(failureOf(error)));
     return exitStatus(error, false);
   } finally {
-    showProgress('');
-    for (const server of used) printTroubles(server);
+    servers.printTroubles();
   }
 
   const results = [...unread, ...runs.flatMap(testCasesOf)];
@@ -100,7 +86,5 @@ async function runFiles(paths: string[], target: Target, options: EvalOptions, s
   return conclude(results, { junit: options.junit, signal, hasPassed, statuses });
 }
 
-export async function evaluate(paths: string[], target: Target, options: EvalOptions): Promise<number> {
-  const { signal, release } = untilStopped();
-  return runFiles(paths, target, options, signal).finally(release);
-}
+export const evaluate = (paths: string[], target: Target, options: EvalOptions) =>
+  untilStopped((signal) => runFiles(paths, target, options, signal));

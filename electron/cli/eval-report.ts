@@ -5,7 +5,7 @@ import { EVAL_SUFFIX } from '#shared/evals/format.ts';
 import { type CaseResult, type Comparison, describeConfusion, type EvalRun, totalTokens } from '#shared/evals/run.ts';
 import { type Difference, describeRate, intervalOf, totalRate } from '#shared/evals/statistics.ts';
 import { formatCount, plural, truncate } from '#shared/format.ts';
-import type { TestCase } from './junit.ts';
+import type { TestCase } from './suites.ts';
 
 const SHOWN = { reasons: 3, changes: 10, characters: 300 };
 

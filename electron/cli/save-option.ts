@@ -3,8 +3,8 @@ import { Fault } from '#shared/failure.ts';
 import type { FlowPlan } from '#shared/saved/flow.ts';
 import type { AnsweredRun } from '../host/runs/runs.ts';
 import { applyEdit, UPDATED } from '../host/saved/editing.ts';
+import { SAVED_CALLS } from '../host/saved/files.ts';
 import { saveRuns } from '../host/saved/saving.ts';
-import { callIn, fileNamed } from '../host/saved/writing.ts';
 import type { Server } from '../host/servers/server.ts';
 import type { Pair } from './target.ts';
 
@@ -27,7 +27,7 @@ function describe({ links, offers, warnings, firstNew }: FlowPlan): string[] {
 
 /** Before the call, which cannot be taken back. */
 export function checkSaving(name: string, ignore: string[] = []): void {
-  fileNamed(process.cwd(), name);
+  SAVED_CALLS.fileNamed(process.cwd(), name);
   const stray = ignore.find((pointer) => !pointer.startsWith('/'));
   if (stray !== undefined)
     throw new Fault('configuration', `"${stray}" is not a JSON Pointer, such as /structuredContent/id.`);
@@ -41,12 +41,12 @@ export async function saveCall(
   { ignore, testEnv, earlier }: { ignore?: string[]; testEnv?: Pair[]; earlier: AnsweredRun[] },
 ): Promise<string> {
   const folder = process.cwd();
-  const file = fileNamed(folder, name);
+  const file = SAVED_CALLS.fileNamed(folder, name);
   const runs = [withMessage(answered)];
   const plan = await saveRuns({ file, folder, server, ignore, runs, earlier: earlier.map(withMessage) });
   const { entry, watches, secrets } = server;
   const context = { folder, hide: secrets.hide };
-  const saved = callIn(file);
+  const saved = SAVED_CALLS.valueIn(file);
   const updated = watches.subscribed.filter((uri) =>
     answered.notifications.some(({ method, summary }) => method === UPDATED && summary === uri),
   );
@@ -57,7 +57,7 @@ export async function saveCall(
     const env = { ...secrets.hide(saved.env), ...Object.fromEntries(testEnv) };
     applyEdit(file, { type: 'options', env, shareServer: saved.shareServer === true }, context);
   }
-  const number = callIn(file).steps.length;
+  const number = SAVED_CALLS.valueIn(file).steps.length;
   const isUnknownToCi = entry.source.kind !== 'folder' && plan.firstNew === 0;
   return [
     `Saved as ${number > 1 ? `step ${number} of ` : ''}${path.relative(folder, file)}.`,

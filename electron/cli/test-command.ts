@@ -2,23 +2,23 @@ import path from 'node:path';
 import { Cancelled, type Failure, Fault, failureOf } from '#shared/failure.ts';
 import type { HostName } from '#shared/hosts.ts';
 import { type Json, stringifyJson } from '#shared/json.ts';
+import type { SavedCall } from '#shared/saved/format.ts';
 import type { SavedOutcome } from '#shared/saved/outcome.ts';
 import { chosenHosts } from '../host/checks/project.ts';
-import { findSavedCalls, nameOfFile, type ReadCall, readSavedCall } from '../host/saved/files.ts';
-import { folderOf, serverFinder } from '../host/saved/projects.ts';
+import type { Read } from '../host/saved/file-format.ts';
+import { SAVED_CALLS } from '../host/saved/files.ts';
+import { folderOf } from '../host/saved/projects.ts';
 import { SavedCallRunner } from '../host/saved/runner.ts';
 import { writeSnapshots } from '../host/saved/writing.ts';
-import type { Server } from '../host/servers/server.ts';
 import { command } from './command.ts';
-import { addKeptServers } from './kept/copies.ts';
 import { showProgress } from './progress.ts';
 import { EXIT, printable, printFailure, printLastFailure, printResult } from './report.ts';
-import { conclude, filesIn, malformed, untilStopped } from './suites.ts';
+import { conclude, filesIn, malformed, serversOf, untilStopped } from './suites.ts';
 import type { Target, TargetOptions } from './target.ts';
-import { createTerminalHost, findServer } from './terminal-host.ts';
+import { createTerminalHost } from './terminal-host.ts';
 import { BRIEFLY, describeResult, explain, type Result, summarize } from './test-report.ts';
 import type { WatchServer } from './test-watch.ts';
-import { exitStatus, printTroubles } from './with-server.ts';
+import { exitStatus } from './with-server.ts';
 
 export interface TestOptions extends Omit<TargetOptions, 'as'> {
   as?: HostName | 'all';
@@ -36,38 +36,34 @@ async function playRound(
   signal: AbortSignal,
   watchServer?: WatchServer,
 ): Promise<number> {
-  const files = filesIn(paths, findSavedCalls);
+  const files = filesIn(paths, SAVED_CALLS);
   const hosts = as === 'all' ? chosenHosts(process.cwd()) : [as];
   const turns = hosts.flatMap((each) => files.map((file) => ({ file, each })));
   const host = createTerminalHost(options, { offersSampling: true });
-  const given = target === undefined ? undefined : await findServer(host, target, options);
-  const kept = typeof target === 'object' ? [] : await addKeptServers(host, options);
-  const serverNamed = serverFinder(host, options.config);
+  const servers = await serversOf(host, target, options);
   const runner = new SavedCallRunner(host, {
     by: 'test command',
     signal,
     isStrict: options.strict,
     keepsResults: options.json,
   });
-  const used = new Set<Server>();
+  const watched = new Set<unknown>();
   const results: Result[] = [];
   const statuses: number[] = [];
 
-  async function run(file: string, { call, problem }: ReadCall, each?: HostName): Promise<SavedOutcome> {
+  async function run(file: string, { value: call, problem }: Read<SavedCall>, each?: HostName): Promise<SavedOutcome> {
     const failed = (failure: Failure): SavedOutcome => ({ status: 'failed', steps: [], failure });
     if (!call) return failed(malformed(file, problem));
-    const folder = folderOf(file);
     try {
-      const server = given ?? (await serverNamed(call.server, folder));
-      server.givenProtocol = options.protocol;
+      const server = await servers.for(file, call.server);
       server.givenHost = each;
-      const keeper = kept.find(({ name }) => name === server.entry.name);
+      const keeper = servers.kept.find(({ name }) => name === server.entry.name);
       server.dev.givenGlobs = keeper?.watch;
-      if (!used.has(server)) await watchServer?.(server, host);
-      used.add(server);
+      if (!watched.has(server)) await watchServer?.(server, host);
+      watched.add(server);
       const update = (snapshots: Map<number, Json>) => writeSnapshots(file, snapshots, server.secrets);
       return await runner.run(
-        { file, call, server, folder, isKept: keeper !== undefined },
+        { file, call, server, folder: folderOf(file), isKept: keeper !== undefined },
         options.update ? update : undefined,
       );
     } catch (error) {
@@ -77,33 +73,32 @@ async function playRound(
     }
   }
 
-  async function report(outcome: SavedOutcome, about: Omit<Result, keyof SavedOutcome>, read?: ReadCall) {
+  async function report(outcome: SavedOutcome, about: Omit<Result, keyof SavedOutcome>, call?: SavedCall) {
     const hasPassed = outcome.status === 'passed' || outcome.status === 'updated';
-    const text = explain(outcome, read?.call) || 'It was called off.';
+    const text = explain(outcome, call) || 'It was called off.';
     const trouble = hasPassed ? undefined : ({ kind: outcome.failure ? 'error' : 'failure', text } as const);
     const alike = outcome.failure?.stderr && results.find((earlier) => earlier.trouble?.text === text);
     const result = { ...outcome, ...about, trouble };
     results.push(result);
-    const details = alike ? `As for ${alike.file}.` : explain(outcome, read?.call, BRIEFLY);
+    const details = alike ? `As for ${alike.file}.` : explain(outcome, call, BRIEFLY);
     if (!options.json) await printResult(printable(describeResult(result, details)));
   }
 
   try {
     for (const [index, { file, each }] of turns.entries()) {
       if (signal.aborted) break;
-      const [started, shown, read] = [performance.now(), path.relative('.', file), readSavedCall(file)];
+      const [started, shown, read] = [performance.now(), path.relative('.', file), SAVED_CALLS.read(file)];
       const asWhom = each ? ` as ${each}` : '';
       showProgress(`${index + 1} of ${turns.length}: ${shown}${asWhom}`);
       const outcome = await run(file, read, each);
       const seconds = (performance.now() - started) / 1000;
-      await report(outcome, { name: nameOfFile(file) + asWhom, file: shown, host: each, seconds }, read);
+      await report(outcome, { name: SAVED_CALLS.nameOf(file) + asWhom, file: shown, host: each, seconds }, read.value);
     }
   } finally {
     const [faults, name] = [await runner.close(), 'the server, outside any file'];
     if (options.strict && faults.length > 0)
       await report({ status: 'failed', steps: [], faults }, { name, file: name, seconds: 0 });
-    showProgress('');
-    for (const server of used) printTroubles(server);
+    servers.printTroubles();
   }
   const tests = results.map(({ trouble: _, ...result }) => result);
   const failures = results.filter(({ trouble }) => trouble).length;
@@ -113,8 +108,7 @@ async function playRound(
   return conclude(results, { junit: options.junit, signal, hasPassed, statuses });
 }
 
-export async function test(paths: string[], target: Target, options: TestOptions): Promise<number> {
-  const { signal, release } = untilStopped();
+async function watch(paths: string[], target: Target, options: TestOptions, signal: AbortSignal): Promise<number> {
   /** Nothing ends the watch, and nothing of a round outlasts it. */
   async function watchedRound(watchServer: WatchServer): Promise<void> {
     const { cleanUps } = command();
@@ -126,19 +120,17 @@ export async function test(paths: string[], target: Target, options: TestOptions
     for (const cleanUp of cleanUps.splice(before)) await cleanUp();
   }
 
-  try {
-    if (options.update && options.as === 'all')
-      throw new Fault('configuration', '--update goes with one host, since a file has one snapshot.');
-    if (options.update && options.watch)
-      throw new Fault('configuration', '--update does not go with --watch: it would accept whatever a save breaks.');
-    if (!options.watch) return await playRound(paths, target, options, signal);
-    const files = filesIn(paths, findSavedCalls).filter((file) => paths.some((given) => path.resolve(given) === file));
-    const folders = (paths.length > 0 ? paths : ['.'])
-      .map((given) => path.resolve(given))
-      .filter((given) => !files.includes(given));
-    await (await import('./test-watch.ts')).onEachSave({ files, folders }, watchedRound, signal);
-    return EXIT.success;
-  } finally {
-    release();
-  }
+  const places = (paths.length > 0 ? paths : ['.']).map((given) => path.resolve(given));
+  const files = filesIn(paths, SAVED_CALLS).filter((file) => places.includes(file));
+  const folders = places.filter((place) => !files.includes(place));
+  await (await import('./test-watch.ts')).onEachSave({ files, folders }, watchedRound, signal);
+  return EXIT.success;
+}
+
+export async function test(paths: string[], target: Target, options: TestOptions): Promise<number> {
+  if (options.update && options.as === 'all')
+    throw new Fault('configuration', '--update goes with one host, since a file has one snapshot.');
+  if (options.update && options.watch)
+    throw new Fault('configuration', '--update does not go with --watch: it would accept whatever a save breaks.');
+  return untilStopped((signal) => (options.watch ? watch : playRound)(paths, target, options, signal));
 }

@@ -6,7 +6,7 @@ import type { HostName } from '#shared/hosts.ts';
 import { SAVED_SUFFIX, type SavedCall } from '#shared/saved/format.ts';
 import { allSteps, type Mismatch, type SavedOutcome, type StepOutcome, warningsOfStep } from '#shared/saved/outcome.ts';
 import { targetOf } from '../host/saved/files.ts';
-import type { TestCase } from './junit.ts';
+import type { TestCase } from './suites.ts';
 
 export type Result = TestCase & SavedOutcome & { host?: HostName };
 

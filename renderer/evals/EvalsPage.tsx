@@ -13,7 +13,7 @@ import { TOTAL_ROW } from '../ui/Matrix.tsx';
 import { Empty } from '../ui/page.tsx';
 import { CommandButton } from '../window/commands.tsx';
 import { Split } from '../window/layout.tsx';
-import { editCase, runEval, showEvals, usePlaces } from './commands.ts';
+import { editCase, runEvals, runnable, showEvals, usePlaces } from './commands.ts';
 import { Detail } from './Detail.tsx';
 import { EvalGrid } from './EvalGrid.tsx';
 
@@ -41,8 +41,10 @@ function NoEvals() {
   );
 }
 
-function Work({ work, name }: { work: EvalWork; name?: string }) {
+/** `other` is the name of the file that runs, if the page shows another. */
+function Work({ work, other }: { work: EvalWork; other?: string }) {
   if (work.state === 'failed') return null;
+  const name = work.fileCount > 1 ? plural(work.fileCount, 'eval') : other;
   const [problem, ...more] = work.state === 'planned' ? work.plan.problems : [];
   return (
     <div className="stack eval-work" role="group" aria-label="Run">
@@ -143,16 +145,21 @@ export default function EvalsPage({ file: wanted }: { file?: string }) {
         <Button look="quiet" icon={Plus} disabled={!!problem} onClick={() => editCase({ file })}>
           Add Case…
         </Button>
+        {hasModel && runnable().length > 1 && (
+          <Button disabled={isBusy} onClick={() => runEvals(runnable())}>
+            Run All…
+          </Button>
+        )}
         {hasModel ? (
-          <Button look="primary" icon={Play} disabled={isBusy || !!problem} onClick={() => runEval(listed)}>
+          <Button look="primary" icon={Play} disabled={isBusy || !!problem} onClick={() => runEvals([listed])}>
             Run…
           </Button>
         ) : (
           <CommandButton look="primary" command="manageModels" label="Add a Model" />
         )}
       </div>
-      {work && <Work work={work} name={files.find((other) => other !== listed && other.file === work.file)?.name} />}
-      {work?.state === 'failed' && work.file === file && (
+      {work && <Work work={work} other={files.find((other) => other !== listed && other.file === work.file)?.name} />}
+      {work?.state === 'failed' && (work.file === file || work.fileCount > 1) && (
         <div className="eval-work">
           <FailureCard failure={work.failure} actions={<Button onClick={cancel}>Dismiss</Button>} />
         </div>

@@ -3,6 +3,7 @@ import { useState } from 'react';
 import { create } from 'zustand';
 import { TRIALS } from '#shared/evals/format.ts';
 import type { ListedEval } from '#shared/evals/window.ts';
+import { plural } from '#shared/format.ts';
 import { HOST_LABELS, HOST_NAMES, type HostName } from '#shared/hosts.ts';
 import { matcherFor } from '../host/lists.ts';
 import { request } from '../host/request.ts';
@@ -22,7 +23,7 @@ interface Options {
   allow?: string[];
 }
 
-/** By file. They are not stored, so that no tool is still allowed on another day. */
+/** By what is run. They are not stored, so that no tool is still allowed on another day. */
 const useOptions = create<Record<string, Options | undefined>>(() => ({}));
 
 interface TicksProps {
@@ -56,12 +57,18 @@ function Ticks({ noun, choices, ticked, onChange }: TicksProps) {
   );
 }
 
-export default function RunDialog({ listed: { file, name, server }, onClose }: { listed: ListedEval } & Closable) {
+export default function RunDialog({ files: listed, onClose }: { files: ListedEval[] } & Closable) {
+  const files = listed.map(({ file }) => file);
+  const [file = ''] = files;
+  // A tool is allowed by its name, which may mean something else on another server.
+  const server = listed.every((other) => other.server === listed[0]?.server) ? listed[0]?.server : undefined;
+  const name = listed.length > 1 ? plural(listed.length, 'eval') : (listed[0]?.name ?? '');
   const [choices, chosen] = [useModelChoices(), useChosenModel()];
   const [known, tools] = [useServerNamed(server), useToolsOf(server)];
   const { value: table, isLoaded } = useRequest('evals.table', { file });
-  const options = useOptions((all) => all[file]) ?? {};
-  const change = (part: Options) => useOptions.setState({ [file]: { ...options, ...part } });
+  const subject = JSON.stringify([files, server]);
+  const options = useOptions((all) => all[subject]) ?? {};
+  const change = (part: Options) => useOptions.setState({ [subject]: { ...options, ...part } });
   const isOffered = (id: string) => choices.some((choice) => choice.id === id);
   const earlier = [...new Set(table?.columns.map(({ model }) => model.id))].filter(isOffered);
   const usual = earlier.length > 0 ? earlier : [(chosen ?? choices[0])?.id ?? ''];
@@ -75,7 +82,7 @@ export default function RunDialog({ listed: { file, name, server }, onClose }: {
       title={`Run ${name}`}
       action="Count Requests"
       isReady={modelIds.length > 0}
-      onSave={() => request('evals.prepare', { file, modelIds, trials: Number(trials), as: as || undefined, allow })}
+      onSave={() => request('evals.prepare', { files, modelIds, trials: Number(trials), as: as || undefined, allow })}
       onClose={onClose}
     >
       <div className="eval-form">

@@ -24,9 +24,9 @@ export function showEvals(file?: string): void {
   openPage({ type: 'evals', file: file ?? host().evals.work?.file ?? shown?.file });
 }
 
-export function runEval(listed: ListedEval): void {
-  showEvals(listed.file);
-  showOverlay(RunDialog, { listed });
+export function runEvals(files: ListedEval[]): void {
+  showEvals(files.length > 1 ? undefined : files[0]?.file);
+  showOverlay(RunDialog, { files });
 }
 
 export const editCase = (source: CaseSource) => showOverlay(CaseDialog, source);
@@ -38,15 +38,16 @@ async function saveTurn(): Promise<void> {
   editCase({ ...turn, messageId });
 }
 
-const runnable = () => host().evals.files.filter(({ problem }) => !problem);
+export const runnable = () => host().evals.files.filter(({ problem }) => !problem);
 
 export const EVAL_COMMANDS = {
   showEvals: { run: () => showEvals() },
   runEval: {
     applies: () => runnable().length > 0,
     run() {
-      const choices = runnable().map((listed) => ({ title: listed.name, run: () => runEval(listed) }));
-      if (choices.length > 1) openPalette('Run which eval?', choices);
+      const choices = runnable().map((listed) => ({ title: listed.name, run: () => runEvals([listed]) }));
+      const all = { title: 'All of them', run: () => runEvals(runnable()) };
+      if (choices.length > 1) openPalette('Run which eval?', [...choices, all]);
       else choices[0]?.run();
     },
   },

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { LIMITS } from '../limits.ts';
-import { about, object } from '../saved/fields.ts';
+import { about, editorSchema, filled, object } from '../saved/fields.ts';
 
 export const EVAL_SUFFIX = '.eval.json';
 export const EVAL_VERSION = 1;
@@ -8,7 +8,6 @@ export const DEFAULT_PASS_RATE = 0.8;
 export const TRIALS = { usual: 5, most: LIMITS.evalTrials };
 const MOST_CASES = 500;
 
-const filled = z.string().check(z.regex(/\S/, 'must not be empty'));
 const tool = filled.check(z.describe("The server's name for the tool."));
 
 const earlierCall = z.strictObject({
@@ -61,5 +60,4 @@ export type EvalSuite = z.infer<typeof evalSuite>;
 export type EvalCase = z.infer<typeof evalCase>;
 export type ExpectedCall = z.infer<typeof expectedCall>;
 
-export const evalSchema = () =>
-  `${JSON.stringify({ title: 'An eval of MCP Workbench', ...z.toJSONSchema(evalSuite, { target: 'draft-7' }), allowComments: true, allowTrailingCommas: true }, null, 2)}\n`;
+export const evalSchema = () => editorSchema('An eval of MCP Workbench', evalSuite);

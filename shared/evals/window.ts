@@ -2,14 +2,15 @@
 
 import type { Failure } from '../failure.ts';
 import type { Sides } from '../host-views.ts';
-import type { SavedFile } from '../saved/outcome.ts';
+import type { ListedFile } from '../saved/outcome.ts';
 import type { CaseResult, EvalPlan, EvalRun } from './run.ts';
 
-export interface ListedEval extends Pick<SavedFile, 'file' | 'name' | 'server' | 'problem'> {
+export interface ListedEval extends ListedFile {
   cases: number;
 }
 
-export type EvalWork = { file: string } & (
+/** Of several files, `file` is the one whose turn it is. */
+export type EvalWork = { file: string; fileCount: number } & (
   | { state: 'preparing' }
   | { state: 'planned'; plan: EvalPlan }
   | { state: 'running'; plan: EvalPlan; done: number; retry?: { reason: string; at: number } }
@@ -20,7 +21,7 @@ export interface EvalsState {
   files: ListedEval[];
   /** Changes whenever a table may have. */
   revision: number;
-  /** One file runs at a time. */
+  /** There is one at a time. */
   work?: EvalWork;
 }
 

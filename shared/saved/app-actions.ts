@@ -3,9 +3,7 @@
 import * as z from 'zod/mini';
 import { DISPLAY_MODES, FRAME_SIDE, VIEWPORTS } from '../apps/viewports.ts';
 import { stringifyJson } from '../json.ts';
-import { about, object } from './fields.ts';
-
-const filled = z.string().check(z.regex(/\S/, 'must not be empty'));
+import { about, filled, object } from './fields.ts';
 
 /** Each verb, with the other fields that it takes. It needs those that end in "!". */
 export const VERBS = {

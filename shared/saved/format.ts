@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Json, JsonObject } from '../json.ts';
 import { appFields } from './app-actions.ts';
-import { about, object } from './fields.ts';
+import { about, editorSchema, object } from './fields.ts';
 
 export const SAVED_FOLDER = 'mcp-calls';
 export const SAVED_SUFFIX = '.call.json';
@@ -105,5 +105,4 @@ export type Expectations = z.infer<typeof expectations>;
 export type Assertion = z.infer<typeof assertion>;
 export type RecordedAnswer = NonNullable<SavedStep['answers']>[number];
 
-export const savedCallSchema = () =>
-  `${JSON.stringify({ title: 'A saved call of MCP Workbench', ...z.toJSONSchema(savedCall, { target: 'draft-7' }), allowComments: true, allowTrailingCommas: true }, null, 2)}\n`;
+export const savedCallSchema = () => editorSchema('A saved call of MCP Workbench', savedCall);

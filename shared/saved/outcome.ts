@@ -66,12 +66,22 @@ export interface SavedOutcome {
 export const allSteps = <Step>(whole: Partial<Record<Section, Step[]>>) =>
   SECTIONS.flatMap((section) => (whole[section] ?? []).map((step, index) => ({ section, index, step })));
 
-export interface SavedFile {
+export interface FileProblem {
+  message: string;
+  line: number;
+  column: number;
+}
+
+/** A saved call or an eval of the open folder. */
+export interface ListedFile {
   file: string;
   name: string;
   server?: string;
   /** Why it cannot be read. */
-  problem?: { message: string; line: number; column: number };
+  problem?: FileProblem;
+}
+
+export interface SavedFile extends ListedFile {
   outcome?: SavedOutcome;
   /** What has changed since its outcome. */
   staleBy?: 'source' | 'definition' | 'file';

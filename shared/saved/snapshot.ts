@@ -21,8 +21,6 @@ const MOST_MISMATCHES = 50;
 const SHOWN_LENGTH = 2000;
 
 const isContainer = (value: Json | undefined) => Array.isArray(value) || isObject(value);
-const entriesOf = (value: Json | undefined): [string, Json | undefined][] =>
-  isContainer(value) ? Object.entries(value as object) : [];
 
 /** Text that holds a JSON object or array stands for it. */
 export function opened(value: Json | undefined): Json | undefined {
@@ -33,19 +31,36 @@ export function opened(value: Json | undefined): Json | undefined {
 export const pick = (root: Json | undefined, pointer: string) =>
   pointerPath(pointer).reduce((value: Json | undefined, key) => valueAt(opened(value), [key]), root);
 
+/** Paths as a tree, so that thousands of them cost a value no more than one. */
+interface Places {
+  isWhole?: boolean;
+  inside: Map<string, Places>;
+}
+
 /** An ignored item of an array becomes null, so that the others keep their places. */
-function pruned(value: Json | undefined, paths: string[][]): Json | undefined {
-  if (paths.length === 0) return value;
-  if (paths.some(({ length }) => length === 0)) return undefined;
-  const inside = (key: string) =>
-    paths.filter(([first]) => first === key || first === '*').map((path) => path.slice(1));
-  if (Array.isArray(value)) return value.map((item, index) => pruned(item, inside(String(index))) ?? null);
+function prunedOf(value: Json | undefined, places: Places | undefined): Json | undefined {
+  if (!places) return value;
+  if (places.isWhole) return undefined;
+  const inner = (child: Json | undefined, key: string) =>
+    prunedOf(prunedOf(child, places.inside.get(key)), places.inside.get('*'));
+  if (Array.isArray(value)) return value.map((item, index) => inner(item, String(index)) ?? null);
   if (!isObject(value)) return value;
-  return Object.fromEntries(
-    entriesOf(value)
-      .map(([key, child]) => [key, pruned(child, inside(key))])
-      .filter(([, child]) => child !== undefined),
-  );
+  const entries = Object.keys(value).map((key) => [key, inner(value[key], key)]);
+  return Object.fromEntries(entries.filter(([, child]) => child !== undefined));
+}
+
+function pruned(value: Json | undefined, paths: string[][]): Json | undefined {
+  const root: Places = { inside: new Map() };
+  for (const path of paths) {
+    let places = root;
+    for (const key of path) {
+      const next = places.inside.get(key) ?? { inside: new Map() };
+      places.inside.set(key, next);
+      places = next;
+    }
+    places.isWhole = true;
+  }
+  return paths.length > 0 ? prunedOf(value, root) : value;
 }
 
 /** What a text block may repeat: the structured content, or what Python's SDKs wrap in it, whole or item by item. */
@@ -105,17 +120,24 @@ export function mismatches(
   show = (value: JsonObject) => value,
 ): Mismatch[] {
   const found: Mismatch[] = [];
-  const compare = (a: Json | undefined, b: Json | undefined, pointer: string, name: string): void => {
-    if (found.length === MOST_MISMATCHES) return;
+  const path: string[] = [];
+  const compareAt = (key: string, a: Json | undefined, b: Json | undefined): void => {
+    if (a === b || found.length === MOST_MISMATCHES) return;
+    path.push(key);
+    compare(a, b);
+    path.pop();
+  };
+  const compare = (a: Json | undefined, b: Json | undefined): void => {
     if (isContainer(a) && isContainer(b) && Array.isArray(a) === Array.isArray(b)) {
       const [left, right] = [a, b] as [Record<string, Json>, Record<string, Json>];
-      for (const key of new Set([...Object.keys(left), ...Object.keys(right)]))
-        compare(own(left, key), own(right, key), pointer + pointerSegment(key), key);
+      for (const key of Object.keys(left)) compareAt(key, left[key], own(right, key));
+      for (const key of Object.keys(right)) if (!Object.hasOwn(left, key)) compareAt(key, undefined, right[key]);
     } else if (a instanceof RawJson && b instanceof RawJson ? a.text !== b.text : a !== b) {
+      const [pointer, name] = [path.map(pointerSegment).join(''), path.at(-1) ?? ''];
       found.push({ pointer, ...shownPair(show({ [name]: a })[name], show({ [name]: b })[name]) });
     }
   };
-  compare(expected, actual, '', '');
+  compare(expected, actual);
   return found;
 }
 
@@ -123,12 +145,6 @@ export function mismatches(
 export function resultMismatches(...[expected, actual, show]: Parameters<typeof mismatches>): Mismatch[] {
   const texts = repeatedInBoth(expected, actual).map((index) => ['content', String(index), 'text']);
   return mismatches(pruned(expected, texts), pruned(actual, texts), show);
-}
-
-export function* leavesOf(value: Json | undefined, pointer = ''): Generator<{ pointer: string; value: string }> {
-  const entries = entriesOf(value);
-  if (entries.length === 0) yield { pointer, value: truncate(stringifyJson(value ?? null), 300) };
-  for (const [key, child] of entries) yield* leavesOf(child, pointer + pointerSegment(key));
 }
 
 /** The places that hold the mask. They lead into text that is JSON. */

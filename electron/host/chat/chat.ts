@@ -13,7 +13,7 @@ import { modelChoices } from '#shared/models.ts';
 import type { Run } from '#shared/run.ts';
 import { looksLikeSkill } from '#shared/skills.ts';
 import { modelMessages, textOf } from '../models/messages.ts';
-import type { NewEndpoint } from '../models/models.ts';
+import type { Models, NewEndpoint } from '../models/models.ts';
 import type { ValueStore } from '../services.ts';
 import { promptMessages, refuseTooLong, resourceAttachment, skillKey } from './context.ts';
 import { Conversation, type ConversationContext, type ConversationStore, shown } from './conversation.ts';
@@ -36,7 +36,7 @@ export class Chat {
   private turn?: { abort: AbortController; ended: Promise<void> };
 
   constructor(
-    private readonly parts: TurnParts,
+    private readonly parts: TurnParts & { models: Models },
     private readonly store: ChatStore,
   ) {
     this.context = { store, secrets: parts.secrets, publish: parts.services.publish };

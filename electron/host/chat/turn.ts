@@ -18,7 +18,7 @@ const ENDINGS: Record<string, string> = {
 };
 
 export interface TurnParts extends CallParts {
-  models: Models;
+  models: Pick<Models, 'access'>;
   configuration: Configuration;
 }
 

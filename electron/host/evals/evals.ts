@@ -8,21 +8,20 @@ import { isReadOnly } from '#shared/items.ts';
 import type { ModelChoice } from '#shared/models.ts';
 import type { ListedServer } from '../chat/toolset.ts';
 import type { TurnParts } from '../chat/turn.ts';
+import type { Models } from '../models/models.ts';
 import type { RunnerParts } from '../saved/test-server.ts';
 import type { Notify } from '../storage/state-file.ts';
 import { Bench, type EvalFile, problemOf, toolsOf } from './bench.ts';
-import { caseKey, toolsHash } from './identity.ts';
+import { caseKey } from './files.ts';
 import { keepRun, lastFinished } from './past-runs.ts';
 import { Patience } from './patience.ts';
-import { compare, textsOf, withTrial } from './results.ts';
+import { compare, textsOf, toolsHash, withTrial } from './results.ts';
 import { mostRequests, type TrialContext, TrialRun } from './trial.ts';
-
-export type { EvalFile };
 
 const AT_ONCE = 4;
 
 /** A `Host` has them all. */
-export type EvalParts = TurnParts & RunnerParts & { notify: Notify };
+export type EvalParts = TurnParts & RunnerParts & { notify: Notify; models: Models };
 
 export interface EvalRequest {
   files: EvalFile[];
@@ -164,7 +163,9 @@ class Evaluation {
     const mayChange = tools.some(({ key, definition }) => allow.includes(key) && !isReadOnly(definition));
     const failing = new AbortController();
     const signal = AbortSignal.any([failing.signal, request.signal ?? failing.signal]);
-    const context = { parts, tools, allow, signal, ...asked };
+    // The keychain holds the thread for milliseconds, so it is asked once, and not for each request.
+    const access = await parts.models.access(asked.model);
+    const context = { parts: { ...parts, models: { access: async () => access } }, tools, allow, signal, ...asked };
     let server = await bench.serverFor(file);
 
     const play = async (some: typeof waiting) => {

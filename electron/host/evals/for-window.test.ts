@@ -4,9 +4,7 @@ import { expect, test } from 'vitest';
 import { MASK } from '#shared/config/secrets.ts';
 import { scratchFolder } from '../../../e2e/support/disk.ts';
 import { Secrets } from '../secrets/secrets.ts';
-import { createEval, putCase, removeCase } from './editing.ts';
-import { readEval } from './files.ts';
-import { caseKey } from './identity.ts';
+import { caseKey, createEval, EVALS, putCase, removeCase } from './files.ts';
 import { latestRuns } from './tables.ts';
 import { caseOfTurn, turnAt } from './turn-case.ts';
 
@@ -50,7 +48,7 @@ test('an edit finds its case though it has moved, and leaves comments and a hidd
   const own = { prompt: `Use ${SECRET}`, calls: [] };
   const file = fileWith(`${JSON.stringify(silent('new'))},\n// Why.\n${JSON.stringify(own)}`);
   putCase(file, { ...secrets.hide(own), forbid: ['x'] }, secrets, placeOf(own));
-  expect(readEval(file).value.cases).toEqual([silent('new'), { ...own, forbid: ['x'] }]);
+  expect(EVALS.read(file).value.cases).toEqual([silent('new'), { ...own, forbid: ['x'] }]);
   expect(() => removeCase(file, placeOf(own, 1))).toThrow('changed or removed');
   removeCase(file, placeOf(silent('new')));
   expect(fs.readFileSync(file, 'utf8')).toContain('// Why.');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseEval } from './files.ts';
+import { EVALS } from './files.ts';
 import { isDecided, judge } from './judging.ts';
 
 const made = (tool, values = {}) => ({ tool, arguments: JSON.stringify(values) });
@@ -41,6 +41,6 @@ test.each([
   ['{"prompt": "p", "calls": [{"tool": "a"}], "forbid": ["a"]}', 'cases/0/forbid/0 is also in "calls".'],
   ['{"prompt": "p", "calls": [{"name": "a"}]}', 'cases/0/calls/0/tool is missing.'],
 ])('%s is named with its line', (written, message) => {
-  const { problem } = parseEval(`{"version": 1, "server": "s", "cases": [\n\n${written}]}`);
+  const { problem } = EVALS.parse(`{"version": 1, "server": "s", "cases": [\n\n${written}]}`);
   expect(problem).toMatchObject({ line: 3, message });
 });

@@ -13,11 +13,15 @@ import { truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, own, stringifyJson } from '#shared/json.ts';
 import type { ListedServer } from '../chat/toolset.ts';
 import { shortHash } from '../hash.ts';
+import type { Server } from '../servers/server.ts';
 
 const TEXT_LENGTH = 8000;
 
 /** What a model reads of a server, by subject. */
 export type Texts = Record<string, string>;
+
+export const toolsHash = async ({ catalog, connection }: Server) =>
+  shortHash(stringifyJson([connection?.instructions, ...(await catalog.tools.known()).values()]));
 
 /** The most frequent first. */
 export function tallied(all: (Confusion & { count?: number })[]): CaseResult['confusions'] {

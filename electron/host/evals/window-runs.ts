@@ -4,7 +4,7 @@ import type { EvalWork } from '#shared/evals/window.ts';
 import { Cancelled, Fault, failureOf } from '#shared/failure.ts';
 import { shown } from '../chat/conversation.ts';
 import { type Deferred, deferred } from '../waiting.ts';
-import type { EvalFile, EvalParts, EvalRequest } from './evals.ts';
+import type { EvalParts, EvalRequest } from './evals.ts';
 import { keepRun, pastRuns } from './past-runs.ts';
 
 const KEEPING_PAUSE_MS = 2000;
@@ -42,23 +42,23 @@ export class WindowRuns {
     this.past.clear();
   }
 
-  prepare(file: EvalFile, wanted: Pick<EvalRequest, 'models' | 'trials' | 'as' | 'allow' | 'onProgress'>): void {
+  prepare(wanted: Pick<EvalRequest, 'files' | 'models' | 'trials' | 'as' | 'allow' | 'onProgress'>): void {
     if (this.underWay) throw new Fault('workbench', 'An eval is still running. Wait for it, or cancel it.');
     const [abort, go] = [new AbortController(), deferred()];
+    const subject = { file: wanted.files[0]?.file ?? '', fileCount: wanted.files.length };
     const show = (work: EvalWork | undefined) => {
       this.work = work;
       this.changed();
     };
     const request: EvalRequest = {
       ...wanted,
-      files: [file],
       signal: abort.signal,
       onPlan: async (plan) => {
         const [problem] = plan.problems;
         if (plan.trials === 0 && problem) throw Fault.from(problem.failure);
-        show({ file: file.file, state: 'planned', plan });
+        show({ ...subject, state: 'planned', plan });
         await go.promise;
-        if (!abort.signal.aborted) show({ file: file.file, state: 'running', plan, done: 0 });
+        if (!abort.signal.aborted) show({ ...subject, state: 'running', plan, done: 0 });
       },
       onProgress: (run, done) => {
         wanted.onProgress?.(run, done);
@@ -66,7 +66,7 @@ export class WindowRuns {
         if (this.work?.state !== 'running') return;
         // Trials that were under way still end while the others wait.
         const { retry } = this.work;
-        show({ ...this.work, done, retry: retry && retry.at > Date.now() ? retry : undefined });
+        show({ ...this.work, file: run.file, done, retry: retry && retry.at > Date.now() ? retry : undefined });
       },
       onRetry: (reason, waitMs) =>
         this.work?.state === 'running' && show({ ...this.work, retry: { reason, at: Date.now() + waitMs } }),
@@ -82,10 +82,10 @@ export class WindowRuns {
       .then((failure) => {
         this.underWay = undefined;
         this.readAgain();
-        show(failure && { file: file.file, state: 'failed', failure });
+        show(failure && { ...subject, state: 'failed', failure });
       });
     this.underWay = { abort, go, ended };
-    show({ file: file.file, state: 'preparing' });
+    show({ ...subject, state: 'preparing' });
   }
 
   start(): void {

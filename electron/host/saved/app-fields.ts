@@ -12,7 +12,7 @@ import type { AppAction } from '#shared/saved/app-actions.ts';
 import type { ShownApp } from '#shared/saved/flow.ts';
 import type { SavedStep } from '#shared/saved/format.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { nameOfFile } from './files.ts';
+import { SAVED_CALLS } from './files.ts';
 import { LARGEST_SNAPSHOT, withVariables } from './writing.ts';
 
 interface Place {
@@ -26,7 +26,8 @@ interface Place {
 function written(action: AppAction, { file, folder, hide, pictures = new Set() }: Place): AppAction[] {
   if (action.picture) {
     const isTaken = (name: string) => pictures.has(name) || fs.existsSync(path.join(path.dirname(file), `${name}.png`));
-    const picture = unusedName(nameOfFile(file).replace(/^\W+|[^\p{L}\p{N}_ .-]/gu, '') || 'app', isTaken, '-');
+    const stem = SAVED_CALLS.nameOf(file).replace(/^\W+|[^\p{L}\p{N}_ .-]/gu, '');
+    const picture = unusedName(stem || 'app', isTaken, '-');
     pictures.add(picture);
     return [{ picture }];
   }

@@ -10,10 +10,10 @@ import type { Said, SavedEdit, StepPlace } from '#shared/saved/flow.ts';
 import { type Expectations, type SavedCall, type SavedStep, SECTIONS, type Section } from '#shared/saved/format.ts';
 import { allSteps, type Rename } from '#shared/saved/outcome.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { parseSavedCall, targetOf } from './files.ts';
+import { SAVED_CALLS, targetOf } from './files.ts';
 import { Flow } from './flow.ts';
 import { draftsIn } from './saving.ts';
-import { editSavedCall, withSteps, withVariables } from './writing.ts';
+import { withSteps, withVariables } from './writing.ts';
 
 export const UPDATED = 'notifications/resources/updated';
 
@@ -77,12 +77,8 @@ function withUpdate(text: string, call: SavedCall, at: StepPlace, given: string,
   const before = allSteps(call).findIndex(({ section, index }) => section === at.section && index === at.index);
   const [all, sent] = [draftsIn(call, [], folder), withVariables({ subscribe: hide(given) }, folder)];
   const draft = { step: sent, exact: { sent, at: 0 }, answers: [] };
-  const steps = new Flow(
-    [...all.slice(0, before), draft],
-    hide,
-    [],
-    allSteps(call).map(({ step }) => step),
-  ).steps;
+  const others = allSteps(call).map(({ step }) => step);
+  const { steps } = new Flow([...all.slice(0, before), draft], hide, [], others).builtAtOnce();
   const { subscribe: uri = given } = steps.pop() ?? {};
   const named = withSteps(text, call, [...steps, ...all.slice(before).map(({ step }) => step)]);
   const isSubscribed = allSteps(call).some(({ step }, index) => index < before && step.subscribe === uri);
@@ -103,7 +99,7 @@ function withExpected(text: string, call: SavedCall, at: StepPlace, field: keyof
 function expecting(original: string, place: StepPlace, all: Said[], context: Context): string {
   let [text, at] = [original, place];
   for (const { kind, text: said } of all) {
-    const { call } = parseSavedCall(text);
+    const { value: call } = SAVED_CALLS.parse(text);
     if (!call) break;
     const written = withVariables(context.hide(said), context.folder);
     if (kind === 'update') ({ text, at } = withUpdate(text, call, at, said, context));
@@ -152,10 +148,10 @@ function edited(text: string, call: SavedCall, edit: SavedEdit, context: Context
 }
 
 export function applyEdit(file: string, edit: SavedEdit, context: Context): void {
-  editSavedCall(file, (text, call) => {
+  SAVED_CALLS.edit(file, (text, call) => {
     const changed = edited(text, call, edit, context);
     const known = brokenLinks(call).map(({ id }) => id);
-    const broken = brokenLinks(parseSavedCall(changed).call).find(({ id }) => !known.includes(id));
+    const broken = brokenLinks(SAVED_CALLS.parse(changed).value).find(({ id }) => !known.includes(id));
     if (broken)
       throw new Fault(
         'configuration',
@@ -175,13 +171,17 @@ function placesOf(value: Json | undefined, [key, ...rest]: JsonPath): JsonPath[]
   return keys.flatMap((each) => placesOf(valueAt(value, [each]), rest).map((place) => [each, ...place]));
 }
 
-export function applyRename(file: string, { kind, key, outdated }: Rename): void {
+export const isConcerned = (step: SavedStep, { kind, key }: Rename) =>
+  targetOf(step).kind === kind && targetOf(step).key === key;
+
+export function applyRename(file: string, rename: Rename): void {
+  const { outdated } = rename;
   const { name, meant } = outdated;
   if (meant === undefined) return;
-  editSavedCall(file, (original, call) => {
+  SAVED_CALLS.edit(file, (original, call) => {
     let text = original;
     for (const { section, index, step } of allSteps(call)) {
-      if (targetOf(step).kind !== kind || targetOf(step).key !== key) continue;
+      if (!isConcerned(step, rename)) continue;
       if (outdated.of !== 'argument') text = setValue(text, [section, index, outdated.of], meant);
       else
         for (const parent of placesOf(step.arguments, outdated.parent))

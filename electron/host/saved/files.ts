@@ -1,20 +1,20 @@
-import path from 'node:path';
 import type { JsonPath } from '#shared/json.ts';
 import type { ListKind } from '#shared/mcp.ts';
 import { appFieldsOf, flawOfAction } from '#shared/saved/app-actions.ts';
-import { SAVED_SUFFIX, SAVED_VERSION, type SavedCall, type SavedStep, savedCall } from '#shared/saved/format.ts';
-import { allSteps, type SavedFile } from '#shared/saved/outcome.ts';
-import { type Flaw, filesBelow, formatFlaw, parseChecked, type Read, readChecked } from './checked-files.ts';
+import {
+  SAVED_SUFFIX,
+  SAVED_VERSION,
+  type SavedCall,
+  type SavedStep,
+  savedCall,
+  savedCallSchema,
+} from '#shared/saved/format.ts';
+import { allSteps } from '#shared/saved/outcome.ts';
+import { FileFormat, type Flaw } from './file-format.ts';
 
 const KINDS = { tool: 'tools', read: 'resources', prompt: 'prompts', subscribe: 'resources' } as const;
 
-export type ReadCall =
-  { call: SavedCall; problem?: undefined } | { call?: undefined; problem: NonNullable<SavedFile['problem']> };
-
-export const nameOfFile = (file: string) =>
-  path.basename(file).slice(0, file.toLowerCase().endsWith(SAVED_SUFFIX) ? -SAVED_SUFFIX.length : undefined);
-
-export const targetsOf = (step: SavedStep): { kind: ListKind; key: string }[] =>
+const targetsOf = (step: SavedStep): { kind: ListKind; key: string }[] =>
   Object.entries(KINDS).flatMap(([field, kind]) => {
     const key = step[field as keyof typeof KINDS];
     return key === undefined ? [] : { kind, key };
@@ -22,12 +22,7 @@ export const targetsOf = (step: SavedStep): { kind: ListKind; key: string }[] =>
 
 export const targetOf = (step: SavedStep) => targetsOf(step)[0] as { kind: ListKind; key: string };
 
-export const findSavedCalls = (folder: string) => [...filesBelow(folder, SAVED_SUFFIX)].flat().sort();
-
-function firstFlaw(value: unknown): Flaw | undefined {
-  const ofFormat = formatFlaw(savedCall, SAVED_VERSION, value);
-  if (ofFormat) return ofFormat;
-  const data = value as SavedCall;
+function flawIn(data: SavedCall): Flaw | undefined {
   const misnamed = Object.keys(data.env ?? {}).find((name) => !/^[^=\0]+$/.test(name));
   if (misnamed !== undefined) return { path: ['env', misnamed], message: 'is not a name for a variable' };
   const ids = new Set<string>();
@@ -57,8 +52,12 @@ function firstFlaw(value: unknown): Flaw | undefined {
   return undefined;
 }
 
-const asCall = ({ value, problem }: Read<SavedCall>): ReadCall => (problem ? { problem } : { call: value });
-
-export const parseSavedCall = (text: string) => asCall(parseChecked(text, firstFlaw));
-
-export const readSavedCall = (file: string) => asCall(readChecked(file, firstFlaw));
+export const SAVED_CALLS = new FileFormat<SavedCall>({
+  noun: 'a saved call',
+  suffix: SAVED_SUFFIX,
+  version: SAVED_VERSION,
+  shape: savedCall,
+  flawIn,
+  schema: savedCallSchema,
+  schemaFile: 'schema.json',
+});

@@ -19,7 +19,7 @@ function flowOf(...calls) {
     const step = { tool, arguments: given, expect: { snapshot } };
     return { step, exact: { sent: { arguments: given }, at: Date.now() }, answers: [snapshot] };
   });
-  return new Flow(drafts, (value) => value).steps;
+  return new Flow(drafts, (value) => value).builtAtOnce();
 }
 
 const ID = '${steps.add_note/structuredContent/id}';
@@ -50,11 +50,11 @@ test.each([
   ['Added 3 items', { id: 3 }, { id: 3 }],
   ['There are 7 notes: 7', { id: 7 }, { id: 7 }],
 ])('after the answer %j, %j is linked where it came from there', (answer, given, linked) => {
-  expect(flowOf(['add_note', { title: 'plan-2027b' }, answer], ['use', given])[1].arguments).toEqual(linked);
+  expect(flowOf(['add_note', { title: 'plan-2027b' }, answer], ['use', given]).steps[1].arguments).toEqual(linked);
 });
 
 test('the ids of what was only looked at are compared', () => {
-  const steps = flowOf(['list_notes', {}, { notes: [{ id: 4 }, { id: UUID }] }], ['get_owner', {}, { id: 9 }]);
+  const { steps } = flowOf(['list_notes', {}, { notes: [{ id: 4 }, { id: UUID }] }], ['get_owner', {}, { id: 9 }]);
   expect(steps.map((step) => step.expect)).toEqual([
     { snapshot: { structuredContent: { notes: [{ id: 4 }, { id: UUID }] } } },
     { snapshot: { structuredContent: { id: 9 } } },
@@ -62,7 +62,7 @@ test('the ids of what was only looked at are compared', () => {
 });
 
 test('equal ids of different things are told apart', () => {
-  const steps = flowOf(
+  const { steps } = flowOf(
     ['create_user', {}, { id: 1 }],
     ['add_note', { user_id: 1 }, { id: 1, user_id: 1 }],
     ['get_note', { id: 1 }, { id: 1, user: { id: 1 } }],
@@ -90,7 +90,8 @@ test('times and durations are left out, but not a digest, an old date or what wa
     sha: '9e107d9d372bb682',
     durationMinutes: 30,
   };
-  const [step, text] = flowOf(['check', { due: soon }, answer], ['time', {}, `Took 12.5 ms at ${now} for 3 rows`]);
+  const { steps } = flowOf(['check', { due: soon }, answer], ['time', {}, `Took 12.5 ms at ${now} for 3 rows`]);
+  const [step, text] = steps;
   expect(step.expect.ignore).toEqual(['at', 'epoch', 'elapsed_ms'].map((name) => `/structuredContent/${name}`));
   expect(text.expect.snapshot).toEqual(says(`Took \${any:12.5} ms at \${any:${now}} for 3 rows`));
 });
@@ -123,9 +124,34 @@ test.each(['data', 'data uuid', 'text', 'text uuid'])(
     );
     expect(await status(), JSON.stringify([host.state.savedCalls, read(file)])).toBe('passed');
     expect(await status({ NOTES: used })).toBe('passed');
-    for (const BUG of ['title', 'wrong id', 'kept']) expect(await status({ BUG }), BUG).toBe('failed');
+    for (const BUG of ['title', 'wrong id', 'kept', 'stray']) expect(await status({ BUG }), BUG).toBe('failed');
+    expect(await status({ BUG: 'stray', NOTES: used })).toBe('failed');
   },
 );
+
+const ADD = ['add_note', {}, { id: 7 }];
+const LIST = ['list_notes', {}, { notes: [{ id: 2 }, { id: 7 }] }];
+
+test.each([
+  ['after a sign-in', ['sign_in', {}, 'Welcome'], ADD, LIST],
+  ['after a write that may add others', ADD, ['import_notes', {}, 'Done'], LIST],
+  ['that is asked for by what the flow made', ADD, ['list_notes', { noteId: 7 }, LIST[2]]],
+  ['whose lines do not mark their ids', ADD, ['list_notes', {}, 'Note 2 old\nNote 7 new']],
+])('a list %s is not taken beforehand, and that is said', (_, ...calls) => {
+  const { baselines, plan, steps } = flowOf(...calls);
+  expect(baselines).toEqual([]);
+  expect(JSON.stringify(steps)).toContain('${others} besides');
+  expect(plan.warnings).toEqual([expect.stringContaining('a stray one would pass')]);
+});
+
+test('steps that are added one by one take their list beforehand once', async () => {
+  const { saved, status, record } = notesHost('data');
+  const [first, ...rest] = await record();
+  const file = await saved.save({ runIds: [first] });
+  for (const runId of rest) await saved.save({ runIds: [runId], into: file });
+  expect(read(file).setup).toEqual([{ id: 'list_notes_before', tool: 'list_notes', arguments: {} }]);
+  expect([await status(), await status({ BUG: 'stray' })]).toEqual(['passed', 'failed']);
+});
 
 test('steps are moved, removed and given expectations, and the comments stay', async () => {
   const { host, saved, status, record } = notesHost('data');
@@ -148,6 +174,7 @@ test('steps are moved, removed and given expectations, and the comments stay', a
   saved.edit(file, { type: 'remove', at: at(1) });
   saved.edit(file, { type: 'options', shareServer: false, env: { NOTES: '${tempFolder}/db' } });
   expect(saved.summary(file).steps.map(({ section, key, sends }) => `${section} ${key} ${sends.length}`)).toEqual([
+    'setup list_notes 0',
     'setup add_note 1',
     'steps get_note 0',
     'steps list_notes 0',
@@ -228,7 +255,7 @@ test('a save runs again what needs no question, and a rename is named and mended
   ]) {
     edit(options);
     await until(() => host.state.savedCalls[1].renames?.[0]?.cause.includes(cause));
-    saved.rename(files[1]);
+    await saved.rename(files[1]);
   }
   for (const file of files)
     expect(fs.readFileSync(file, 'utf8')).toMatch(/^\/\/ kept.*"read_note",\s*"arguments":\s*{\s*"noteId"/s);

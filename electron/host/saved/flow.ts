@@ -3,11 +3,20 @@
 import { unusedName } from '#shared/config/naming.ts';
 import { MASK } from '#shared/config/secrets.ts';
 import { truncate } from '#shared/format.ts';
-import { asObject, type Json, type JsonObject, type JsonPath, valueAt } from '#shared/json.ts';
+import {
+  asObject,
+  type Json,
+  type JsonObject,
+  type JsonPath,
+  mapJsonStrings,
+  stringifyJson,
+  valueAt,
+} from '#shared/json.ts';
 import type { FlowPlan } from '#shared/saved/flow.ts';
 import type { SavedStep } from '#shared/saved/format.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { idOf, isIdName, OTHERS, PLACEHOLDER, textOf } from './links.ts';
+import { breathing } from '../waiting.ts';
+import { IF_LISTED_IN, idBetween, idOf, isIdName, OTHERS, PLACEHOLDER, textOf } from './links.ts';
 import {
   fieldNouns,
   innerPath,
@@ -18,6 +27,7 @@ import {
   type Origin,
   Origins,
   pointerOf,
+  type Work,
 } from './origins.ts';
 import {
   changingField,
@@ -28,7 +38,7 @@ import {
   isMaking,
   isReading,
   isUuid,
-  namesOf,
+  nameAt,
   nounsOf,
   replaceWords,
   type Word,
@@ -52,11 +62,16 @@ const aboutOf = (step: SavedStep) => nounsOf(keyOf(step).replace(/\$\{.*?\}|[\w-
 const anyItem = (path: JsonPath) => path.map((key, index) => (index > 1 && typeof key === 'number' ? '*' : key));
 const fieldOf = (path: JsonPath) => innerPath(anyItem(path)).join('/') || 'the text';
 const withExamples = (snapshot: Json) =>
-  mapLeaves(snapshot, (leaf) => (typeof leaf === 'string' ? leaf.replace(/\$\{any:([^{}]*)\}/g, '$1') : leaf));
+  mapJsonStrings(snapshot, (text) => text.replace(/\$\{any:([^{}]*)\}/g, '$1')) ?? null;
+const onlyReads = ({ tool }: SavedStep) => tool === undefined || isReading(tool);
+const stemOf = ({ tool, prompt }: SavedStep) => (tool ?? prompt ?? 'read').replace(/[^\w-]/g, '_');
+const requestOf = (step: SavedStep) => stringifyJson([keyOf(step), sentBy(step)]);
 
 export class Flow {
   readonly plan: Pick<FlowPlan, 'links' | 'offers' | 'warnings'> = { links: [], offers: [], warnings: [] };
   readonly steps: SavedStep[];
+  /** New set-up steps, each of which takes a list before the flow writes to it. */
+  readonly baselines: SavedStep[] = [];
   private readonly origins = new Origins();
   /** Those that a later step sends. */
   private readonly used = new Set<Origin>();
@@ -76,14 +91,32 @@ export class Flow {
       const names = Object.keys(step.arguments ?? {}).filter(isIdName);
       for (const noun of [...aboutOf(step), ...names.flatMap(nounsOf)]) this.origins.nouns.add(noun);
     }
-    for (const [index, step] of this.steps.entries()) this.link(step, index);
-    for (const [index, step] of this.steps.entries()) this.loosen(step, index);
+  }
+
+  /** An answer may have thousands of rows, so other work gets the thread meanwhile. */
+  async built(): Promise<this> {
+    const breathe = breathing();
+    for (const _ of this.build()) await breathe();
+    return this;
+  }
+
+  builtAtOnce(): this {
+    Array.from(this.build());
+    return this;
+  }
+
+  private *build(): Work {
+    for (const [index, step] of this.steps.entries()) yield* this.link(step, index);
+    for (const [index, step] of this.steps.entries()) yield* this.loosen(step, index);
+  }
+
+  private unusedId(stem: string): string {
+    return unusedName(stem, (id) => [...this.baselines, ...this.steps, ...this.cleanup].some((step) => step.id === id));
   }
 
   private linkTo({ step: index, place, isText }: Origin, wanted?: Json): string {
     const step = this.steps[index] as SavedStep;
-    const stem = (step.tool ?? step.prompt ?? 'read').replace(/[^\w-]/g, '_');
-    step.id ??= unusedName(stem, (id) => [...this.steps, ...this.cleanup].some((other) => other.id === id));
+    step.id ??= this.unusedId(stemOf(step));
     const isSameType = wanted === undefined || isText === (typeof wanted === 'string');
     return `\${steps.${step.id}${this.hide(place)}${isSameType ? '' : isText ? ' as number' : ' as text'}}`;
   }
@@ -96,11 +129,11 @@ export class Flow {
     return !this.declined.includes(key);
   }
 
-  private link(step: SavedStep, index: number): void {
+  private *link(step: SavedStep, index: number): Work {
     const { exact, answers } = this.drafts[index] as Draft;
     const { origins } = this;
     const about = aboutOf(step);
-    const sent = this.linkSent(step, index, exact?.sent);
+    const sent = yield* this.linkSent(step, index, exact?.sent);
     const makes = isMaking(step.tool ?? '');
     /** The origin of a value in the answer. A new thing may have the same id as an older one of another kind. */
     const known = (value: string, nouns: string[] | undefined, path: JsonPath) => {
@@ -112,8 +145,9 @@ export class Flow {
       return origin && (origin.nouns || this.used.has(origin)) && !(isOwn && !found) ? origin : undefined;
     };
     const snapshot = step.expect?.snapshot;
-    if (exact && snapshot !== undefined) {
-      const linked = mapLeaves(this.withoutOthers(snapshot, index, about), (leaf, path) => {
+    if (exact && snapshot !== undefined && index > 0) {
+      const own = origins.made.length > 0 ? yield* this.withoutOthers(snapshot, index, about) : snapshot;
+      const linked = yield* mapLeaves(own, (leaf, path) => {
         const origin = known(textOf(leaf), isSerialNumber(path) ? about : fieldNouns(path, about), path);
         if (origin) return this.linkTo(origin, leaf);
         if (typeof leaf !== 'string' || leaf.startsWith(OTHERS)) return leaf;
@@ -126,21 +160,18 @@ export class Flow {
       });
       step.expect = { ...step.expect, snapshot: linked };
     }
+    // An answer that is too large for a snapshot is of use only to a later step.
+    if (snapshot === undefined && index === this.steps.length - 1) return;
     const isTyped = ({ value, nouns }: Origin) =>
       nouns && /^\d+$/.test(value)
         ? this.typedIds.some((id) => id.value === value && mayBeSame(id.nouns, nouns))
         : this.typed.has(value);
     const given = exact || snapshot === undefined ? answers : [...answers, withExamples(snapshot)];
     for (const answer of given)
-      origins.learn(
-        index,
-        answer,
-        { about, makes, isRead: step.tool === undefined || isReading(step.tool) },
-        (origin, path) => {
-          const earlier = known(origin.value, origin.nouns, path) ?? origins.find(origin.value, undefined);
-          return !isTyped(origin) && (earlier === undefined || earlier.step === index);
-        },
-      );
+      yield* origins.learn(index, answer, { about, makes, isRead: onlyReads(step) }, (origin, path) => {
+        const earlier = known(origin.value, origin.nouns, path) ?? origins.find(origin.value, undefined);
+        return !isTyped(origin) && (earlier === undefined || earlier.step === index);
+      });
   }
 
   /** A short id with nothing to say that it is one counts where it is the only such word, and counts nothing. */
@@ -155,21 +186,21 @@ export class Flow {
   }
 
   /** Returns the origins of what the step sends. */
-  private linkSent(step: SavedStep, index: number, exact: JsonObject | undefined): Origin[] {
+  private *linkSent(step: SavedStep, index: number, exact: JsonObject | undefined): Work<Origin[]> {
     const { origins, plan } = this;
     const about = aboutOf(step);
     const sent: Origin[] = [];
     const use = (origin: Origin, path: JsonPath, wanted?: Json) => {
-      const field = path.length === 1 ? 'the URI' : (namesOf(path).at(-1) ?? '');
+      const field = path.length === 1 ? 'the URI' : nameAt(path);
       sent.push(origin);
       this.used.add(origin);
       const isHidden = textOf(valueAt(sentBy(step), path)).includes('${input:');
       plan.links.push({ step: index, field, from: origin.step, example: isHidden ? MASK : truncate(origin.value, 60) });
       return this.linkTo(origin, wanted);
     };
-    const linked = mapLeaves(sentBy(step), (leaf, path) => {
+    const linked = yield* mapLeaves(sentBy(step), (leaf, path) => {
       const value = valueAt(exact, path) ?? leaf;
-      const [text, name, nouns] = [textOf(value), namesOf(path).at(-1) ?? '', fieldNouns(path, about)];
+      const [text, name, nouns] = [textOf(value), nameAt(path), fieldNouns(path, about)];
       const isNamedAfterIt = origins
         .of(text)
         .some((origin) => origin.nouns?.includes((isSerialNumber(path) ? about : nounsOf(name)).join()));
@@ -205,15 +236,54 @@ export class Flow {
     return sent;
   }
 
+  /**
+   * Whether a step's list can be taken in the set-up too, so that whatever is new in it later is the flow's doing.
+   * The first write must make one of its items, and not prepare the way, as a sign-in does. Each other must make
+   * something, or work on that: one that we cannot account for may be meant to add items.
+   */
+  private hasBaseline(index: number, listed: Origin[]): boolean {
+    const [list, makers] = [this.steps[index] as SavedStep, new Set(this.origins.made.map(({ step }) => step))];
+    const writes = [...this.steps.slice(0, index).entries()].filter(([, step]) => !onlyReads(step));
+    const usesMade = (step: SavedStep) =>
+      [...makers].some((maker) => requestOf(step).includes(`\${steps.${this.steps[maker]?.id}/`));
+    return (
+      onlyReads(list) &&
+      !requestOf(list).includes('${steps.') &&
+      listed.some(({ step }) => step === writes[0]?.[0]) &&
+      writes.every(([at, step]) => makers.has(at) || usesMade(step))
+    );
+  }
+
+  /** What ends `${others}`, so that a stray item fails the step. Where nothing can, the user is told. */
+  private sinceBaseline(index: number, path: JsonPath, listed: Origin[], canTellItems = true): string {
+    const list = this.steps[index] as SavedStep;
+    // A fresh database may give other blocks, and other rows around a list.
+    const hasSteadyPlace = !isInList(path) && (typeof path[1] === 'string' || !path[1]) && !/[{}]/.test(String(path));
+    if (!canTellItems || !hasSteadyPlace || !this.hasBaseline(index, listed)) {
+      const warning = `Step ${index + 1} compares only the flow's own items of ${fieldOf(path)}, so a stray one would pass.`;
+      if (!this.plan.warnings.includes(warning)) this.plan.warnings.push(warning);
+      return '';
+    }
+    const stem = `${stemOf(list)}_before`;
+    const isIt = (step: SavedStep) => step.id?.startsWith(stem) && requestOf(step) === requestOf(list);
+    let baseline = [...this.baselines, ...this.steps].find(isIt);
+    if (!baseline) {
+      baseline = { id: this.unusedId(stem), tool: list.tool, prompt: list.prompt, ...sentBy(list) };
+      this.baselines.push(baseline);
+    }
+    return `${IF_LISTED_IN}\${steps.${baseline.id}${this.hide(pointerOf(path))}}`;
+  }
+
   /** A list of the kind of thing that the flow makes holds more on a used database than on a fresh one. */
-  private withoutOthers(snapshot: Json, index: number, about: string[]): Json {
+  private withoutOthers(snapshot: Json, index: number, about: string[]): Work<Json> {
     const allMade = this.origins.made;
     const isTaken = (path: JsonPath, count: number) =>
       count > 0 && this.offer(index, fieldOf(path), 'items that the flow did not make', `${count} now`);
     const filterLines = (leaf: Json, path: JsonPath) => {
       if (typeof leaf !== 'string' || path.at(-1) !== 'text' || !isListing(keyOf(this.steps[index] ?? {}))) return leaf;
       const made = allMade.filter((origin) => mayBeSame(origin.nouns ?? [], about));
-      const items = leaf.split('\n').flatMap((line) => {
+      const lines = leaf.split('\n');
+      const items = lines.flatMap((line) => {
         const ids: Word[] = [];
         replaceWords(
           line,
@@ -223,11 +293,13 @@ export class Flow {
       });
       const own = items.filter(({ word }) => made.some(({ value }) => value === word));
       if (!items[0] || made.length === 0 || !isTaken(path, items.length - own.length)) return leaf;
-      const [before, after] = [/(\bid)?\W{0,3}$/i.exec(items[0].before)?.[0], items[0].after.charAt(0)];
+      const [before = '', after] = [/(\bid)?\W{0,3}$/i.exec(items[0].before)?.[0], items[0].after.charAt(0)];
+      const marked = lines.flatMap((line) => idBetween(line, before, after) ?? []);
+      const canTellItems = String(marked) === String(items.map(({ word }) => word));
       const marks = made.map((origin) => `"${before}${this.linkTo(origin)}${after}"`);
       return [
         ...own.map(({ line }) => line.replace(/^\d+(?=[.)] .*\d)/, (place) => `\${any:${place}}`)),
-        `${OTHERS} besides ${marks.join(', ')}`,
+        `${OTHERS} besides ${marks.join(', ')}${this.sinceBaseline(index, path, made, canTellItems)}`,
       ].join('\n');
     };
     const filter = (list: Json[], path: JsonPath) => {
@@ -241,7 +313,8 @@ export class Flow {
       for (const [name, value] of counts)
         if (value === list.length && /count|total|length|size/i.test(name))
           this.ignore(index, [pointerOf([...path.slice(0, -1), name])]);
-      return [...own, `${OTHERS} besides ${made.map((origin) => this.linkTo(origin)).join(', ')}`];
+      const links = made.map((origin) => this.linkTo(origin));
+      return [...own, `${OTHERS} besides ${links.join(', ')}${this.sinceBaseline(index, path, made)}`];
     };
     return mapLeaves(snapshot, filterLines, filter);
   }
@@ -253,7 +326,7 @@ export class Flow {
   }
 
   /** What is left out stays in the snapshot as an example, by which a step that is added later finds its origin. */
-  private loosen(step: SavedStep, index: number): void {
+  private *loosen(step: SavedStep, index: number): Work {
     const { exact } = this.drafts[index] as Draft;
     const { snapshot, ignore = [] } = step.expect ?? {};
     if (snapshot === undefined) return;
@@ -264,24 +337,24 @@ export class Flow {
           (origin) =>
             origin.step === index && (this.used.has(origin) || (exact && origin.nouns)) && /\d|.{16}/.test(value),
         );
-    const isRead = step.tool === undefined || isReading(step.tool);
-    const [changing, compared] = [[] as JsonPath[], new Set<string>()];
-    const loosened = mapLeaves(snapshot, (leaf, path) => {
-      const [text, name] = [textOf(leaf), namesOf(path).at(-1) ?? ''];
-      if (text.startsWith(OTHERS) || [path, anyItem(path)].some((each) => ignore.includes(pointerOf(each))))
-        return leaf;
+    const [isRead, makes, ignored] = [onlyReads(step), isMaking(step.tool ?? ''), new Set(ignore)];
+    const [changing, compared] = [[] as JsonPath[], [] as JsonPath[]];
+    const loosened = yield* mapLeaves(snapshot, (leaf, path) => {
+      const [text, name] = [textOf(leaf), nameAt(path)];
+      const isIgnored = ignored.size > 0 && [path, anyItem(path)].some((each) => ignored.has(pointerOf(each)));
+      if (text.startsWith(OTHERS) || isIgnored) return leaf;
       const origin = ownOrigin(text);
       const isWord = !/[\s/]/.test(text);
       // What was only looked at keeps its id, unless a later step sends that.
-      const isSeen = isInList(path) ? !isMaking(step.tool ?? '') : isRead && !isDistinctive(text);
+      const isSeen = isInList(path) ? !makes : isRead && !isDistinctive(text);
       const isId =
         origin &&
         (this.used.has(origin) || !isSeen) &&
         (isIdName(name) || isSerialNumber(path) || isDistinctive(text) || (isWord && !origin.nouns));
       const isOwn = exact && !this.typed.has(text) && !PLACEHOLDER.test(text);
-      const what = isId ? 'id' : isOwn ? changingField(name, leaf, exact.at) : undefined;
+      const what = isId ? 'id' : isOwn ? changingField(name, text, exact.at) : undefined;
       if (what && this.offer(index, fieldOf(path), what, text)) changing.push(path);
-      else compared.add(pointerOf(anyItem(path)));
+      else compared.push(path);
       if (what || typeof leaf !== 'string' || (origin && isSeen && isWord)) return leaf;
       return replaceWords(leaf, (found) => {
         const { word } = found;
@@ -296,7 +369,10 @@ export class Flow {
       });
     });
     step.expect = { ...step.expect, snapshot: loosened };
-    const pointers = changing.map((path) => pointerOf(compared.has(pointerOf(anyItem(path))) ? path : anyItem(path)));
+    // A field is left out of every row, unless some row is to be compared by it.
+    const names = new Set(changing.map(nameAt));
+    const kept = new Set(compared.filter((path) => names.has(nameAt(path))).map((path) => pointerOf(anyItem(path))));
+    const pointers = changing.map((path) => pointerOf(kept.has(pointerOf(anyItem(path))) ? path : anyItem(path)));
     if (pointers.length > 0) this.ignore(index, pointers);
     // A field that is left out must still be there. Where text repeats structured content, the later one will do.
     const fields = new Map(changing.filter((path) => !isInList(path)).map((path) => [fieldOf(path), path]));

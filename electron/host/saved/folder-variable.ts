@@ -23,7 +23,7 @@ const replaceFolder = (text: string, folder: string, variable: string) =>
 export function withFolderVariable(text: string, folder: string, isWindows = IS_WINDOWS, variable = VARIABLE): string {
   // A root is so short that it is in every path.
   if (folder.length <= 3) return text;
-  if (!isWindows) return replaceFolder(text, folder, variable);
+  if (!isWindows) return text.includes(folder) ? replaceFolder(text, folder, variable) : text;
   const linked = replaceFolder(text, pathToFileURL(folder, { windows: true }).href, `file://${variable}`);
   const spellings = [folder, folder.replaceAll('\\', '/')];
   return withSeparator(

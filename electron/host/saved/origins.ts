@@ -1,10 +1,20 @@
 import { MASK } from '#shared/config/secrets.ts';
 import { isObject, type Json, type JsonPath, pointerSegment } from '#shared/json.ts';
 import { endsWithOthers, isIdName, PLACEHOLDER, textOf, wordAfter } from './links.ts';
-import { idNouns, isDistinctive, isHandleName, isUuid, namesOf, nounsOf, replaceWords } from './value-kinds.ts';
+import {
+  idNouns,
+  isDistinctive,
+  isHandleName,
+  isUuid,
+  nameAt,
+  nounsOf,
+  replaceWords,
+  type Word,
+} from './value-kinds.ts';
 
 /** In a longer text, the words before a value are no sure way to find it. */
 const LONGEST_ANCHORED = 20_000;
+const ITEMS_BETWEEN_STOPS = 50;
 
 /** The place where a server first gave a value. */
 export interface Origin {
@@ -25,26 +35,41 @@ export const pointerOf = (path: JsonPath) => path.map(pointerSegment).join('');
 export const innerPath = (path: JsonPath) =>
   path.slice(path[0] === 'structuredContent' ? 1 : /^contents?$/.test(String(path[0])) && path[2] === 'text' ? 3 : 0);
 
-export const isInList = (path: JsonPath) => path.slice(2).some((key) => typeof key === 'number');
+export const isInList = (path: JsonPath) => path.some((key, index) => index > 1 && typeof key === 'number');
+
+/** Work that stops at each `yield`, where its caller may let go of the thread. */
+export type Work<Result = void> = Generator<void, Result>;
 
 /** Changes each text and number, or with `onList` a whole list first. */
-export function mapLeaves(
+export function* mapLeaves(
   value: Json,
   change: (leaf: Json, path: JsonPath) => Json,
   onList = (list: Json[], _: JsonPath) => list,
   path: JsonPath = [],
-): Json {
-  const inner = (child: Json | undefined, key: string | number) =>
-    mapLeaves(child ?? null, change, onList, [...path, key]);
-  if (Array.isArray(value)) return onList(value, path).map(inner);
-  if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, inner(child, key)]));
-  return value === null || typeof value === 'boolean' ? value : change(value, path);
+): Work<Json> {
+  if (!Array.isArray(value) && !isObject(value)) return changedLeaf(value, change, path);
+  const entries: [string | number, Json | undefined][] = Array.isArray(value)
+    ? [...onList(value, path).entries()]
+    : Object.entries(value);
+  for (const entry of entries) {
+    const [key, child = null] = entry;
+    const at = [...path, key];
+    const isLeaf = !Array.isArray(child) && !isObject(child);
+    entry[1] = isLeaf ? changedLeaf(child, change, at) : yield* mapLeaves(child, change, onList, at);
+    if (typeof key === 'number' && key % ITEMS_BETWEEN_STOPS === 0) yield;
+  }
+  return Array.isArray(value) ? entries.map(([, child]) => child ?? null) : Object.fromEntries(entries);
 }
+
+const changedLeaf = (leaf: Json, change: (leaf: Json, path: JsonPath) => Json, path: JsonPath) =>
+  leaf === null || typeof leaf === 'boolean' ? leaf : change(leaf, path);
 
 /** What the field at a path is the id of, if it is one. `about` is what its step is about. */
 export function fieldNouns(path: JsonPath, about: string[]): string[] | undefined {
-  const [name = '', parent = ''] = namesOf(path).toReversed();
-  return isIdName(name) ? ([nounsOf(name), nounsOf(parent)].find(({ length }) => length > 0) ?? about) : undefined;
+  const name = nameAt(path);
+  if (!isIdName(name)) return undefined;
+  const parent = nameAt(path.slice(0, path.lastIndexOf(name)));
+  return [nounsOf(name), nounsOf(parent)].find(({ length }) => length > 0) ?? about;
 }
 
 /** Such as an issue's. Anywhere but in what was made, a field of that name is as likely a sum. */
@@ -55,6 +80,15 @@ const haveInCommon = (some: string[], others: string[]) => some.some((noun) => o
 export const mayBeSame = (some: string[], others: string[]) =>
   some.length === 0 || others.length === 0 || haveInCommon(some, others);
 
+/** By the words before it, if they lead to it again. */
+function placeInText({ word, before }: Word, text: string, path: JsonPath): string | undefined {
+  if (text.length >= LONGEST_ANCHORED) return undefined;
+  const anchor = /[\p{L} #:=/_([-]{0,30}$/u.exec(before.replace(/["'`*]+$/, ''))?.[0].trim() ?? '';
+  const filledIn = text.replace(/\$\{[^{}]*\}/g, '/a/b');
+  const isFindable = (anchor !== '' || before.length < 3) && wordAfter(filledIn, anchor) === word;
+  return isFindable ? `${pointerOf(path)} after '${anchor}'` : undefined;
+}
+
 /** The values that the answers of a flow brought into it. */
 export class Origins {
   private readonly byValue = new Map<string, Origin[]>();
@@ -62,12 +96,11 @@ export class Origins {
   /** What the flow's tools, arguments and URIs are about. */
   readonly nouns = new Set<string>();
 
+  /** The ids of what the flow made, which a link can find again. */
+  readonly made: Origin[] = [];
+
   of(value: string): Origin[] {
     return this.byValue.get(value) ?? [];
-  }
-
-  get made(): Origin[] {
-    return [...this.byValue.values()].flat().filter(({ nouns, isListed, place }) => nouns && place && !isListed);
   }
 
   /**
@@ -75,7 +108,8 @@ export class Origins {
    * `isLoose`: the place takes an id, and does not say of what.
    */
   find(value: string, nouns: string[] | undefined, isLoose = false): Origin | undefined {
-    const all = this.of(value).filter(({ place }) => place !== undefined);
+    const all = this.byValue.get(value)?.filter(({ place }) => place !== undefined);
+    if (!all) return undefined;
     if (isDistinctive(value) || !all[0]?.nouns) return all[0];
     if (!nouns) return undefined;
     const ids = [...all.filter(({ isListed }) => isListed), ...all.filter(({ isListed }) => !isListed)];
@@ -86,17 +120,23 @@ export class Origins {
   }
 
   /** Takes in an answer. `isNew` is false for a value that the user typed, or that an earlier answer gave. */
-  learn(
+  *learn(
     step: number,
     answer: Json,
     { about, isRead, makes }: { about: string[]; isRead: boolean; makes: boolean },
     isNew: (origin: Origin, path: JsonPath) => boolean,
-  ): void {
-    const add = (origin: Origin, path: JsonPath) => {
-      const isRepeated = this.of(origin.value).some(
-        (other) => other.step === step && mayBeSame(other.nouns ?? [], origin.nouns ?? []),
-      );
-      if (!isRepeated && isNew(origin, path)) this.byValue.set(origin.value, [...this.of(origin.value), origin]);
+  ): Work {
+    const add = (
+      found: Omit<Origin, 'step' | 'place' | 'isListed'>,
+      path: JsonPath,
+      placeOf: () => Origin['place'],
+    ) => {
+      const same = this.of(found.value);
+      if (same.some((other) => other.step === step && mayBeSame(other.nouns ?? [], found.nouns ?? []))) return;
+      const origin = { step, place: placeOf(), isListed: isRead || isInList(path), ...found };
+      if (!isNew(origin, path)) return;
+      this.byValue.set(origin.value, [...same, origin]);
+      if (origin.nouns && origin.place && !origin.isListed) this.made.push(origin);
     };
     const texts: [string, JsonPath][] = [];
     const visit = (leaf: Json, path: JsonPath) => {
@@ -104,37 +144,31 @@ export class Origins {
       const nouns =
         fieldNouns(path, about) ??
         (isUuid(value) || (makes && about.length > 0 && isSerialNumber(path)) ? about : undefined);
-      const isHandle = isText && value.length > 5 && isHandleName(namesOf(path).at(-1) ?? '');
-      const place = /[{}]/.test(pointerOf(path)) ? undefined : pointerOf(path);
+      const isHandle = isText && value.length > 5 && isHandleName(nameAt(path));
       if (
         (nouns || isHandle || isDistinctive(value)) &&
         value !== '' &&
         !PLACEHOLDER.test(value) &&
         !value.includes(MASK)
       )
-        add({ step, value, isText, place, nouns, isListed: isRead || isInList(path) }, path);
-      if (isText && !nouns) texts.push([value, path]);
+        add({ value, isText, nouns }, path, () => /^[^{}]*$/.exec(pointerOf(path))?.[0]);
+      // Whatever is found in a text has a digit.
+      if (isText && !nouns && /\d/.test(value)) texts.push([value, path]);
       return leaf;
     };
     // A field is a better origin than a text that repeats it.
     const { structuredContent = null, ...rest } = isObject(answer) ? answer : {};
-    mapLeaves({ structuredContent, ...rest }, visit, (list) => (endsWithOthers(list) ? [] : list));
-    for (const [text, path] of texts) {
-      const filledIn = text.replace(/\$\{[^{}]*\}/g, '/a/b');
+    yield* mapLeaves({ structuredContent, ...rest }, visit, (list) => (endsWithOthers(list) ? [] : list));
+    for (const [index, [text, path]] of texts.entries()) {
       replaceWords(text, (found) => {
-        const { word: value, before } = found;
-        const said = idNouns(found, this.nouns) ?? (isUuid(value) ? [] : undefined);
-        if (!said && !isDistinctive(value)) return undefined;
-        const anchor = /[\p{L} #:=/_([-]{0,30}$/u.exec(before.replace(/["'`*]+$/, ''))?.[0].trim() ?? '';
-        const isFindable =
-          (anchor !== '' || before.length < 3) &&
-          text.length < LONGEST_ANCHORED &&
-          wordAfter(filledIn, anchor) === value;
-        const place = isFindable ? `${pointerOf(path)} after '${anchor}'` : undefined;
-        const nouns = said?.length === 0 ? about : said;
-        add({ step, value, isText: true, place, nouns, isListed: isRead || isInList(path) }, path);
+        const said = idNouns(found, this.nouns) ?? (isUuid(found.word) ? [] : undefined);
+        if (said || isDistinctive(found.word))
+          add({ value: found.word, isText: true, nouns: said?.length === 0 ? about : said }, path, () =>
+            placeInText(found, text, path),
+          );
         return undefined;
       });
+      if (index % ITEMS_BETWEEN_STOPS === 0) yield;
     }
   }
 }

@@ -4,9 +4,11 @@ import { argumentSchema } from '#shared/items.ts';
 import { asObject, asString, type JsonObject } from '#shared/json.ts';
 import { LISTS, type ListKind } from '#shared/mcp.ts';
 import { didYouMean, nearestName } from '#shared/nearest-name.ts';
-import type { Outdated } from '#shared/saved/outcome.ts';
+import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
+import { allSteps, type Outdated, type Rename, type SavedOutcome } from '#shared/saved/outcome.ts';
 import { describeUnknown, unknownArguments } from '#shared/schema/unknown-arguments.ts';
 import type { Server } from '../servers/server.ts';
+import { targetOf } from './files.ts';
 
 export const outdatedArguments = (kind: ListKind, item: JsonObject, values: JsonObject): Outdated[] =>
   unknownArguments(argumentSchema(kind, item), values).map((unknown) => ({ of: 'argument', ...unknown }));
@@ -41,3 +43,28 @@ export const describeOutdated = (outdated: Outdated, kind: ListKind, key: string
   outdated.of === 'argument'
     ? describeUnknown(outdated, key)
     : `The server lists no ${LISTS[kind].noun} named "${key}".${didYouMean(outdated.meant)}`;
+
+function renamesIn(found: { step: SavedStep; outdated: Outdated[] }[]): Rename[] {
+  const renames = found.flatMap(({ step, outdated }) => {
+    const { kind, key } = targetOf(step);
+    return outdated.map((one) => ({ kind, key, outdated: one, cause: describeOutdated(one, kind, key) }));
+  });
+  return [...new Map(renames.map((rename) => [rename.cause, rename])).values()];
+}
+
+export const renamesBy = (call: SavedCall, outcome: SavedOutcome) =>
+  renamesIn(
+    allSteps(call).map(({ step, section, index }) => ({ step, outdated: outcome[section]?.[index]?.outdated ?? [] })),
+  );
+
+/** From the lists alone, for a file that is not run. */
+export async function renamesOn(call: SavedCall, server: Server): Promise<Rename[]> {
+  const checking = allSteps(call).map(async ({ step }) => {
+    const [{ kind, key }, values] = [targetOf(step), step.arguments ?? {}];
+    if (kind === 'resources') return { step, outdated: [] };
+    const item = await server.catalog[kind].findCurrent(key);
+    if (!item) return { step, outdated: [await outdatedItem(server, kind, key, values)] };
+    return { step, outdated: step.expect?.error ? [] : outdatedArguments(kind, item, values) };
+  });
+  return renamesIn(await Promise.all(checking));
+}

@@ -13,6 +13,7 @@ import {
 import type { Expectations } from '#shared/saved/format.ts';
 import { opened, without } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import { breathing } from '../waiting.ts';
 import { TEMP_VARIABLE, withFolderVariable } from './folder-variable.ts';
 import { withPlaceholdersOf } from './links.ts';
 
@@ -39,24 +40,28 @@ export function withoutSecrets(
 }
 
 /** A result as it is kept: without what the protocol adds, with JSON text opened, and the same in any checkout. */
-export function snapshotOf(subject: JsonObject, folder: string, ignored: string[] = [], tempFolder = ''): Json {
+export function snapshotOf(subject: JsonObject, folder: string, tempFolder = ''): JsonObject {
   const { _meta, resultType: _, ttlMs: __, cacheScope: ___, ...kept } = subject;
   const portable = (text: string) =>
     withFolderVariable(withFolderVariable(text, tempFolder, undefined, TEMP_VARIABLE), folder);
   const normal = mapJsonStrings(kept, (text, key) => {
     const isBinary = (key === 'data' || key === 'blob') && text.length > LONGEST_DATA && /^[\w+/=\r\n-]+$/.test(text);
     if (isBinary) return `sha256:${createHash('sha256').update(text).digest('hex')}`;
-    return mapJsonStrings(key === 'text' ? opened(text) : text, portable);
+    return key === 'text' ? mapJsonStrings(opened(text), portable) : portable(text);
   });
-  return asObject(without(normal, ignored.map(pointerPath)));
+  return asObject(normal);
 }
 
 /** A result as it is compared with a step's snapshot, and as it replaces that. `steps` has the earlier results. */
-export function comparedWith(
+export async function comparedWith(
   { snapshot, ignore = [] }: Expectations,
   subject: JsonObject,
   { folder, tempFolder, steps }: { folder: string; tempFolder?: string; steps: ReadonlyMap<string, JsonObject> },
-): Json {
-  const whole = withPlaceholdersOf(snapshot, snapshotOf(subject, folder, [], tempFolder), steps);
+): Promise<Json> {
+  const breathe = breathing();
+  const kept = snapshotOf(subject, folder, tempFolder);
+  await breathe();
+  const whole = withPlaceholdersOf(snapshot, kept, steps);
+  await breathe();
   return asObject(without(whole, ignore.map(pointerPath)));
 }

@@ -5,7 +5,7 @@ import { Cancelled } from '#shared/failure.ts';
 import { hostWith, mirror, textOf, until } from '../../../e2e/support/direct-host.ts';
 import { fixture, freePort, startProcess } from '../../../e2e/support/processes.ts';
 import { targetEntry } from '../config/entry.ts';
-import { parseSavedCall } from './files.ts';
+import { SAVED_CALLS } from './files.ts';
 import { SavedCallRunner } from './runner.ts';
 
 const counter = (env = {}) => ({ command: 'node', args: [fixture('counter-server.mjs')], env });
@@ -17,7 +17,7 @@ const says = (tool, equals, more = {}) => ({
 const UPDATED = 'notifications/resources/updated';
 const starts = ({ traffic }) => traffic.filter(({ body }) => body.startsWith('Starting')).length;
 const statuses = (steps) => steps.map(({ status }) => status);
-const parsed = (fields) => parseSavedCall(JSON.stringify({ version: 1, server: 'mirror', ...fields }));
+const parsed = (fields) => SAVED_CALLS.parse(JSON.stringify({ version: 1, server: 'mirror', ...fields }));
 
 /** Each file is its fields, or just its steps. */
 async function run(host, files, { update, server = host.server, ...options } = {}) {
@@ -25,7 +25,7 @@ async function run(host, files, { update, server = host.server, ...options } = {
   const outcomes = [];
   try {
     for (const [index, fields] of files.entries()) {
-      const { call, problem } = parsed(Array.isArray(fields) ? { steps: fields } : fields);
+      const { value: call, problem } = parsed(Array.isArray(fields) ? { steps: fields } : fields);
       expect(problem).toBeUndefined();
       outcomes.push(await runner.run({ file: `${index}.call.json`, call, server, folder: host.place.project }, update));
     }

@@ -26,7 +26,7 @@ interface RunnerOptions {
 }
 
 /** Given the new snapshots by step, and only if nothing else in the file failed. */
-type Update = (snapshots: Map<number, Json>) => void;
+type Update = (snapshots: Map<number, Json>) => Promise<void>;
 
 function later(signal: AbortSignal | undefined, ms: number): AbortSignal {
   const late = new AbortController();
@@ -118,7 +118,7 @@ export class SavedCallRunner {
     };
     const steps = allSteps(outcome).map(({ step }) => step);
     if (outcome.status === 'updated' && snapshots) {
-      if (snapshots.size > 0) update?.(snapshots);
+      if (snapshots.size > 0) await update?.(snapshots);
       for (const picture of steps.flatMap(({ pictures = [] }) => pictures))
         (await import('../player/pictures.ts')).acceptPicture(picture);
     } else for (const step of steps) if (step.status === 'updated') step.status = 'failed';

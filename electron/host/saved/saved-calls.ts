@@ -1,26 +1,25 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import type { ConfigProblem } from '#shared/config/definition.ts';
+import { setImmediate } from 'node:timers/promises';
 import type { Input, TrafficFilter } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
 import { asObject, type JsonObject, parseJson, stringifyJson } from '#shared/json.ts';
 import type { CallSummary, FlowPlan, KeptState, Said, SavedEdit, ShownApp } from '#shared/saved/flow.ts';
-import { SAVED_FOLDER, SAVED_SUFFIX, type SavedStep, savedCallSchema } from '#shared/saved/format.ts';
+import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
 import { allSteps, type PictureMismatch, type SavedOutcome, type StepOutcome } from '#shared/saved/outcome.ts';
 import type { Page, TrafficRow } from '#shared/traffic.ts';
-import type { ServerEntry } from '../config/entry.ts';
-import { hash } from '../hash.ts';
 import type { Server } from '../servers/server.ts';
-import { applyEdit, applyRename } from './editing.ts';
-import { nameOfFile, parseSavedCall, readSavedCall, targetOf } from './files.ts';
-import { Finder } from './finder.ts';
-import { folderOf, isOfProject } from './projects.ts';
+import { breathing } from '../waiting.ts';
+import { applyEdit, applyRename, isConcerned } from './editing.ts';
+import { SAVED_CALLS, targetOf } from './files.ts';
+import { shortName } from './naming.ts';
+import { ProjectFiles } from './project-files.ts';
+import type { ProjectParts } from './projects.ts';
 import { comparedWith, subjectOf } from './results.ts';
 import { type Answered, planSaving, type Saving, saveRuns, withRoundsJoined } from './saving.ts';
 import { keepState, keptState, type SavedState, statesOf } from './states.ts';
 import { saidDuring, summarize } from './summary.ts';
-import { type Listed, type Parts, Verdicts } from './verdicts.ts';
-import { callIn, fileNamed, setIgnored, setServer, unusedFile, writeSnapshots } from './writing.ts';
+import { Verdicts } from './verdicts.ts';
+import { isRead, setIgnored, unusedFile, writeSnapshots } from './writing.ts';
 
 const TRAFFIC_SEARCHED = 1000;
 
@@ -32,58 +31,19 @@ const stepKey = (file: string, step: SavedStep) => stringifyJson([file, targetOf
 
 const picturesIn = (outcome: SavedOutcome) => allSteps(outcome).flatMap(({ step }) => step.pictures ?? []);
 
-/** The saved calls of the open folders, for the window. Reading them runs nothing. */
-export class SavedCalls {
-  private readonly known = new Map<string, Listed>();
-  private readonly finder = new Finder(SAVED_SUFFIX, () => this.scan());
-  readonly schema = savedCallSchema;
+/** The saved calls of the open folders, with what the window does to them. */
+export class SavedCalls extends ProjectFiles<SavedCall> {
   private readonly verdicts: Verdicts;
   /** The run that each step was made from. */
   private readonly madeFrom = new Map<string, number>();
 
-  constructor(private readonly parts: Parts) {
-    this.verdicts = new Verdicts(parts, this.known, () => this.publish());
-  }
-
-  private get roots(): string[] {
-    return (this.parts.configuration.workspace?.folders ?? []).map((folder) => folder.path);
-  }
-
-  has(file: string): boolean {
-    return this.known.has(file);
-  }
-
-  problemsIn(text: string): ConfigProblem[] {
-    const { problem } = parseSavedCall(text);
-    return problem ? [{ ...problem, code: 'invalid-saved-call', level: 'error', server: null, path: [] }] : [];
-  }
-
-  /** Reads the places that are known to have saved calls. */
-  scan(): void {
-    const count = this.known.size;
-    this.known.clear();
-    for (const [file, root] of this.finder.files(this.roots)) {
-      const { call, problem } = readSavedCall(file);
-      const name = path.join(path.relative(root, path.dirname(file)), nameOfFile(file)).split(path.sep);
-      const folder = folderOf(file, root);
-      this.known.set(file, {
-        ...{ file, root, problem, server: call?.server, hash: hash(stringifyJson(call ?? null)) },
-        folder: folder.startsWith(root) ? folder : root,
-        name: name.slice(name[0] === SAVED_FOLDER ? 1 : 0).join('/'),
-      });
-    }
-    if (count + this.known.size > 0) this.publish();
-  }
-
-  /** Looks for more of them, wherever `test` does. */
-  async search(): Promise<void> {
-    this.scan();
-    await this.finder.searchAll(() => this.roots);
-    this.scan();
+  constructor(parts: ProjectParts) {
+    super(parts, SAVED_CALLS, 'invalid-saved-call');
+    this.verdicts = new Verdicts(parts, this, () => this.publish());
   }
 
   summary(file: string): CallSummary {
-    return summarize(this.parts.secrets.hide(callIn(this.get(file).file)));
+    return summarize(this.usable(file).value, this.parts.secrets.hide);
   }
 
   async plan(wanted: Wanted): Promise<FlowPlan> {
@@ -96,9 +56,10 @@ export class SavedCalls {
     const { file, folder, server, runs } = saving;
     await saveRuns(saving);
     this.grant(server, folder);
-    for (const [index, step] of callIn(file).steps.slice(-runs.length).entries())
-      this.madeFrom.set(stepKey(file, step), runs[index]?.run.id ?? 0);
+    await setImmediate();
     this.edited(file);
+    for (const [index, step] of this.usable(file).value.steps.slice(-runs.length).entries())
+      this.madeFrom.set(stepKey(file, step), runs[index]?.run.id ?? 0);
     if (Object.values(wanted.apps ?? {}).some(({ app }) => app?.some(({ picture }) => picture)))
       void this.takePictures(file);
     return file;
@@ -110,7 +71,7 @@ export class SavedCalls {
 
   keepState(server: Server, tool: string, name: string, shown: ShownApp): void {
     this.scan();
-    const folder = this.projectOf(server);
+    const folder = this.projectOf(server, 'A call');
     const states = this.statesOf(server, tool).filter(({ file }) => this.get(file).folder === folder);
     const file = keepState(name, shown, { server, folder, tool, states });
     this.grant(server, folder);
@@ -141,7 +102,7 @@ export class SavedCalls {
   async run(files?: string[]): Promise<void> {
     if (files) this.scan();
     else await this.search();
-    await this.verdicts.run(files ?? [...this.known.keys()]);
+    await this.verdicts.run(files ?? this.all.map(({ file }) => file));
   }
 
   cancel(): void {
@@ -150,7 +111,7 @@ export class SavedCalls {
 
   /** What the server said while a step was recorded, or last ran. Steps are counted from the set-up on. */
   async said(file: string, number: number, trafficPage: TrafficPage): Promise<Said[]> {
-    const { step } = allSteps(callIn(this.get(file).file))[number] ?? {};
+    const { step } = allSteps(this.usable(file).value)[number] ?? {};
     const ids = [step && this.madeFrom.get(stepKey(file, step)), allSteps(this.outcomeOf(file))[number]?.step.runId];
     const runs = (await Promise.all(ids.map((id) => this.parts.runs.history.exact(id ?? 0)))).flatMap(
       (run) => run ?? [],
@@ -161,52 +122,48 @@ export class SavedCalls {
 
   edit(file: string, edit: SavedEdit): void {
     const listed = this.get(file);
-    applyEdit(file, edit, { ...listed, hide: (this.verdicts.serverOf(listed) ?? this.parts).secrets.hide });
+    applyEdit(file, edit, { folder: listed.folder, hide: this.secretsOf(listed).hide });
     this.edited(file);
   }
 
   /** Gives each saved call of the file's server the new names. */
-  rename(file: string): void {
-    const listed = this.get(file);
+  async rename(file: string): Promise<void> {
+    const [listed, breathe] = [this.get(file), breathing()];
     const { renames = [] } = this.verdicts.of(listed);
-    const isConcerned = ({ server, folder }: Listed) => server === listed.server && folder === listed.folder;
     // An argument is found by the old name of its tool.
     const ordered = renames.toSorted((a, b) => a.outdated.of.localeCompare(b.outdated.of));
-    for (const other of [...this.known.values()].filter(isConcerned))
-      for (const rename of ordered) applyRename(other.file, rename);
-    this.scan();
-    const server = this.verdicts.serverOf(listed);
+    for (const { file: other, folder, value: call } of this.all) {
+      if (!call || call.server !== listed.value?.server || folder !== listed.folder) continue;
+      for (const rename of ordered)
+        if (allSteps(call).some(({ step }) => isConcerned(step, rename))) applyRename(other, rename);
+      await breathe();
+    }
+    await this.search();
+    const server = this.serverOf(listed);
     if (server?.dev.isWatching) void this.verdicts.rerun(server).catch(() => {});
   }
 
   /** Takes the result that the user has just seen, and does not call the tool again. */
   async accept(file: string, index: number): Promise<void> {
-    this.scan();
-    const [listed, call, outcome] = [this.get(file), callIn(file), this.outcomeOf(file)];
+    const [listed, outcome] = [this.usable(file), this.outcomeOf(file)];
+    const { value: call, folder } = listed;
     const { run, message } = await this.answered(outcome.steps[index]?.runId ?? 0);
     const steps = new Map<string, JsonObject>();
     for (const { step, section, index: at } of allSteps(call)) {
-      const earlier = await this.answered(outcome[section]?.[at]?.runId ?? 0).catch(() => undefined);
+      const earlier = step.id && (await this.answered(outcome[section]?.[at]?.runId ?? 0).catch(() => undefined));
       if (step.id && earlier) steps.set(step.id, subjectOf(earlier.message));
     }
-    const scope = { ...listed, tempFolder: outcome.tempFolder, steps };
-    const result = comparedWith(call.steps[index]?.expect ?? {}, subjectOf(message), scope);
-    const { secrets } = this.verdicts.serverOf(listed) ?? this.parts;
-    writeSnapshots(file, new Map([[index, result]]), secrets, run.isMasked);
-    this.dropMismatches(file, outcome, index, () => true);
+    const scope = { folder, tempFolder: outcome.tempFolder, steps };
+    const result = await comparedWith(call.steps[index]?.expect ?? {}, subjectOf(message), scope);
+    await writeSnapshots(file, new Map([[index, result]]), this.secretsOf(listed), run.isMasked);
+    await this.dropMismatches(file, outcome, index, () => true);
   }
 
-  ignore(file: string, step: number, pointer: string, isIgnored: boolean): void {
+  async ignore(file: string, step: number, pointer: string, isIgnored: boolean): Promise<void> {
     const outcome = this.outcomeOf(file);
     setIgnored(file, step, pointer, isIgnored);
-    if (isIgnored) this.dropMismatches(file, outcome, step, (other) => `${other}/`.startsWith(`${pointer}/`));
+    if (isIgnored) await this.dropMismatches(file, outcome, step, (other) => `${other}/`.startsWith(`${pointer}/`));
     else this.scan();
-  }
-
-  renameServer({ name: before, owner }: ServerEntry, name: string): void {
-    for (const { file, folder, server } of this.known.values())
-      if (server === before && folder === (owner?.path ?? folder)) setServer(file, name);
-    this.scan();
   }
 
   delete(file: string): void {
@@ -222,23 +179,8 @@ export class SavedCalls {
   }
 
   private statesOf({ entry }: Server, tool: string): SavedState[] {
-    const files = [...this.known.values()].filter(({ server }) => server === entry.name);
-    return statesOf(
-      files.map(({ file }) => file),
-      tool,
-    );
-  }
-
-  private projectOf({ entry }: Server): string {
-    const folder = this.parts.configuration.projectOf(entry);
-    if (folder) return folder;
-    throw new Fault('configuration', 'A call is saved in a project, and no folder is open.', {
-      hint: 'Open one, and save again.',
-    });
-  }
-
-  private grant({ entry }: Server, folder: string): void {
-    if (!isOfProject(entry)) this.parts.approvals.grantProject(entry, folder);
+    const files = this.all.filter(({ value }) => value?.server === entry.name);
+    return statesOf(files, tool);
   }
 
   private edited(file: string): void {
@@ -261,9 +203,10 @@ export class SavedCalls {
     if (names.length > 1)
       throw new Fault('configuration', `A saved call is for one server, and these runs are of ${names.join(' and ')}.`);
     const server = servers.find(first.run.serverId) ?? servers.named(first.run.serverName);
-    const folder = into ? this.get(into).folder : this.projectOf(server);
-    const file =
-      into ?? (name === undefined ? unusedFile(folder, server.secrets.hide(first.run.key)) : fileNamed(folder, name));
+    const folder = into ? this.get(into).folder : this.projectOf(server, 'A call');
+    const proposed =
+      shortName(server.secrets.hide(first.run.key), isRead(first.run)) + (runs.length > 1 ? '-flow' : '');
+    const file = into ?? (name === undefined ? unusedFile(folder, proposed) : SAVED_CALLS.fileNamed(folder, name));
     if (!into && fs.existsSync(file))
       throw new Fault('configuration', `There is a saved call named ${name} already. Choose another name.`);
     // A step may use what the last run of the file made.
@@ -278,10 +221,11 @@ export class SavedCalls {
     return this.verdicts.of(this.get(file)).outcome ?? { status: 'cancelled', steps: [] };
   }
 
-  private dropMismatches(file: string, outcome: SavedOutcome, index: number, isDropped: (pointer: string) => boolean) {
+  private async dropMismatches(file: string, outcome: SavedOutcome, index: number, isDropped: (at: string) => boolean) {
     const step = outcome.steps[index];
-    this.scan();
-    if (!step || step.mismatches.length + (step.untested?.length ?? 0) === 0) return;
+    // Writing a large file and reading it again are each a long task.
+    await setImmediate();
+    if (!step || step.mismatches.length + (step.untested?.length ?? 0) === 0) return this.scan();
     const mismatches = step.mismatches.filter(({ pointer }) => !isDropped(pointer));
     const untested = step.untested?.filter((pointer) => !isDropped(pointer));
     this.amend(file, outcome, (other) => (other === step ? { mismatches, untested } : undefined));
@@ -301,17 +245,8 @@ export class SavedCalls {
     }
   }
 
-  private get(file: string): Listed {
-    const saved = this.known.get(file);
-    if (!saved) throw new Fault('configuration', `${file} is not a saved call of this folder.`);
-    return saved;
-  }
-
-  private publish(): void {
-    const savedCalls = [...this.known.values()].map((listed) => {
-      const { file, name, server, problem } = listed;
-      return { file, name, server, problem, ...this.verdicts.of(listed) };
-    });
+  protected publish(): void {
+    const savedCalls = this.all.map((listed) => ({ ...this.shown(listed), ...this.verdicts.of(listed) }));
     this.parts.services.publish({ savedCalls });
   }
 }

@@ -1,6 +1,8 @@
 // Runs become the steps of a saved call here, for the window and for a command alike.
 
 import fs from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { setValue } from '#shared/config/edit.ts';
 import { MASK } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';
 import { expandTemplate } from '#shared/items.ts';
@@ -10,11 +12,12 @@ import type { FlowPlan, ShownApp } from '#shared/saved/flow.ts';
 import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
 import { allSteps } from '#shared/saved/outcome.ts';
 import type { Server } from '../servers/server.ts';
+import { breathing } from '../waiting.ts';
 import { withApp } from './app-fields.ts';
-import { nameOfFile, readSavedCall, targetOf } from './files.ts';
+import { SAVED_CALLS, targetOf } from './files.ts';
 import { type Draft, Flow } from './flow.ts';
 import { snapshotOf, subjectOf } from './results.ts';
-import { callIn, createSavedCall, editSavedCall, stepOf, withSteps } from './writing.ts';
+import { isRead, stepOf, withSteps } from './writing.ts';
 
 /** A run with its answer, both exact where that is still known. */
 export interface Answered {
@@ -55,18 +58,20 @@ async function keyOf({ kind, key, arguments: given }: Run, { catalog, secrets }:
   return expandTemplate(template, asObject(parseJson(secrets.hide(given)))).replaceAll(encodeURIComponent(MASK), MASK);
 }
 
-const answerOf = ({ message }: Answered, folder: string): Json => snapshotOf(subjectOf(message), folder);
+const answerOf = ({ message }: Answered, folder: string) => snapshotOf(subjectOf(message), folder);
 
 async function draftOf(answered: Answered, saving: Saving, pictures: Set<string>): Promise<Draft> {
   const { server, file, folder, ignore = [], apps } = saving;
-  const { run, message } = answered;
-  const key = await keyOf(run, server);
+  const [{ run }, breathe] = [answered, breathing()];
+  const [key, answer] = [await keyOf(run, server), answerOf(answered, folder)];
+  await breathe();
   const sent = { read: key, arguments: parseJson(run.arguments), answers: parseJson(run.answers ?? '[]') };
-  const call = stepOf(run, sent, subjectOf(message), folder, server.secrets, ignore);
+  const call = stepOf(run, sent, answer, folder, server.secrets, ignore);
+  await breathe();
   const shown = run.kind === 'tools' && run.appUri !== undefined && { app: [], ...apps?.[run.id] };
   const step = shown ? withApp(call, shown, { file, folder, pictures, hide: server.secrets.hide }) : call;
   if (!step.expect) return { step, answers: [] };
-  return { step, exact: { sent, at: run.startedAt }, answers: [answerOf(answered, folder)] };
+  return { step, exact: { sent, at: run.startedAt }, answers: [answer] };
 }
 
 /** The steps that a new one can use. Each earlier run goes to the last step that it can be of. */
@@ -74,52 +79,50 @@ export function draftsIn(call: SavedCall | undefined, earlier: Answered[], folde
   const left = [...earlier];
   const drafts = [...(call?.setup ?? []), ...(call?.steps ?? [])].toReversed().map((step) => {
     const last = left.at(-1);
-    const isRead = /resources|templates/.test(last?.run.kind ?? '');
-    const isOfIt = last && (isRead ? step.read !== undefined : last.run.key === targetOf(step).key);
+    const isOfIt = last && (isRead(last.run) ? step.read !== undefined : last.run.key === targetOf(step).key);
     return { step, answers: isOfIt ? left.splice(-1).map((answered) => answerOf(answered, folder)) : [] };
   });
   return drafts.reverse();
 }
 
-function flowOf(saving: Saving, call: SavedCall | undefined, added: Draft[]) {
-  const { file, folder, server, earlier = [], declined } = saving;
+/** The steps of the file, if there is one, and then the new ones. */
+async function flowOf(saving: Saving) {
+  const { file, folder, server, runs, earlier = [], declined } = saving;
+  const call = fs.existsSync(file) ? SAVED_CALLS.valueIn(file) : undefined;
   if (call && call.server !== server.entry.name)
     throw new Fault('configuration', `${file} is a saved call of ${call.server}, and not of ${server.entry.name}.`, {
       hint: 'Choose another name.',
     });
-  const before = draftsIn(call, earlier, folder);
-  const { steps, plan } = new Flow([...before, ...added], server.secrets.hide, declined, call?.cleanup);
+  const actions = allSteps<SavedStep>(call ?? {}).flatMap(({ step }) => step.app ?? []);
+  const pictures = new Set(actions.flatMap(({ picture }) => picture ?? []));
+  const drafts = draftsIn(call, earlier, folder);
+  const firstNew = drafts.length;
+  for (const answered of runs) drafts.push(await draftOf(answered, saving, pictures));
+  const { steps, baselines, plan } = await new Flow(drafts, server.secrets.hide, declined, call?.cleanup).built();
   const keys = steps.map((step) => targetOf(step).key);
   for (const [index, { expect }] of steps.entries()) {
-    if (index < before.length || !expect) continue;
+    if (index < firstNew || !expect) continue;
     if (expect.error) plan.warnings.push(`Step ${index + 1} ended in an error, so the test expects that error.`);
     if (expect.snapshot === undefined)
       plan.warnings.push(`The answer of step ${index + 1} is too large for a snapshot, so it is not compared.`);
   }
-  return { steps, plan: { ...plan, name: nameOfFile(file), keys, firstNew: before.length } };
-}
-
-function draftsOf(saving: Saving): Promise<Draft[]> {
-  const steps = allSteps<SavedStep>(readSavedCall(saving.file).call ?? {});
-  const pictures = new Set(steps.flatMap(({ step }) => step.app?.flatMap(({ picture }) => picture ?? []) ?? []));
-  return Promise.all(saving.runs.map((answered) => draftOf(answered, saving, pictures)));
+  return { call, steps, baselines, plan: { ...plan, name: SAVED_CALLS.nameOf(file), keys, firstNew } };
 }
 
 /** Writes nothing. */
-export async function planSaving(saving: Saving): Promise<FlowPlan> {
-  const call = fs.existsSync(saving.file) ? callIn(saving.file) : undefined;
-  return flowOf(saving, call, await draftsOf(saving)).plan;
-}
+export const planSaving = async (saving: Saving): Promise<FlowPlan> => (await flowOf(saving)).plan;
 
-/** Makes the file, or adds to its steps. */
+/** Makes the file, or adds to its steps. It begins again if another process has written that meanwhile. */
 export async function saveRuns(saving: Saving): Promise<FlowPlan> {
   const { file, server } = saving;
-  const added = await draftsOf(saving);
-  let flow = flowOf(saving, undefined, added);
-  if (createSavedCall(file, server.entry.name, flow.steps)) return flow.plan;
-  editSavedCall(file, (text, call) => {
-    flow = flowOf(saving, call, added);
-    return withSteps(text, call, flow.steps);
-  });
-  return flow.plan;
+  const { call, steps, baselines, plan } = await flowOf(saving);
+  const setup = baselines.length > 0 ? baselines : undefined;
+  let isSaved = !call && SAVED_CALLS.create(file, { server: server.entry.name, setup, steps });
+  if (call)
+    SAVED_CALLS.edit(file, (text, now) => {
+      isSaved = isDeepStrictEqual(now, call);
+      if (!isSaved) return text;
+      return baselines.reduce((edited, step) => setValue(edited, ['setup', -1], step), withSteps(text, call, steps));
+    });
+  return isSaved ? plan : saveRuns(saving);
 }

@@ -6,34 +6,35 @@ import { truncate } from '#shared/format.ts';
 import { type Json, mapJsonStrings, stringifyJson } from '#shared/json.ts';
 import { appFieldsOf } from '#shared/saved/app-actions.ts';
 import type { KeptState, ShownApp } from '#shared/saved/flow.ts';
-import type { SavedStep } from '#shared/saved/format.ts';
+import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
 import type { Server } from '../servers/server.ts';
 import { withApp } from './app-fields.ts';
-import { findSavedCalls, nameOfFile, readSavedCall } from './files.ts';
-import { createSavedCall, editSavedCall, unusedFile } from './writing.ts';
+import { SAVED_CALLS } from './files.ts';
+import { shortName } from './naming.ts';
+import { unusedFile } from './writing.ts';
 
 export interface SavedState {
   /** The step's id. The only step of a file may go by the file's name. */
   name: string;
   file: string;
-  server: string;
   index: number;
   step: SavedStep;
 }
 
-export function statesOf(files: string[], tool: string): SavedState[] {
-  return files.flatMap((file) => {
-    const { steps = [], server = '' } = readSavedCall(file).call ?? {};
+export function statesOf(files: { file: string; value?: SavedCall }[], tool: string): SavedState[] {
+  return files.flatMap(({ file, value }) => {
+    const steps = value?.steps ?? [];
     return steps.flatMap((step, index) => {
-      const name = step.id ?? (steps.length === 1 ? nameOfFile(file) : undefined);
+      const name = step.id ?? (steps.length === 1 ? SAVED_CALLS.nameOf(file) : undefined);
       const isState = step.tool === tool && appFieldsOf(step).some((field) => field !== 'app');
-      return name && isState ? { name, file, server, index, step } : [];
+      return name && isState ? { name, file, index, step } : [];
     });
   });
 }
 
 export function findState(folder: string, tool: string, name: string): SavedStep {
-  const states = statesOf(findSavedCalls(folder), tool);
+  const files = SAVED_CALLS.find(folder).map((file) => ({ file, ...SAVED_CALLS.read(file) }));
+  const states = statesOf(files, tool);
   const [state, another] = states.filter((each) => each.name === name);
   if (another)
     throw new Fault('configuration', `${state?.file} and ${another.file} both have a state named "${name}".`);
@@ -78,10 +79,10 @@ export function keepState(name: string, shown: ShownApp, { server, folder, tool,
       hint: 'Choose another name.',
     });
   const home = same ?? states.find((state) => state.step.id && isStaged(state));
-  const file = home?.file ?? unusedFile(folder, `${hide(tool)}-states`);
+  const file = home?.file ?? unusedFile(folder, `${shortName(hide(tool))}-states`);
   const step = { ...withApp({ id: name, tool }, shown, { file, folder, hide }), app: same?.step.app };
-  if (!createSavedCall(file, server.entry.name, [step]))
-    editSavedCall(file, (text, { steps }) =>
+  if (!SAVED_CALLS.create(file, { server: server.entry.name, steps: [step] }))
+    SAVED_CALLS.edit(file, (text, { steps }) =>
       updateValue(text, ['steps'], steps as Json, (same ? steps.with(same.index, step) : [...steps, step]) as Json),
     );
   return file;

@@ -20,7 +20,7 @@ import type { Player } from '../player/player.ts';
 import type { Scene } from '../player/showing.ts';
 import { withStderr } from '../runs/overheard.ts';
 import type { AnsweredRun, Caller } from '../runs/runs.ts';
-import { unlessAborted } from '../waiting.ts';
+import { breathing, unlessAborted } from '../waiting.ts';
 import { unmet } from './expectations.ts';
 import { targetOf } from './files.ts';
 import { withFolderVariable } from './folder-variable.ts';
@@ -57,8 +57,9 @@ async function judge(
   expect: Expectations,
   { run, reply }: AnsweredRun,
   failures: string[],
-  { server, folder, tempFolder, steps, services, update, keepsResults }: StepContext,
+  context: StepContext,
 ): Promise<StepOutcome> {
+  const { server, folder, services, update, keepsResults } = context;
   const { snapshot, ignore = [] } = step.expect ?? {};
   const { hide } = server.secrets;
   const subject = subjectOf(reply.message);
@@ -66,10 +67,13 @@ async function judge(
   const recorded = step.answers?.length ?? 0;
   failures.push(...(await unmet(expect, subject, run, services.checkSchema, hide)));
   if (asked < recorded) failures.push(`It has ${plural(recorded, 'answer')}, and the server asked for ${asked}.`);
-  const actual =
-    snapshot === undefined ? undefined : comparedWith({ snapshot, ignore }, subject, { folder, tempFolder, steps });
+  const breathe = breathing();
   const written = mapJsonStrings(snapshot, (text) => withFolderVariable(text, folder));
-  const { filled, untested } = withMasksFilled(without(written, ignore.map(pointerPath)), actual);
+  const expected = without(written, ignore.map(pointerPath));
+  await breathe();
+  const actual = snapshot === undefined ? undefined : await comparedWith({ snapshot, ignore }, subject, context);
+  const { filled, untested } = withMasksFilled(expected, actual);
+  await breathe();
   const differences = resultMismatches(filled, actual, hide);
   const isUpdated = update && failures.length === 0 && differences.length + untested.length > 0;
   if (isUpdated) update(actual ?? null);

@@ -1,14 +1,16 @@
 // A saved call, and what its server said, as the window shows them.
 
 import { MASK } from '#shared/config/secrets.ts';
-import { pointerPath, stringifyJson } from '#shared/json.ts';
+import { truncate } from '#shared/format.ts';
+import { isObject, type Json, pointerPath, pointerSegment, stringifyJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
 import { appFieldsOf, describeAction, describeLook } from '#shared/saved/app-actions.ts';
 import type { CallSummary, Said, StepSummary } from '#shared/saved/flow.ts';
 import type { Expectations, SavedCall, SavedStep } from '#shared/saved/format.ts';
 import { allSteps } from '#shared/saved/outcome.ts';
-import { leavesOf, without } from '#shared/saved/snapshot.ts';
+import { without } from '#shared/saved/snapshot.ts';
 import type { TrafficRow } from '#shared/traffic.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { UPDATED } from './editing.ts';
 import { describeAssertion } from './expectations.ts';
 import { targetOf } from './files.ts';
@@ -35,12 +37,27 @@ function sendsOf({ notifications = [], progress, log = [] }: Expectations): Step
   ];
 }
 
-function summarizeStep(step: SavedStep): Omit<StepSummary, 'section' | 'index'> {
-  const { error, withinMs, assert = [], ignore = [], snapshot } = step.expect ?? {};
+/** The first values of a snapshot. Only those are searched for secrets, each under the name that it has. */
+function fieldsOf({ snapshot, ignore = [] }: Expectations, hide: Secrets['hide']): StepSummary['fields'] {
+  const fields: StepSummary['fields'] = [];
+  const visit = (value: Json, pointer: string, name: string) => {
+    const entries = Array.isArray(value) || isObject(value) ? Object.entries(value) : [];
+    if (entries.length === 0)
+      fields.push({ pointer, value: truncate(stringifyJson(hide({ [name]: value })[name]), 300) });
+    for (const [key, child = null] of entries)
+      if (fields.length < FIELDS_SHOWN) visit(child, pointer + pointerSegment(key), Array.isArray(value) ? name : key);
+  };
+  if (snapshot === undefined) return undefined;
+  visit(without(snapshot, ignore.map(pointerPath)) ?? null, '', '');
+  return fields;
+}
+
+function summarizeStep(written: SavedStep, hide: Secrets['hide']): Omit<StepSummary, 'section' | 'index'> {
+  const step = hide({ ...written, expect: { ...written.expect, snapshot: undefined } });
+  const { error, withinMs, assert = [], ignore = [] } = step.expect;
   const hasApp = appFieldsOf(step).length > 0;
   const staged = step.streaming ? 'while the arguments stream' : step.result && 'with a saved result, and no call';
   const look = [staged, describeLook(step)].filter(Boolean).join('; ');
-  const compared = without(snapshot, ignore.map(pointerPath));
   return {
     ...targetOf(step),
     id: step.id,
@@ -57,17 +74,17 @@ function summarizeStep(step: SavedStep): Omit<StepSummary, 'section' | 'index'> 
       ...(withinMs ? [`it takes at most ${withinMs} ms`] : []),
       ...assert.map(describeAssertion),
     ],
-    sends: sendsOf(step.expect ?? {}),
+    sends: sendsOf(step.expect),
     ignored: ignore,
     app: hasApp ? { look, actions: (step.app ?? []).map(describeAction) } : undefined,
-    fields: snapshot === undefined ? undefined : [...leavesOf(compared)].slice(0, FIELDS_SHOWN),
+    fields: fieldsOf(written.expect ?? {}, hide),
   };
 }
 
-export const summarize = (call: SavedCall): CallSummary => ({
+export const summarize = (call: SavedCall, hide: Secrets['hide']): CallSummary => ({
   shareServer: call.shareServer ?? false,
-  env: call.env ?? {},
-  steps: allSteps(call).map(({ step, ...place }) => ({ ...place, ...summarizeStep(step) })),
+  env: hide(call.env ?? {}),
+  steps: allSteps(call).map(({ step, ...place }) => ({ ...place, ...summarizeStep(step, hide) })),
 });
 
 /** The longest part of a line that has no number, id or time in it. */

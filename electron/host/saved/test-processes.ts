@@ -6,6 +6,7 @@ import { Fault, failureOf } from '#shared/failure.ts';
 import { asString, stringifyJson } from '#shared/json.ts';
 import { unlessAborted } from '../waiting.ts';
 import { TEMP_VARIABLE } from './folder-variable.ts';
+import { remembering } from './remembering.ts';
 import { type FileToRun, type RunnerParts, TestServer } from './test-server.ts';
 import { expand } from './variables.ts';
 
@@ -16,7 +17,7 @@ interface InUse {
   server?: TestServer;
 }
 
-const needsTempFolder = ({ call }: FileToRun) => stringifyJson(call).includes(TEMP_VARIABLE);
+const needsTempFolder = remembering(({ call }: FileToRun) => stringifyJson(call).includes(TEMP_VARIABLE));
 
 const hostOf = ({ givenHost, server }: FileToRun) => (givenHost ?? server.client).as;
 

@@ -1,12 +1,14 @@
 // Tells an id, a time and a duration from other values, by their form and by the words around them.
 
-import type { Json, JsonPath } from '#shared/json.ts';
-import { isIdName, textOf } from './links.ts';
+import type { JsonPath } from '#shared/json.ts';
+import { isIdName } from './links.ts';
+import { remembering } from './remembering.ts';
 
 const UUID = /^([a-z]+[_-])?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const DATE = String.raw`\d{4}-\d\d-\d\d`;
 const CLOCK = String.raw`\d\d?:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`;
 const TIME = new RegExp(`^${DATE}([T ]${CLOCK})?$`);
+const TIME_OF_DAY = new RegExp(`^${CLOCK}$`);
 /** A variable is matched only to be passed over. */
 const WORD = new RegExp(
   String.raw`\$\{[^{}]*\}|${DATE}(?:T${CLOCK})?|${CLOCK}|\d+(?:\.\d+)?(?= ?ms\b)|\d+\.\d+|\w[\w-]*`,
@@ -20,12 +22,14 @@ const VERB = /^(get|list|read|fetch|find|search|show|update|edit|set|delete|remo
 const RELATION = /^(parent|child|source|target|from|other)$/;
 
 const singular = (word: string) => word.replace(/ies$/, 'y').replace(/(?<=ch|sh|x)es$|(?<=[^s])s$/, '');
-const wordsOf = (name: string) =>
-  (name.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? []).map((word) => singular(word.toLowerCase()));
+/** Each row of a list has the same names. */
+const wordsOf = remembering((name: string) =>
+  (name.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? []).map((word) => singular(word.toLowerCase())),
+);
 const isNoun = (word: string) => ![WRAPPER, MAKING, VERB, RELATION].some((kind) => kind.test(word)) && !isIdName(word);
 
 /** What a name is about: "note" in list_notes, noteId and notes://7. */
-export const nounsOf = (name: string) => wordsOf(name).filter(isNoun);
+export const nounsOf = remembering((name: string) => wordsOf(name).filter(isNoun));
 
 export const isMaking = (tool: string) => wordsOf(tool).some((word) => MAKING.test(word));
 
@@ -34,31 +38,36 @@ export const isListing = (tool: string) => wordsOf(tool).some((word) => /^(list|
 export const isReading = (tool: string) =>
   !isMaking(tool) && (isListing(tool) || wordsOf(tool).some((word) => /^(get|read|show|fetch|view)$/.test(word)));
 
-export const namesOf = (path: JsonPath) => path.filter((key) => typeof key === 'string');
+/** That of the field which a value is, or is an item of. */
+export const nameAt = (path: JsonPath) => path.findLast((key) => typeof key === 'string') ?? '';
 
 /** It cannot turn up twice by chance. */
 export const isDistinctive = (text: string) =>
-  /^[\w+/=.-]{6,200}$/.test(text) && /\d/.test(text) && /[a-z]/i.test(text) && !TIME.test(text);
+  text.length >= 6 && /\d/.test(text) && /[a-z]/i.test(text) && /^[\w+/=.-]{6,200}$/.test(text) && !TIME.test(text);
 
 export const isUuid = (text: string) => UUID.test(text);
 
 /** Its value is made to be handed back. */
-export const isHandleName = (name: string) =>
-  /^(slug|key|handle|cursor|token|uri|url|path|ref|code)$/.test(wordsOf(name).at(-1) ?? '');
+export const isHandleName = remembering((name: string) =>
+  /^(slug|key|handle|cursor|token|uri|url|path|ref|code)$/.test(wordsOf(name).at(-1) ?? ''),
+);
 
 const isNear = (text: string, now: number) =>
   (TIME.test(text) ? [Date.parse(text)] : [Number(text), Number(text) * 1000]).some(
     (time) => Math.abs(time - now) < 2 * DAY_MS,
   );
 
-/** What a field is, if it changes by itself and is no id. */
-export function changingField(name: string, value: Json, now: number): string | undefined {
-  const [words, text] = [wordsOf(name).join(' '), textOf(value)];
-  if (!/\d/.test(text)) return undefined;
-  if (isNear(text, now) || /\b(timestamp|(created|updated|modified)( at| on| time)?|ed at|mtime)$|ed at$/.test(words))
-    return 'time';
+const changingByName = remembering((name: string) => {
+  const words = wordsOf(name).join(' ');
+  if (/\b(timestamp|(created|updated|modified)( at| on| time)?|ed at|mtime)$|ed at$/.test(words)) return 'time';
   if (/^(pid|process id)$/.test(words)) return 'process';
-  return /\b(elapsed|took|latency|uptime)\b|^duration( m)?$|(time|duration) m$/.test(words) ? 'duration' : undefined;
+  return /\b(elapsed|took|latency|uptime)\b|^duration( m)?$|(time|duration) m$/.test(words) ? 'duration' : '';
+});
+
+/** What a field is, if it changes by itself and is no id. */
+export function changingField(name: string, text: string, now: number): string | undefined {
+  if (!/\d/.test(text)) return undefined;
+  return isNear(text, now) ? 'time' : changingByName(name) || undefined;
 }
 
 export interface Word {
@@ -76,7 +85,8 @@ export const replaceWords = (text: string, change: (word: Word) => string | unde
 
 /** The same for a word in a text. */
 export function changingWord({ word, after }: Word, now: number): string | undefined {
-  if (isNear(word, now) || new RegExp(`^${CLOCK}$`).test(word)) return 'time';
+  if (!/\d/.test(word)) return undefined;
+  if (isNear(word, now) || TIME_OF_DAY.test(word)) return 'time';
   return /^[\d.]+$/.test(word) && /^ ?ms\b/.test(after) ? 'duration' : undefined;
 }
 

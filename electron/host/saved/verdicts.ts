@@ -1,76 +1,80 @@
 import { Cancelled, failureOf } from '#shared/failure.ts';
 import { stringifyJson } from '#shared/json.ts';
-import type { SavedCall } from '#shared/saved/format.ts';
-import type { Rename, SavedFile, SavedOutcome } from '#shared/saved/outcome.ts';
+import type { SavedCall, SavedStep } from '#shared/saved/format.ts';
+import { allSteps, type Rename, type SavedFile, type SavedOutcome } from '#shared/saved/outcome.ts';
 import { hash } from '../hash.ts';
-import type { ServerRegistry } from '../servers/registry.ts';
+import type { Runs } from '../runs/runs.ts';
 import type { Server } from '../servers/server.ts';
-import { mayRunUnasked, renamesBy, renamesOn } from './on-save.ts';
-import { confirmProject, isOfProject, refuseInnerProject } from './projects.ts';
+import { breathing } from '../waiting.ts';
+import { SAVED_CALLS } from './files.ts';
+import { renamesBy, renamesOn } from './outdated.ts';
+import type { Listed, ProjectFiles } from './project-files.ts';
+import { mayUse, type ProjectParts } from './projects.ts';
+import { remembering } from './remembering.ts';
 import { SavedCallRunner } from './runner.ts';
-import { SourceChanges } from './sources.ts';
-import type { RunnerParts } from './test-server.ts';
-import { callIn } from './writing.ts';
+import { type ServerBasis, ServerChanges } from './server-changes.ts';
 
-export type Parts = RunnerParts & { servers: ServerRegistry };
-
-export interface Listed extends Pick<SavedFile, 'file' | 'name' | 'server' | 'problem'> {
-  /** Its project, and the open folder that this is or is in. */
-  folder: string;
-  root: string;
-  /** Of what it says, without its comments. */
-  hash: string;
-}
+/** The whole list is sent each time, so a run of many tells of its progress no more often. */
+const PROGRESS_PAUSE_MS = 100;
 
 interface Verdict {
   outcome?: SavedOutcome;
   /** With the hash of the file that they were found in. */
   renames?: { file: string; found: Rename[] };
   /** What it is true of. */
-  basis: { file: string; definition: string; source: number };
+  basis: ServerBasis & { file: string };
 }
 
-export const definitionOf = ({ entry }: Server) =>
-  hash(entry.id, entry.definition, entry.values, entry.version, entry.runOn);
+const hashOfCall = remembering((call: SavedCall) => hash(stringifyJson(call)));
+
+/** Of what a file says, without its comments. */
+const hashOf = ({ value }: Listed<SavedCall>) => (value ? hashOfCall(value) : '');
+
+/** By the rule that the open call's re-run has. An input might be asked for. */
+async function mayRunUnasked(call: SavedCall, server: Server, runs: Runs): Promise<boolean> {
+  const calledBy = ({ tool, result, streaming, app = [] }: SavedStep) => [
+    result || streaming ? undefined : tool,
+    ...app.map(({ called }) => called),
+  ];
+  const tools = new Set(allSteps(call).flatMap(({ step }) => calledBy(step).flatMap((tool) => tool ?? [])));
+  const confirming = [...tools].map((tool) => runs.confirm(server, tool, '{}', { by: 'saved call, on save' }));
+  const verdicts = await Promise.allSettled(confirming);
+  return verdicts.every(({ status }) => status === 'fulfilled') && !stringifyJson(call).includes('${input:');
+}
 
 /** Runs saved calls for the window, and knows for how long each outcome holds. */
 export class Verdicts {
   /** Only for files that the user has run or saved here, so that no file of a project starts running by itself. */
   private readonly verdicts = new Map<string, Verdict>();
-  private readonly sources: SourceChanges;
+  private readonly changes: ServerChanges;
   private readonly heard = new WeakSet<Server>();
   private readonly reruns = new Map<Server, AbortController>();
   private stop = new AbortController();
   private queue: Promise<unknown> = Promise.resolve();
+  private progressTimer?: NodeJS.Timeout;
 
   constructor(
-    private readonly parts: Parts,
-    private readonly listed: ReadonlyMap<string, Listed>,
-    private readonly changed: () => void,
+    private readonly parts: ProjectParts,
+    private readonly files: ProjectFiles<SavedCall>,
+    private readonly publish: () => void,
   ) {
-    this.sources = new SourceChanges(changed);
-    parts.servers.listeners.add(() => {
-      this.sources.keepOnly((id) => parts.servers.find(id) !== undefined);
-      if (this.verdicts.size > 0) changed();
-    });
+    this.changes = new ServerChanges(parts, () => this.verdicts.size > 0 && this.changed());
   }
 
-  of({ file, ...listed }: Listed): Pick<SavedFile, 'outcome' | 'staleBy' | 'renames'> {
-    const { outcome, renames: known, basis } = this.verdicts.get(file) ?? {};
-    const renames = known?.file === listed.hash ? known.found : undefined;
+  of(listed: Listed<SavedCall>): Pick<SavedFile, 'outcome' | 'staleBy' | 'renames'> {
+    const { outcome, renames: known, basis } = this.verdicts.get(listed.file) ?? {};
     if (!basis || outcome?.status === 'running') return { outcome };
-    const now = this.basisOf({ file, ...listed });
+    const renames = known?.file === hashOf(listed) ? known.found : undefined;
     // Its steps may no longer be those that ran.
-    if (now.file !== basis.file)
+    if (hashOf(listed) !== basis.file)
       return { outcome: outcome && { status: outcome.status, steps: [] }, renames, staleBy: outcome && 'file' };
-    const staleBy = (['definition', 'source'] as const).find((part) => now[part] !== basis[part]);
-    return { outcome, renames, staleBy: outcome && staleBy };
+    return { outcome, renames, staleBy: outcome && this.changes.since(basis, this.files.serverOf(listed)) };
   }
 
   /** From now on it may run again when its server's source is saved. */
-  follow(listed: Listed): Verdict {
+  follow(listed: Listed<SavedCall>): Verdict {
     const verdict = this.verdicts.get(listed.file) ?? { basis: this.basisOf(listed) };
-    const server = this.serverOf(listed);
+    const server = this.files.serverOf(listed);
     this.verdicts.set(listed.file, verdict);
     if (server && !this.heard.has(server)) {
       this.heard.add(server);
@@ -80,9 +84,9 @@ export class Verdicts {
   }
 
   /** After a change to the file that took in its outcome. */
-  amend(listed: Listed, outcome: SavedOutcome): void {
+  amend(listed: Listed<SavedCall>, outcome: SavedOutcome): void {
     const verdict = this.follow(listed);
-    Object.assign(verdict, { outcome, basis: { ...verdict.basis, file: listed.hash } });
+    Object.assign(verdict, { outcome, basis: { ...verdict.basis, file: hashOf(listed) } });
     this.changed();
   }
 
@@ -98,8 +102,16 @@ export class Verdicts {
       const runner = new SavedCallRunner(this.parts, { by, signal, mayAsk: !unasked });
       for (const verdict of unasked || signal.aborted ? [] : files.flatMap((file) => this.verdicts.get(file) ?? []))
         verdict.outcome = undefined;
-      for (const listed of files.flatMap((file) => this.listed.get(file) ?? []))
-        if (!signal.aborted) await this.runOne(runner, listed, signal, unasked !== undefined);
+      const breathe = breathing();
+      for (const [index, file] of files.entries()) {
+        if (signal.aborted || !this.files.has(file)) continue;
+        const ran = this.runOne(runner, file, signal, unasked !== undefined);
+        if (index === 0) this.changed();
+        else this.progressTimer ??= setTimeout(() => this.changed(), PROGRESS_PAUSE_MS);
+        await breathe();
+        await ran;
+      }
+      this.changed();
       await runner.close();
     });
     this.queue = running.catch(() => {});
@@ -113,41 +125,39 @@ export class Verdicts {
 
   /** Those that need no question run, and for the others the lists tell of any rename. */
   async rerun(server: Server): Promise<void> {
-    const { approvals, runs } = this.parts;
     const latest = new AbortController();
     this.reruns.get(server)?.abort(new Cancelled());
     this.reruns.set(server, latest);
-    this.sources.catchUp(server.entry.id);
+    this.changes.catchUp(server);
     await server.start();
-    const files: string[] = [];
-    for (const listed of [...this.listed.values()]) {
-      const verdict = this.verdicts.get(listed.file);
-      if (!verdict || listed.problem || this.serverOf(listed) !== server) continue;
-      const call = callIn(listed.file);
-      const isAllowed = isOfProject(server.entry) || approvals.isProjectAllowed(server.entry.id, listed.folder);
-      if (isAllowed && (await mayRunUnasked(call, server, runs))) files.push(listed.file);
-      const found = await renamesOn(call, server).catch(() => []);
+    const [files, breathe] = [[] as string[], breathing()];
+    for (const { file } of this.files.all) {
+      const verdict = this.verdicts.get(file);
+      const listed = verdict && this.files.has(file) ? this.files.get(file) : undefined;
+      if (!verdict || !listed?.value || this.files.serverOf(listed) !== server) continue;
+      const isAllowed = mayUse(this.parts, server.entry, listed.folder);
+      if (isAllowed && (await mayRunUnasked(listed.value, server, this.parts.runs))) files.push(file);
+      const found = await renamesOn(listed.value, server).catch(() => []);
+      await breathe();
       if (latest.signal.aborted) return;
-      verdict.renames = { file: listed.hash, found };
+      verdict.renames = { file: hashOf(listed), found };
     }
     this.changed();
     await this.run(files, latest.signal);
   }
 
-  serverOf({ server: name }: Listed): Server | undefined {
-    return this.parts.servers.all.find(({ entry }) => entry.name === name);
+  private changed(): void {
+    clearTimeout(this.progressTimer);
+    this.progressTimer = undefined;
+    this.publish();
   }
 
-  private basisOf(listed: Listed): Verdict['basis'] {
-    const server = this.serverOf(listed);
-    return {
-      file: listed.hash,
-      definition: server ? definitionOf(server) : '',
-      source: server ? this.sources.count(server.entry.id) : 0,
-    };
+  private basisOf(listed: Listed<SavedCall>): Verdict['basis'] {
+    return { ...this.changes.basisOf(this.files.serverOf(listed)), file: hashOf(listed) };
   }
 
-  private async runOne(runner: SavedCallRunner, listed: Listed, signal: AbortSignal, isUnasked: boolean) {
+  private async runOne(runner: SavedCallRunner, file: string, signal: AbortSignal, isUnasked: boolean) {
+    const listed = this.files.get(file);
     const verdict = this.follow(listed);
     const before = { ...verdict };
     Object.assign(verdict, {
@@ -155,31 +165,19 @@ export class Verdicts {
       renames: undefined,
       basis: this.basisOf(listed),
     });
-    this.changed();
     try {
-      const call = callIn(listed.file);
-      const server = await this.readied(listed, call, signal);
-      verdict.basis = { ...this.basisOf(listed), file: hash(stringifyJson(call)) };
-      verdict.outcome = await runner.run({ ...listed, call, server });
-      verdict.renames = { file: verdict.basis.file, found: renamesBy(call, verdict.outcome) };
-      this.sources.catchUp(server.entry.id);
+      const call = SAVED_CALLS.valueIn(file, listed);
+      const server = await this.files.serverToRun(listed, signal);
+      verdict.basis = { ...(await this.changes.follow(server)), file: hashOf(listed) };
+      verdict.outcome = await runner.run({ file, folder: listed.folder, call, server });
+      verdict.renames = { file: hashOf(listed), found: renamesBy(call, verdict.outcome) };
+      this.changes.catchUp(server);
     } catch (error) {
-      const isCancelled = error instanceof Cancelled;
-      verdict.outcome = {
-        steps: [],
-        ...(isCancelled ? { status: 'cancelled' } : { status: 'failed', failure: failureOf(error) }),
-      };
+      verdict.outcome =
+        error instanceof Cancelled
+          ? { status: 'cancelled', steps: [] }
+          : { status: 'failed', steps: [], failure: failureOf(error) };
     }
     if (isUnasked && verdict.outcome?.status === 'cancelled') Object.assign(verdict, { outcome: undefined }, before);
-    this.changed();
-  }
-
-  private async readied({ folder, root }: Listed, call: SavedCall, signal: AbortSignal): Promise<Server> {
-    const { servers, launcher } = this.parts;
-    refuseInnerProject('This saved call', folder, root);
-    const server = servers.named(call.server);
-    await confirmProject(this.parts, server.entry, folder, signal);
-    await this.sources.watch(server, launcher.resolve(server.entry).definition);
-    return server;
   }
 }

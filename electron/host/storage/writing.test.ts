@@ -13,7 +13,7 @@ const from = (module) => JSON.stringify(path.resolve(import.meta.dirname, module
 
 const WRITER = `
   import { Trust } from ${from('../launch/trust.ts')};
-  import { createSavedCall } from ${from('../saved/writing.ts')};
+  import { SAVED_CALLS } from ${from('../saved/files.ts')};
   import { StateFile } from ${from('state-file.ts')};
   import { editTextFile } from ${from('text-file.ts')};
   const [number, file] = process.argv.slice(2);
@@ -22,7 +22,7 @@ const WRITER = `
     editTextFile(file, (text) => text + 'x');
     stateFile('counts.json').update('all', (count = 0) => count + 1);
     new Trust(stateFile('trust.json')).grant('server ' + round, number);
-    for (let name = 0; !createSavedCall('mcp-calls/' + name + '.call.json', 'server', [{ tool: number }]); name++);
+    for (let name = 0; !SAVED_CALLS.create('mcp-calls/' + name + '.call.json', { server: 'server', steps: [{ tool: number }] }); name++);
   }`;
 
 testOnLinux(

@@ -13,7 +13,7 @@ export function evalHandlers({ evals, chat, store }: WindowContext) {
     'evals.put': ({ file, text, place }) => evals.put(file, text, place),
     'evals.remove': ({ file, place }) => evals.remove(file, place),
     'evals.prepare': (wanted) => evals.prepare(wanted),
-    'evals.start': () => evals.start(),
+    'evals.start': () => evals.runs.start(),
     'evals.cancel': () => evals.stop(),
   } satisfies Partial<Handlers>;
 }

@@ -1,12 +1,27 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Definition, processOf } from '#shared/config/definition.ts';
+import type { ServerEntry } from '../config/entry.ts';
+import { hash } from '../hash.ts';
 import { watchedFolder } from '../servers/dev-mode.ts';
 import type { Server } from '../servers/server.ts';
 import type { SourceWatch } from '../servers/source-watcher.ts';
 import { isCompiled, watchedBy } from '../servers/toolchains.ts';
+import type { ProjectParts } from './projects.ts';
+import { remembering } from './remembering.ts';
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar|dll)$/;
+
+/** A server, as it stood at some moment. */
+export interface ServerBasis {
+  definition: string;
+  /** How many changes to its sources there had been. */
+  source: number;
+}
+
+const definitionOf = remembering(({ id, definition, values, version, runOn }: ServerEntry) =>
+  hash(id, definition, values, version, runOn),
+);
 
 /** Where nothing says what a server's sources are: the scripts in its command, and their like beside them. */
 function scriptsOf(definition: Definition, folder: string): string[] {
@@ -17,23 +32,38 @@ function scriptsOf(definition: Definition, folder: string): string[] {
     .map((word) => path.resolve(cwd, word, `../*${path.extname(word)}`));
 }
 
-/** Notices the first change to a server's sources after its saved calls ran, whether or not the server is running. */
-export class SourceChanges {
+/** Notices that a server has changed since its tests ran, whether or not it is running. */
+export class ServerChanges {
   private readonly watches = new Map<string, SourceWatch & { key: string }>();
   private readonly counts = new Map<string, number>();
 
-  constructor(private readonly onChange: () => void) {}
+  constructor(
+    private readonly parts: Pick<ProjectParts, 'servers' | 'launcher'>,
+    private readonly onChange: () => void,
+  ) {
+    parts.servers.listeners.add(() => {
+      for (const id of this.watches.keys()) if (!parts.servers.find(id)) this.changed(id);
+      onChange();
+    });
+  }
 
-  /** How many changes there have been. */
-  count(serverId: string): number {
-    return this.counts.get(serverId) ?? 0;
+  basisOf(server: Server | undefined): ServerBasis {
+    if (!server) return { definition: '', source: 0 };
+    return { definition: definitionOf(server.entry), source: this.counts.get(server.entry.id) ?? 0 };
+  }
+
+  since(basis: ServerBasis, server: Server | undefined): keyof ServerBasis | undefined {
+    const now = this.basisOf(server);
+    return (['definition', 'source'] as const).find((part) => now[part] !== basis[part]);
   }
 
   /** Counts a save that has not been noticed yet, and watches for the next. */
-  async watch({ entry }: Server, definition: Definition): Promise<void> {
+  async follow(server: Server): Promise<ServerBasis> {
     const { watchSources } = await import('../servers/source-watcher.ts');
+    const { entry } = server;
+    const { definition } = this.parts.launcher.resolve(entry);
     const folder = watchedFolder(entry, definition);
-    if (!folder) return;
+    if (!folder) return this.basisOf(server);
     const named = watchedBy(definition);
     const globs = named.length > 0 ? named : scriptsOf(definition, folder);
     const changed = () => {
@@ -43,22 +73,19 @@ export class SourceChanges {
     const sources = { globs, folder, isCompiled: isCompiled(definition) };
     const key = JSON.stringify(sources);
     if (this.watches.has(entry.id) && this.watches.get(entry.id)?.key !== key) changed();
-    this.catchUp(entry.id);
+    this.catchUp(server);
     if (globs.length > 0 && !this.watches.has(entry.id))
       this.watches.set(entry.id, { ...watchSources(sources, changed, changed), key });
+    return this.basisOf(server);
   }
 
-  catchUp(serverId: string): void {
-    this.watches.get(serverId)?.catchUp();
-  }
-
-  keepOnly(isListed: (serverId: string) => boolean): void {
-    for (const id of this.watches.keys()) if (!isListed(id)) this.changed(id);
+  catchUp({ entry }: Server): void {
+    this.watches.get(entry.id)?.catchUp();
   }
 
   /** What is no longer watched counts as changed. */
   private changed(serverId: string): void {
-    this.counts.set(serverId, this.count(serverId) + 1);
+    this.counts.set(serverId, (this.counts.get(serverId) ?? 0) + 1);
     this.watches.get(serverId)?.stop();
     this.watches.delete(serverId);
   }
