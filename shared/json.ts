@@ -127,19 +127,18 @@ export function mapJsonStrings(
   const visit = (value: Json | undefined, name: string): Json | undefined => {
     if (typeof value === 'string') return change(value, name, path);
     if (!Array.isArray(value) && !isObject(value)) return value;
-    const entries: [string | number, Json | undefined][] = Array.isArray(value)
-      ? [...value.entries()]
-      : Object.entries(value);
-    let hasChanged = false;
-    for (const entry of entries) {
-      const [key, child] = entry;
+    const isList = Array.isArray(value);
+    let copy: Json | undefined;
+    for (const key of isList ? value.keys() : Object.keys(value)) {
+      const child = (value as JsonObject)[key];
       path.push(key);
-      entry[1] = visit(child, typeof key === 'string' ? key : name);
+      const changed = visit(child, typeof key === 'string' ? key : name);
       path.pop();
-      hasChanged ||= !Object.is(entry[1], child);
+      if (Object.is(changed, child)) continue;
+      copy ??= isList ? [...value] : { ...value };
+      (copy as JsonObject)[key] = isList ? (changed ?? null) : changed;
     }
-    if (!hasChanged) return value;
-    return Array.isArray(value) ? entries.map(([, child]) => child ?? null) : Object.fromEntries(entries);
+    return copy ?? value;
   };
   return visit(root, '');
 }

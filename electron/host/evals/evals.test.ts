@@ -170,7 +170,7 @@ test('trials run four at once, and a cancelled run keeps those that ended, but i
   fs.writeFileSync(path.join(folder, 'old.json'), '');
   fs.truncateSync(path.join(folder, 'old.json'), 32 * 2 ** 20);
   fs.utimesSync(path.join(folder, 'old.json'), 0, 0);
-  keepRun(host, first, {});
+  await keepRun(host, first, {});
   expect(fs.readdirSync(folder)).toHaveLength(2);
 });
 

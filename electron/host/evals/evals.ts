@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { ChatMessage } from '#shared/chat.ts';
 import { processOf } from '#shared/config/definition.ts';
 import { DEFAULT_PASS_RATE } from '#shared/evals/format.ts';
@@ -147,7 +148,8 @@ class Evaluation {
     if (listed && run.cases.some(({ trials }) => trials > 0)) {
       const [earlier, texts] = [lastFinished(parts, run), textsOf(listed)];
       run.comparison = earlier && compare(earlier, run, texts);
-      keepRun(parts, run, texts);
+      await setImmediate();
+      await keepRun(parts, run, texts);
     }
     if (run.status === 'error') this.done = doneAfter;
     tell();

@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { EvalRun } from '#shared/evals/run.ts';
 import { shortHash } from '../hash.ts';
 import { type Notify, StateFile } from '../storage/state-file.ts';
@@ -53,11 +54,13 @@ function dropOldest(folder: string): void {
 }
 
 /** A run that ended early stays beside the last finished one, which the next is still compared with. */
-export function keepRun(parts: Parts, whole: EvalRun, texts: Texts): void {
+export async function keepRun(parts: Parts, whole: EvalRun, texts: Texts): Promise<void> {
   const isSmall = JSON.stringify(whole).length <= MOST.runCharacters;
   const run = isSmall ? whole : { ...whole, cases: whole.cases.map((result) => ({ ...result, outcomes: [] })) };
   const file = fileOf(parts, run);
   file.set('unfinished', run.status === 'finished' ? undefined : { run, texts: {} });
+  // Each change reads and writes the whole file.
+  await setImmediate();
   if (run.status === 'finished') file.set('finished', { run, texts });
   dropOldest(folderOf(parts));
 }

@@ -111,7 +111,10 @@ export class WindowRuns {
     } else if (run.cases.some(({ trials }) => trials > 0)) {
       this.keeping ??= setTimeout(() => {
         this.keeping = undefined;
-        keepRun(this.parts, { ...(this.own.get(key) ?? run), status: 'cancelled' }, {});
+        const latest = this.own.get(key) ?? run;
+        // With its last trial, it is being kept as finished.
+        if (latest.cases.some(({ status }) => status === 'unfinished'))
+          keepRun(this.parts, { ...latest, status: 'cancelled' }, {}).catch(() => {});
       }, KEEPING_PAUSE_MS);
     }
   }

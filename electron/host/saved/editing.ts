@@ -12,6 +12,7 @@ import { allSteps, type Rename } from '#shared/saved/outcome.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { SAVED_CALLS, targetOf } from './files.ts';
 import { Flow } from './flow.ts';
+import { besideSnapshots } from './long-texts.ts';
 import { draftsIn } from './saving.ts';
 import { withSteps, withVariables } from './writing.ts';
 
@@ -149,7 +150,11 @@ function edited(text: string, call: SavedCall, edit: SavedEdit, context: Context
 
 export function applyEdit(file: string, edit: SavedEdit, context: Context): void {
   SAVED_CALLS.edit(file, (text, call) => {
-    const changed = edited(text, call, edit, context);
+    // The URI of an update may be linked to a value in a snapshot.
+    const changed =
+      edit.type === 'expect' && edit.said.some(({ kind }) => kind === 'update')
+        ? edited(text, call, edit, context)
+        : besideSnapshots(text, (short) => edited(short, call, edit, context));
     const known = brokenLinks(call).map(({ id }) => id);
     const broken = brokenLinks(SAVED_CALLS.parse(changed).value).find(({ id }) => !known.includes(id));
     if (broken)

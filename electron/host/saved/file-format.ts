@@ -12,6 +12,7 @@ import { LIMITS } from '#shared/limits.ts';
 import { SAVED_FOLDER } from '#shared/saved/format.ts';
 import type { FileProblem } from '#shared/saved/outcome.ts';
 import { createTextFile, editJsoncFile, readTextFile } from '../storage/text-file.ts';
+import { withoutComments } from './long-texts.ts';
 import { isFileName } from './naming.ts';
 
 export interface Flaw {
@@ -36,8 +37,6 @@ interface Facts<Value> {
 
 /** What marks a folder of packages or of build output, whatever its name. */
 const HEAVY_MARK = /^(pyvenv\.cfg|CACHEDIR\.TAG|conda-meta|maven-status)$/;
-
-export const fileText = (value: unknown) => `${stringifyJson(value, 2)}\n`;
 
 function problemAt(text: string, flaw: Flaw): FileProblem {
   const tree = parseJsoncTree(text);
@@ -97,8 +96,7 @@ export class FileFormat<Value> {
 
   parse(text: string): Read<Value> {
     try {
-      // Most files have no comments, and plain JSON is read ten times as fast.
-      const value = tryParseJson(text) ?? parseLosslessJsonc(text) ?? {};
+      const value = tryParseJson(withoutComments(text)) ?? parseLosslessJsonc(text) ?? {};
       const flaw = this.flawOfShape(value) ?? this.facts.flawIn(value as Value);
       return flaw ? { problem: problemAt(text, flaw) } : { value: value as Value };
     } catch (error) {
@@ -123,7 +121,7 @@ export class FileFormat<Value> {
   /** Says whether it was made, which it is not if the file is there. */
   create(file: string, fields: Omit<Value, 'version'>): boolean {
     const { version, schema, schemaFile } = this.facts;
-    const text = this.checked(file, fileText({ $schema: `./${schemaFile}`, version, ...fields }));
+    const text = this.checked(file, `${stringifyJson({ $schema: `./${schemaFile}`, version, ...fields }, 2)}\n`);
     if (!createTextFile(file, text)) return false;
     createTextFile(path.join(path.dirname(file), schemaFile), schema());
     return true;

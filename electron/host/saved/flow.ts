@@ -355,7 +355,8 @@ export class Flow {
       const what = isId ? 'id' : isOwn ? changingField(name, text, exact.at) : undefined;
       if (what && this.offer(index, fieldOf(path), what, text)) changing.push(path);
       else compared.push(path);
-      if (what || typeof leaf !== 'string' || (origin && isSeen && isWord)) return leaf;
+      // Whatever is found in a text has a digit.
+      if (what || typeof leaf !== 'string' || (origin && isSeen && isWord) || !/\d/.test(text)) return leaf;
       return replaceWords(leaf, (found) => {
         const { word } = found;
         const isIdHere =

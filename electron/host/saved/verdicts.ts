@@ -14,8 +14,8 @@ import { remembering } from './remembering.ts';
 import { SavedCallRunner } from './runner.ts';
 import { type ServerBasis, ServerChanges } from './server-changes.ts';
 
-/** The whole list is sent each time, so a run of many tells of its progress no more often. */
-const PROGRESS_PAUSE_MS = 100;
+/** The whole list is sent each time, so a run tells of its progress less often the more files it has. */
+const progressPauseMs = (files: number) => 100 + files / 2;
 
 interface Verdict {
   outcome?: SavedOutcome;
@@ -23,6 +23,15 @@ interface Verdict {
   renames?: { file: string; found: Rename[] };
   /** What it is true of. */
   basis: ServerBasis & { file: string };
+}
+
+/** What the files of one run share. */
+interface Round {
+  runner: SavedCallRunner;
+  signal: AbortSignal;
+  isUnasked: boolean;
+  /** Each server as it was before its first file. The later ones may go on with the process of that. */
+  bases: Map<Server, ServerBasis>;
 }
 
 const hashOfCall = remembering((call: SavedCall) => hash(stringifyJson(call)));
@@ -102,15 +111,17 @@ export class Verdicts {
       const runner = new SavedCallRunner(this.parts, { by, signal, mayAsk: !unasked });
       for (const verdict of unasked || signal.aborted ? [] : files.flatMap((file) => this.verdicts.get(file) ?? []))
         verdict.outcome = undefined;
+      const round: Round = { runner, signal, isUnasked: unasked !== undefined, bases: new Map() };
       const breathe = breathing();
       for (const [index, file] of files.entries()) {
         if (signal.aborted || !this.files.has(file)) continue;
-        const ran = this.runOne(runner, file, signal, unasked !== undefined);
+        const ran = this.runOne(file, round);
         if (index === 0) this.changed();
-        else this.progressTimer ??= setTimeout(() => this.changed(), PROGRESS_PAUSE_MS);
+        else this.progressTimer ??= setTimeout(() => this.changed(), progressPauseMs(files.length));
         await breathe();
         await ran;
       }
+      for (const server of round.bases.keys()) this.changes.catchUp(server);
       this.changed();
       await runner.close();
     });
@@ -156,7 +167,7 @@ export class Verdicts {
     return { ...this.changes.basisOf(this.files.serverOf(listed)), file: hashOf(listed) };
   }
 
-  private async runOne(runner: SavedCallRunner, file: string, signal: AbortSignal, isUnasked: boolean) {
+  private async runOne(file: string, { runner, signal, isUnasked, bases }: Round) {
     const listed = this.files.get(file);
     const verdict = this.follow(listed);
     const before = { ...verdict };
@@ -168,10 +179,11 @@ export class Verdicts {
     try {
       const call = SAVED_CALLS.valueIn(file, listed);
       const server = await this.files.serverToRun(listed, signal);
-      verdict.basis = { ...(await this.changes.follow(server)), file: hashOf(listed) };
+      const basis = bases.get(server) ?? (await this.changes.follow(server));
+      bases.set(server, basis);
+      verdict.basis = { ...basis, file: hashOf(listed) };
       verdict.outcome = await runner.run({ file, folder: listed.folder, call, server });
       verdict.renames = { file: hashOf(listed), found: renamesBy(call, verdict.outcome) };
-      this.changes.catchUp(server);
     } catch (error) {
       verdict.outcome =
         error instanceof Cancelled

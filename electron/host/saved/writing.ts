@@ -10,10 +10,10 @@ import type { Expectations, RecordedAnswer, SavedCall, SavedStep } from '#shared
 import { without } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { breathing } from '../waiting.ts';
-import { fileText } from './file-format.ts';
 import { SAVED_CALLS } from './files.ts';
 import { withFolderVariable } from './folder-variable.ts';
 import { isIdName } from './links.ts';
+import { besideSnapshots } from './long-texts.ts';
 import { withoutSecrets } from './results.ts';
 
 /** A larger result is not something to read in a review. Assertions suit it. */
@@ -76,23 +76,20 @@ export function unusedFile(folder: string, name: string): string {
 /** `all` has the set-up and the steps, and may go on with new ones. */
 export function withSteps(text: string, { setup = [], steps }: SavedCall, all: SavedStep[]): string {
   const named = updateValue(text, ['setup'], setup as Json, all.slice(0, setup.length) as Json);
-  return updateValue(named, ['steps'], steps as Json, all.slice(setup.length) as Json);
+  const [known, added] = [all.slice(setup.length, setup.length + steps.length), all.slice(setup.length + steps.length)];
+  let changed = updateValue(named, ['steps'], steps as Json, known as Json);
+  for (const step of added) changed = besideSnapshots(changed, (short) => setValue(short, ['steps', -1], step));
+  return changed;
 }
 
 /** Sets some fields of what some steps expect. */
 function setExpected(file: string, change: (expect: Expectations, step: number) => Expectations | undefined): void {
-  SAVED_CALLS.edit(file, (original, call) => {
-    const changes = call.steps.map(({ expect = {} }, index) => change(expect, index));
-    const steps = call.steps.map((step, index) =>
-      changes[index] ? { ...step, expect: { ...step.expect, ...changes[index] } } : step,
-    );
-    // Where there are no comments and no layout to keep, that is ten times as fast as finding the places.
-    if (original === fileText(call)) return fileText({ ...call, steps });
-    let text = original;
-    for (const [index, fields] of changes.entries())
-      for (const [field, value] of Object.entries(fields ?? {}))
-        text = setValue(text, ['steps', index, 'expect', field], value);
-    return text;
+  SAVED_CALLS.edit(file, (text, { steps }) => {
+    let changed = text;
+    for (const [index, { expect = {} }] of steps.entries())
+      for (const [field, value] of Object.entries(change(expect, index) ?? {}))
+        changed = besideSnapshots(changed, (short) => setValue(short, ['steps', index, 'expect', field], value));
+    return changed;
   });
 }
 
