@@ -106,6 +106,13 @@ test.each([
   expect(withPlaceholdersOf('Made note ${any:7} of ${steps.a/id}.', actual, results)).toBe(kept);
 });
 
+test('a long log that has changed keeps the placeholder of each line', () => {
+  const log = (word, time) => Array.from({ length: 8000 }, (_, line) => `${word} in ${time(line)} ms`).join('\n');
+  const any = (line) => `\${any:${line}}`;
+  const changed = log('sent', (line) => line * 3);
+  expect(withPlaceholdersOf(log('read', any), changed, new Map())).toBe(log('sent', any));
+});
+
 test.each(['data', 'data uuid', 'text', 'text uuid'])(
   'a flow of %s made on a used database passes on any, and fails on each bug',
   async (style) => {

@@ -75,22 +75,32 @@ function fits(parts: string[], text: string, valueOfLink: (link: string) => stri
   return rest === '';
 }
 
+/** `${any:EXAMPLE}` may stand for a word that has one of its example's forms. */
+const formsOf = (word: string) => [`length ${word.length}`, ...(/^[\d.]*$/.test(word) ? ['number'] : [])];
+
 /** A text that has changed keeps the placeholders that still have a place in it, for when it becomes the snapshot. */
 function withPlaceholders(placeholders: string[], text: string, valueOfLink: (link: string) => string): string {
-  const left = [...placeholders];
-  const standsFor = (placeholder: string, word: string) => {
-    if (!isAny(placeholder)) return valueOfLink(placeholder) === word;
+  /** By what they ask of a word: the indexes of the placeholders, the last first. A log may have thousands. */
+  const waiting = new Map<string, number[]>();
+  for (const [index, placeholder] of [...placeholders.entries()].reverse()) {
     const example = placeholder.slice('${any:'.length, -1);
-    return /\d/.test(word) && (word.length === example.length || /^[\d.]+$/.test(word + example));
+    for (const demand of isAny(placeholder) ? formsOf(example) : [`is ${valueOfLink(placeholder)}`])
+      if (!waiting.get(demand)?.push(index)) waiting.set(demand, [index]);
+  }
+  const used = new Set<number | undefined>();
+  const firstWith = (demand: string) => {
+    const indexes = waiting.get(demand) ?? [];
+    while (used.has(indexes.at(-1))) indexes.pop();
+    return indexes.at(-1) ?? Infinity;
   };
-  const replace = (word: string, at: number) => {
-    const fitting = left.filter((placeholder) => standsFor(placeholder, word));
+  return text.replace(WORD, (word, at: number) => {
+    const link = firstWith(`is ${word}`);
     // A link has no other word to stand for.
-    const link = fitting.find((placeholder) => !isAny(placeholder) && !text.includes(word, at + word.length));
-    const index = left.indexOf(link ?? fitting[0] ?? '');
-    return index < 0 ? word : String(left.splice(index, 1));
-  };
-  return text.replace(WORD, replace);
+    const isForLink = !/\d/.test(word) || (link < Infinity && !text.includes(word, at + word.length));
+    const index = isForLink ? link : Math.min(link, ...formsOf(word).map(firstWith));
+    used.add(index);
+    return placeholders[index] ?? word;
+  });
 }
 
 /** The part of `${others} …` that names the steps' own items, and the earlier list, if it names one. */
