@@ -150,7 +150,14 @@ export function breakingChanges(before: JsonObject, after: JsonObject, of: 'inpu
 function joinEnums(alternatives: JsonObject[]): JsonObject[] {
   const ofType = (type: Json | undefined) =>
     alternatives.filter((other) => other.type === type).flatMap((other) => asArray(other.enum));
-  return alternatives.map((alternative) =>
-    alternative.enum ? { ...alternative, enum: ofType(alternative.type) } : alternative,
-  );
+  // Hundreds of constants that differ only in their words are one candidate.
+  const seen = new Set<string>();
+  return alternatives.flatMap((alternative) => {
+    const { enum: values, const: _, title: __, description: ___, ...demands } = alternative;
+    if (!values) return [alternative];
+    const key = stringifyJson(demands);
+    if (seen.has(key)) return [];
+    seen.add(key);
+    return [{ ...alternative, enum: ofType(alternative.type) }];
+  });
 }
