@@ -59,6 +59,8 @@ export function valueAt(root: Json | undefined, path: JsonPath): Json | undefine
 export const pointerSegment = (key: string | number) =>
   typeof key === 'string' && /[~/]/.test(key) ? `/${key.replace(/~/g, '~0').replace(/\//g, '~1')}` : `/${key}`;
 
+export const pointerOf = (path: JsonPath) => path.map(pointerSegment).join('');
+
 export const pointerPath = (pointer: string): string[] =>
   pointer
     .split('/')

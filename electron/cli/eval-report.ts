@@ -5,6 +5,7 @@ import { EVAL_SUFFIX } from '#shared/evals/format.ts';
 import { type CaseResult, type Comparison, describeConfusion, type EvalRun, totalTokens } from '#shared/evals/run.ts';
 import { type Difference, describeRate, intervalOf, totalRate } from '#shared/evals/statistics.ts';
 import { formatCount, plural, truncate } from '#shared/format.ts';
+import { sharedLength } from '#shared/saved/snapshot.ts';
 import type { TestCase } from './suites.ts';
 
 const SHOWN = { reasons: 3, changes: 10, characters: 300 };
@@ -45,8 +46,7 @@ function explain(result: CaseResult, { comparison }: EvalRun): string[] {
 
 /** From a little before the first character in which they differ, so that the cut does not hide the change. */
 function changedParts(before: string | undefined, after: string | undefined): string[] {
-  let same = 0;
-  while (before && same < before.length && before[same] === after?.[same]) same++;
+  const same = sharedLength(before, after);
   const from = same < SHOWN.characters / 2 ? 0 : same - 40;
   const part = (sign: string, text?: string) =>
     text === undefined ? [] : `${sign} ${from > 0 ? '…' : ''}${oneLine(text.slice(from)) || '(no description)'}`;

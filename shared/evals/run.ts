@@ -53,8 +53,6 @@ export interface CaseResult extends Rate {
   confusions: (Confusion & { count: number })[];
 }
 
-export type { Difference };
-
 /** A text that a model reads. Without `before` it is new, and without `after` it is gone. */
 export interface TextChange {
   /** Such as "list_notes", "list_notes, argument due" or "The instructions". */

@@ -8,8 +8,8 @@ import {
   type JsonObject,
   mapJsonStrings,
   own,
+  pointerOf,
   pointerPath,
-  pointerSegment,
   RawJson,
   stringifyJson,
   tryParseJson,
@@ -64,18 +64,15 @@ function pruned(value: Json | undefined, paths: string[][]): Json | undefined {
 }
 
 /** What a text block may repeat: the structured content, or what Python's SDKs wrap in it, whole or item by item. */
-const originalsOf = (index: number) => [
-  ['structuredContent'],
-  ['structuredContent', 'result'],
-  ['structuredContent', 'result', String(index)],
-];
+const WHOLES = [['structuredContent'], ['structuredContent', 'result']];
+const itemAt = (index: number) => ['structuredContent', 'result', String(index)];
 
 const textsOf = (result: Json | undefined) => asArray(asObject(result).content).map((block) => asObject(block).text);
 
 function saysTheSame(text: Json | undefined, original: Json | undefined): boolean {
   if (text === undefined || original === undefined) return false;
   const said = typeof text === 'string' && typeof original !== 'string' ? tryParseJson(text) : text;
-  return said !== undefined && mismatches(original, said).length === 0;
+  return said !== undefined && isSame(original, said);
 }
 
 /** The text blocks that only repeat the same part of the structured content in both results, by index. */
@@ -83,46 +80,52 @@ export function repeatedInBoth(one: Json | undefined, other: Json | undefined): 
   const repeats = (result: Json | undefined, index: number, path: string[]) =>
     saysTheSame(valueAt(result, ['content', index, 'text']), valueAt(result, path));
   return [...textsOf(one).keys()].filter((index) =>
-    originalsOf(index).some((path) => repeats(one, index, path) && repeats(other, index, path)),
+    [...WHOLES, itemAt(index)].some((path) => repeats(one, index, path) && repeats(other, index, path)),
   );
 }
 
 /** A result without the ignored places. A field of the structured content goes from the text that repeats it too. */
 export function without(result: Json | undefined, paths: string[][]): Json | undefined {
+  const leftOutOf = (original: string[]) => {
+    const inner = paths
+      .filter(
+        (path) => path.length > original.length && original.every((key, at) => [key, '*'].includes(path[at] ?? '')),
+      )
+      .map((path) => path.slice(original.length));
+    return { inner, rest: pruned(valueAt(result, original), inner) };
+  };
+  const ofWholes = WHOLES.map(leftOutOf);
   const inTexts = textsOf(result).flatMap((text, index) =>
-    originalsOf(index).flatMap((original) => {
-      const inner = paths
-        .filter(
-          (path) => path.length > original.length && original.every((key, at) => [key, '*'].includes(path[at] ?? '')),
-        )
-        .map((path) => path.slice(original.length));
-      const isRepeated = inner.length > 0 && saysTheSame(pruned(text, inner), pruned(valueAt(result, original), inner));
+    [...ofWholes, leftOutOf(itemAt(index))].flatMap(({ inner, rest }) => {
+      const isRepeated = inner.length > 0 && saysTheSame(pruned(text, inner), rest);
       return isRepeated ? inner.map((path) => ['content', String(index), 'text', ...path]) : [];
     }),
   );
   return pruned(result, [...paths, ...inTexts]);
 }
 
+/** How far two texts are the same. */
+export function sharedLength(a = '', b = ''): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}
+
 /** Long texts that differ are shown from near the first difference. */
 function shownPair(expected: Json | undefined, actual: Json | undefined): Pick<Mismatch, 'expected' | 'actual'> {
   const [a, b] = [expected, actual].map((value) => (value === undefined ? undefined : stringifyJson(value)));
-  let same = 0;
-  while (a && b && same < a.length && a[same] === b[same]) same++;
+  const same = sharedLength(a, b);
   const from = same > 200 ? same - 60 : 0;
   const shown = (text: string | undefined) => text && (from > 0 ? '…' : '') + truncate(text.slice(from), SHOWN_LENGTH);
   return { expected: shown(a), actual: shown(b) };
 }
 
-/** Where two values differ, whatever the order of their keys. `show` changes only what is said of a difference. */
-export function mismatches(
-  expected: Json | undefined,
-  actual: Json | undefined,
-  show = (value: JsonObject) => value,
-): Mismatch[] {
-  const found: Mismatch[] = [];
+/** The first places where two values differ, whatever the order of their keys. */
+function differences(expected: Json | undefined, actual: Json | undefined, most: number) {
+  const found: { path: string[]; a?: Json; b?: Json }[] = [];
   const path: string[] = [];
   const compareAt = (key: string, a: Json | undefined, b: Json | undefined): void => {
-    if (a === b || found.length === MOST_MISMATCHES) return;
+    if (a === b || found.length === most) return;
     path.push(key);
     compare(a, b);
     path.pop();
@@ -133,18 +136,29 @@ export function mismatches(
       for (const key of Object.keys(left)) compareAt(key, left[key], own(right, key));
       for (const key of Object.keys(right)) if (!Object.hasOwn(left, key)) compareAt(key, undefined, right[key]);
     } else if (a instanceof RawJson && b instanceof RawJson ? a.text !== b.text : a !== b) {
-      const [pointer, name] = [path.map(pointerSegment).join(''), path.at(-1) ?? ''];
-      found.push({ pointer, ...shownPair(show({ [name]: a })[name], show({ [name]: b })[name]) });
+      found.push({ path: [...path], a, b });
     }
   };
   compare(expected, actual);
   return found;
 }
 
-/** The same for two results, of which text that repeats the structured content adds no difference of its own. */
-export function resultMismatches(...[expected, actual, show]: Parameters<typeof mismatches>): Mismatch[] {
+export const isSame = (a: Json | undefined, b: Json | undefined) => differences(a, b, 1).length === 0;
+
+/**
+ * Where two results differ. Text that repeats the structured content adds no difference of its own.
+ * `show` changes only what is said of one.
+ */
+export function resultMismatches(
+  expected: Json | undefined,
+  actual: Json | undefined,
+  show = (value: JsonObject) => value,
+): Mismatch[] {
   const texts = repeatedInBoth(expected, actual).map((index) => ['content', String(index), 'text']);
-  return mismatches(pruned(expected, texts), pruned(actual, texts), show);
+  return differences(pruned(expected, texts), pruned(actual, texts), MOST_MISMATCHES).map(({ path, a, b }) => {
+    const name = path.at(-1) ?? '';
+    return { pointer: pointerOf(path), ...shownPair(show({ [name]: a })[name], show({ [name]: b })[name]) };
+  });
 }
 
 /** The places that hold the mask. They lead into text that is JSON. */
@@ -152,7 +166,7 @@ export function hiddenPlaces(value: Json | undefined, at = ''): string[] {
   const places: string[] = [];
   mapJsonStrings(value, (text, _, path) => {
     if (!text.includes(MASK)) return text;
-    const [place, inside] = [at + path.map(pointerSegment).join(''), opened(text)];
+    const [place, inside] = [at + pointerOf(path), opened(text)];
     for (const found of inside === text ? [place] : hiddenPlaces(inside, place)) places.push(found);
     return text;
   });
@@ -181,7 +195,7 @@ export function withMasksFilled(
     // A mask in the place of a number left the JSON around it as text.
     const fits = typeof value === 'string' ? fitsMasked(text, value) : isContainer(value) && /^\s*[{[]/.test(text);
     if (!fits || value === text) return text;
-    untested.push(path.map(pointerSegment).join(''));
+    untested.push(pointerOf(path));
     return value;
   });
   return { filled, untested };

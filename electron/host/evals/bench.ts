@@ -7,6 +7,7 @@ import { didYouMean, nearestName } from '#shared/nearest-name.ts';
 import { describeUnknown, unknownArguments } from '#shared/schema/unknown-arguments.ts';
 import { type ListedServer, listTools } from '../chat/toolset.ts';
 import { folderOf } from '../saved/projects.ts';
+import { remembering } from '../saved/remembering.ts';
 import { TestProcesses } from '../saved/test-processes.ts';
 import type { RunnerParts, TestServer } from '../saved/test-server.ts';
 import type { Server } from '../servers/server.ts';
@@ -61,12 +62,14 @@ export async function toolsOf(server: Server): Promise<ListedServer> {
   return listed as ListedServer;
 }
 
+const toolsByKey = remembering(({ tools }: ListedServer) => new Map(tools.map((tool) => [tool.key, tool])));
+
 /** Why no trial of a case would tell anything of the model. */
 export function problemOf(
   { calls = [], forbid = [], history = [] }: EvalCase,
-  { tools }: ListedServer,
+  listed: ListedServer,
 ): string | undefined {
-  const byKey = new Map(tools.map((tool) => [tool.key, tool]));
+  const byKey = toolsByKey(listed);
   const named = [...calls, ...history.flatMap((message) => message.calls ?? [])].map(({ tool }) => tool);
   const lacking = [...named, ...forbid]
     .filter((name) => !byKey.has(name))

@@ -33,11 +33,13 @@ function namesIn(folder: string): string[] {
 }
 
 /** A file's last runs for each model and host, by the window or the command line. The newest is first. */
-export const pastRuns = (parts: Parts, file: string): EvalRun[] =>
-  namesIn(folderOf(parts))
-    .filter((name) => name.startsWith(prefixOf(file)))
+export function pastRuns(parts: Parts, file: string): EvalRun[] {
+  const prefix = prefixOf(file);
+  return namesIn(folderOf(parts))
+    .filter((name) => name.startsWith(prefix))
     .flatMap((name) => Object.values(open(parts, name).read()).map(({ run }) => run))
     .sort((a, b) => b.startedAt - a.startedAt);
+}
 
 export const lastFinished = (parts: Parts, run: EvalRun): PastRun | undefined => fileOf(parts, run).read().finished;
 

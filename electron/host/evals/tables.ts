@@ -1,8 +1,7 @@
 // Runs as the window draws them: a small table, and the detail of one cell.
 
-import type { Difference, EvalRun } from '#shared/evals/run.ts';
-import { totalTokens } from '#shared/evals/run.ts';
-import { totalRate } from '#shared/evals/statistics.ts';
+import { type EvalRun, totalTokens } from '#shared/evals/run.ts';
+import { type Difference, totalRate } from '#shared/evals/statistics.ts';
 import type { CellResult, EvalColumn, RunDetail } from '#shared/evals/window.ts';
 import { sidesOf } from '../as-host/sides.ts';
 import type { Secrets } from '../secrets/secrets.ts';

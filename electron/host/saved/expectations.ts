@@ -3,13 +3,12 @@ import { formatDuration, truncate } from '#shared/format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson } from '#shared/json.ts';
 import type { Run } from '#shared/run.ts';
 import type { Assertion, Expectations } from '#shared/saved/format.ts';
-import { mismatches, opened, pick } from '#shared/saved/snapshot.ts';
+import { isSame, opened, pick } from '#shared/saved/snapshot.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { HostServices } from '../services.ts';
 
 const quoted = (value: Json | undefined) => (value === undefined ? 'missing' : truncate(stringifyJson(value), 300));
-const isSame = (a: Json | undefined, b: Json | undefined) =>
-  mismatches(a, typeof a === 'string' ? b : opened(b)).length === 0;
+const isAsWanted = (wanted: Json, value: Json) => isSame(wanted, typeof wanted === 'string' ? value : opened(value));
 
 export function describeAssertion({ path, ...demands }: Assertion): string {
   const words = {
@@ -46,11 +45,11 @@ async function holds(
   if (verdict?.schemaProblem)
     throw new Fault('configuration', `The pattern ${quoted(matches)} is at fault. ${verdict.schemaProblem}`);
   return (
-    (equals === undefined || isSame(equals, value)) &&
+    (equals === undefined || isAsWanted(equals, value)) &&
     (contains === undefined ||
       (typeof value === 'string'
         ? typeof contains === 'string' && value.includes(contains)
-        : asArray(value).some((item) => isSame(contains, item)))) &&
+        : asArray(value).some((item) => isAsWanted(contains, item)))) &&
     (!verdict || verdict.issues.length === 0) &&
     (!('atLeast' in demands || 'atMost' in demands) || (size >= atLeast && size <= atMost))
   );

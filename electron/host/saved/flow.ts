@@ -9,6 +9,7 @@ import {
   type JsonObject,
   type JsonPath,
   mapJsonStrings,
+  pointerOf,
   stringifyJson,
   valueAt,
 } from '#shared/json.ts';
@@ -26,7 +27,6 @@ import {
   mayBeSame,
   type Origin,
   Origins,
-  pointerOf,
   type Work,
 } from './origins.ts';
 import {

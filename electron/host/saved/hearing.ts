@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { formatCount, formatDuration, truncate } from '#shared/format.ts';
 import { asObject, asString, isObject, type Json, type JsonObject, stringifyJson, tryParseJson } from '#shared/json.ts';
 import { DEFAULT_WAIT_MS, type Expectations } from '#shared/saved/format.ts';
-import { mismatches } from '#shared/saved/snapshot.ts';
+import { isSame } from '#shared/saved/snapshot.ts';
 import { askForLogs } from '../protocol/logging.ts';
 import type { Connection } from '../servers/connecting.ts';
 import type { Server } from '../servers/server.ts';
@@ -30,7 +30,7 @@ interface Wanted {
 export function hasPart(whole: Json | undefined, part: Json | undefined): boolean {
   if (isObject(part) && isObject(whole))
     return Object.entries(part).every(([key, value]) => hasPart(whole[key], value));
-  if (!Array.isArray(part) || !Array.isArray(whole)) return mismatches(part, whole).length === 0;
+  if (!Array.isArray(part) || !Array.isArray(whole)) return isSame(part, whole);
   return part.length === whole.length && part.every((item, index) => hasPart(whole[index], item));
 }
 
@@ -57,8 +57,8 @@ function wantedBy({ notifications = [], progress, log = [] }: Expectations): Wan
   ];
 }
 
-/** In words, for a step's page. */
-export const describeHearing = (expect: Expectations) => wantedBy(expect).map(({ words }) => `it sends ${words}`);
+/** One notification, progress or log line in words, for a step's page. */
+export const describeHearing = (expect: Expectations) => wantedBy(expect)[0]?.words ?? '';
 
 /** stderr is another pipe than the answer's, and may be read a turn later. */
 async function pipesRead(): Promise<void> {

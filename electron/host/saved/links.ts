@@ -11,7 +11,7 @@ import {
   parseNumber,
   stringifyJson,
 } from '#shared/json.ts';
-import { mismatches, opened, pick } from '#shared/saved/snapshot.ts';
+import { isSame, opened, pick } from '#shared/saved/snapshot.ts';
 import { remembering } from './remembering.ts';
 
 /** The results of the earlier steps, by id. */
@@ -162,7 +162,7 @@ export function withPlaceholdersOf(expected: Json | undefined, actual: Json, res
     return withOwnLines(expected, actual, results);
   const parts = expected.split(PLACEHOLDER);
   if (parts[1] === expected && !isAny(expected))
-    return mismatches(linkedValue(expected.slice(2, -1), results), actual).length === 0 ? expected : actual;
+    return isSame(linkedValue(expected.slice(2, -1), results), actual) ? expected : actual;
   if (typeof actual !== 'string') return actual;
   const placeholders = parts.filter((_, index) => index % 2 === 1);
   return fits(parts, actual, valueOfLink) ? expected : withPlaceholders(placeholders, actual, valueOfLink);

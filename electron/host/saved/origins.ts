@@ -1,5 +1,5 @@
 import { MASK } from '#shared/config/secrets.ts';
-import { isObject, type Json, type JsonPath, pointerSegment } from '#shared/json.ts';
+import { isObject, type Json, type JsonPath, pointerOf } from '#shared/json.ts';
 import { endsWithOthers, isIdName, PLACEHOLDER, textOf, wordAfter } from './links.ts';
 import {
   idNouns,
@@ -28,8 +28,6 @@ export interface Origin {
   /** It is an item of a list, or was only read, so the flow did not make it. */
   isListed: boolean;
 }
-
-export const pointerOf = (path: JsonPath) => path.map(pointerSegment).join('');
 
 /** A path without the blocks that the protocol puts around an answer. */
 export const innerPath = (path: JsonPath) =>

@@ -6,8 +6,8 @@ import {
   type Json,
   type JsonObject,
   mapJsonStrings,
+  pointerOf,
   pointerPath,
-  pointerSegment,
   valueAt,
 } from '#shared/json.ts';
 import type { Expectations } from '#shared/saved/format.ts';
@@ -32,8 +32,7 @@ export function withoutSecrets(
 ): { snapshot: Json; ignore: string[] } {
   const places: string[] = [];
   mapJsonStrings(hide(exact), (text, _, path) => {
-    if (text !== valueAt(exact, path) || (isCopy && text.includes(MASK)))
-      places.push(path.map(pointerSegment).join(''));
+    if (text !== valueAt(exact, path) || (isCopy && text.includes(MASK))) places.push(pointerOf(path));
     return text;
   });
   return { snapshot: asObject(without(exact, places.map(pointerPath))), ignore: [...ignored, ...places] };

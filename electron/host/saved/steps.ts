@@ -15,7 +15,7 @@ import { warningsOf } from '#shared/run.ts';
 import { appFieldsOf } from '#shared/saved/app-actions.ts';
 import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
-import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
+import { isSame, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
 import type { Player } from '../player/player.ts';
 import type { Scene } from '../player/showing.ts';
 import { withStderr } from '../runs/overheard.ts';
@@ -143,8 +143,7 @@ async function use(
   const answered = await runs.answer({ server, kind, key, by, arguments: text, answers, signal, locale });
   const { run, reply } = answered;
   if (step.id) context.steps.set(step.id, subjectOf(reply.message));
-  if (mismatches(parseJson(text), parseJson(run.arguments)).length > 0)
-    return { ...stepWith('failed', [EDITED]), runId: run.id };
+  if (!isSame(parseJson(text), parseJson(run.arguments))) return { ...stepWith('failed', [EDITED]), runId: run.id };
   // What a call that failed would have sent is not waited for.
   const unheard = run.failure && !expect.error ? [] : server.secrets.hide(await hearing.unmet(signal));
   const judged = await judge(step, expect, answered, unheard, context);

@@ -22,18 +22,16 @@ const SAID_OFFERED = 12;
 const SOON_AFTER_MS = 500;
 
 function sendsOf({ notifications = [], progress, log = [] }: Expectations): StepSummary['sends'] {
-  const words = (one: Expectations) =>
-    describeHearing(one)
-      .join()
-      .replace(/^it sends /, '');
   return [
     ...notifications.map((one, index) => ({
       words:
-        one.method === UPDATED && one.params?.uri ? `an update of ${one.params.uri}` : words({ notifications: [one] }),
+        one.method === UPDATED && one.params?.uri
+          ? `an update of ${one.params.uri}`
+          : describeHearing({ notifications: [one] }),
       path: ['notifications', index],
     })),
-    ...(progress ? [{ words: words({ progress }), path: ['progress'] }] : []),
-    ...[log].flat().map((text, index) => ({ words: words({ log: text }), path: ['log', index] })),
+    ...(progress ? [{ words: describeHearing({ progress }), path: ['progress'] }] : []),
+    ...[log].flat().map((text, index) => ({ words: describeHearing({ log: text }), path: ['log', index] })),
   ];
 }
 
