@@ -94,6 +94,7 @@ export function contractChanges(before: JsonObject, after: JsonObject): Finding[
       const [was, is, place] = [old?.get(key), now?.get(key), `${noun} ${key}`];
       if (!was) return compatible(place, 'It is new.');
       if (!is) return breaking(`removed-${noun}`, place, 'It is gone.');
+      if (sameJson(was, is)) return [];
       const known = filled(place, was, is);
       return kind === 'skills' ? skillChanges(place, known, is) : itemChanges(kind, place, known, is);
     });
