@@ -196,7 +196,7 @@ test('Run All tries each file, and one whose server is missing fails by itself',
   await workbench.button('Run All…').click();
   await workbench.field('Trials a case', dialog).fill('1');
   await page.keyboard.press('Enter');
-  await expect(page.getByRole('group', { name: 'Run' })).toContainText(/3 evals: 2 trials.*Not tried.*nowhere/);
+  await expect(page.getByRole('group', { name: 'Run' })).toContainText(/3 evals\. 2 trials.*Not tried.*nowhere/);
   model.willAnswer(call('list_chores'), { text: 'Knock knock.' });
   await workbench.button('Start Trials').click();
   await expect(cellOf(workbench, DUE.prompt)).toHaveAccessibleName(/^passed, 1\/1/);

@@ -44,14 +44,14 @@ function NoEvals() {
 /** `other` is the name of the file that runs, if the page shows another. */
 function Work({ work, other }: { work: EvalWork; other?: string }) {
   if (work.state === 'failed') return null;
-  const name = work.fileCount > 1 ? plural(work.fileCount, 'eval') : other;
+  const subject = work.fileCount > 1 ? `${plural(work.fileCount, 'eval')}. ` : other && `${other}: `;
   const [problem, ...more] = work.state === 'planned' ? work.plan.problems : [];
   return (
     <div className="stack eval-work" role="group" aria-label="Run">
       <div className="row">
         {work.state === 'preparing' && <LoaderCircle className="spin soft" />}
         <p className={work.state === 'running' ? 'cell-fixed' : 'grow'} role="status">
-          {name && `${name}: `}
+          {subject}
           {work.state === 'preparing' && 'Asking the server for its tools…'}
           {work.state === 'planned' && `${describePlan(work.plan)}.`}
           {work.state === 'running' && `${formatCount(work.done)} of ${plural(work.plan.trials, 'trial')}`}
