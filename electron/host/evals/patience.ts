@@ -30,6 +30,7 @@ export class Patience {
 
   async waited(signal: AbortSignal): Promise<void> {
     if (this.exhaustedBy) throw Fault.from(this.exhaustedBy);
-    while (this.notBefore > performance.now()) await sleep(this.notBefore - performance.now(), undefined, { signal });
+    for (let now = performance.now(); now < this.notBefore; now = performance.now())
+      await sleep(this.notBefore - now, undefined, { signal });
   }
 }
