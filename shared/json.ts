@@ -56,7 +56,10 @@ export function valueAt(root: Json | undefined, path: JsonPath): Json | undefine
   }, root);
 }
 
-export const pointerSegment = (key: string | number) => `/${String(key).replace(/~/g, '~0').replace(/\//g, '~1')}`;
+export const pointerSegment = (key: string | number) =>
+  typeof key === 'string' && /[~/]/.test(key) ? `/${key.replace(/~/g, '~0').replace(/\//g, '~1')}` : `/${key}`;
+
+export const pointerOf = (path: JsonPath) => path.map(pointerSegment).join('');
 
 export const pointerPath = (pointer: string): string[] =>
   pointer
@@ -126,19 +129,18 @@ export function mapJsonStrings(
   const visit = (value: Json | undefined, name: string): Json | undefined => {
     if (typeof value === 'string') return change(value, name, path);
     if (!Array.isArray(value) && !isObject(value)) return value;
-    const entries: [string | number, Json | undefined][] = Array.isArray(value)
-      ? [...value.entries()]
-      : Object.entries(value);
-    let hasChanged = false;
-    for (const entry of entries) {
-      const [key, child] = entry;
+    const isList = Array.isArray(value);
+    let copy: Json | undefined;
+    for (const key of isList ? value.keys() : Object.keys(value)) {
+      const child = (value as JsonObject)[key];
       path.push(key);
-      entry[1] = visit(child, typeof key === 'string' ? key : name);
+      const changed = visit(child, typeof key === 'string' ? key : name);
       path.pop();
-      hasChanged ||= !Object.is(entry[1], child);
+      if (Object.is(changed, child)) continue;
+      copy ??= isList ? [...value] : { ...value };
+      (copy as JsonObject)[key] = isList ? (changed ?? null) : changed;
     }
-    if (!hasChanged) return value;
-    return Array.isArray(value) ? entries.map(([, child]) => child ?? null) : Object.fromEntries(entries);
+    return copy ?? value;
   };
   return visit(root, '');
 }

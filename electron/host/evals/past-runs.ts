@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { EvalRun } from '#shared/evals/run.ts';
 import { shortHash } from '../hash.ts';
 import { type Notify, StateFile } from '../storage/state-file.ts';
@@ -32,11 +33,13 @@ function namesIn(folder: string): string[] {
 }
 
 /** A file's last runs for each model and host, by the window or the command line. The newest is first. */
-export const pastRuns = (parts: Parts, file: string): EvalRun[] =>
-  namesIn(folderOf(parts))
-    .filter((name) => name.startsWith(prefixOf(file)))
+export function pastRuns(parts: Parts, file: string): EvalRun[] {
+  const prefix = prefixOf(file);
+  return namesIn(folderOf(parts))
+    .filter((name) => name.startsWith(prefix))
     .flatMap((name) => Object.values(open(parts, name).read()).map(({ run }) => run))
     .sort((a, b) => b.startedAt - a.startedAt);
+}
 
 export const lastFinished = (parts: Parts, run: EvalRun): PastRun | undefined => fileOf(parts, run).read().finished;
 
@@ -53,11 +56,13 @@ function dropOldest(folder: string): void {
 }
 
 /** A run that ended early stays beside the last finished one, which the next is still compared with. */
-export function keepRun(parts: Parts, whole: EvalRun, texts: Texts): void {
+export async function keepRun(parts: Parts, whole: EvalRun, texts: Texts): Promise<void> {
   const isSmall = JSON.stringify(whole).length <= MOST.runCharacters;
   const run = isSmall ? whole : { ...whole, cases: whole.cases.map((result) => ({ ...result, outcomes: [] })) };
   const file = fileOf(parts, run);
   file.set('unfinished', run.status === 'finished' ? undefined : { run, texts: {} });
+  // Each change reads and writes the whole file.
+  await setImmediate();
   if (run.status === 'finished') file.set('finished', { run, texts });
   dropOldest(folderOf(parts));
 }

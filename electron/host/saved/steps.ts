@@ -15,12 +15,12 @@ import { warningsOf } from '#shared/run.ts';
 import { appFieldsOf } from '#shared/saved/app-actions.ts';
 import type { Expectations, SavedStep } from '#shared/saved/format.ts';
 import type { Outdated, StepOutcome } from '#shared/saved/outcome.ts';
-import { mismatches, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
+import { isSame, resultMismatches, withMasksFilled, without } from '#shared/saved/snapshot.ts';
 import type { Player } from '../player/player.ts';
 import type { Scene } from '../player/showing.ts';
 import { withStderr } from '../runs/overheard.ts';
 import type { AnsweredRun, Caller } from '../runs/runs.ts';
-import { unlessAborted } from '../waiting.ts';
+import { breathing, unlessAborted } from '../waiting.ts';
 import { unmet } from './expectations.ts';
 import { targetOf } from './files.ts';
 import { withFolderVariable } from './folder-variable.ts';
@@ -57,8 +57,9 @@ async function judge(
   expect: Expectations,
   { run, reply }: AnsweredRun,
   failures: string[],
-  { server, folder, tempFolder, steps, services, update, keepsResults }: StepContext,
+  context: StepContext,
 ): Promise<StepOutcome> {
+  const { server, folder, services, update, keepsResults } = context;
   const { snapshot, ignore = [] } = step.expect ?? {};
   const { hide } = server.secrets;
   const subject = subjectOf(reply.message);
@@ -66,10 +67,13 @@ async function judge(
   const recorded = step.answers?.length ?? 0;
   failures.push(...(await unmet(expect, subject, run, services.checkSchema, hide)));
   if (asked < recorded) failures.push(`It has ${plural(recorded, 'answer')}, and the server asked for ${asked}.`);
-  const actual =
-    snapshot === undefined ? undefined : comparedWith({ snapshot, ignore }, subject, { folder, tempFolder, steps });
+  const breathe = breathing();
   const written = mapJsonStrings(snapshot, (text) => withFolderVariable(text, folder));
-  const { filled, untested } = withMasksFilled(without(written, ignore.map(pointerPath)), actual);
+  const expected = without(written, ignore.map(pointerPath));
+  await breathe();
+  const actual = snapshot === undefined ? undefined : await comparedWith({ snapshot, ignore }, subject, context);
+  const { filled, untested } = withMasksFilled(expected, actual);
+  await breathe();
   const differences = resultMismatches(filled, actual, hide);
   const isUpdated = update && failures.length === 0 && differences.length + untested.length > 0;
   if (isUpdated) update(actual ?? null);
@@ -139,8 +143,7 @@ async function use(
   const answered = await runs.answer({ server, kind, key, by, arguments: text, answers, signal, locale });
   const { run, reply } = answered;
   if (step.id) context.steps.set(step.id, subjectOf(reply.message));
-  if (mismatches(parseJson(text), parseJson(run.arguments)).length > 0)
-    return { ...stepWith('failed', [EDITED]), runId: run.id };
+  if (!isSame(parseJson(text), parseJson(run.arguments))) return { ...stepWith('failed', [EDITED]), runId: run.id };
   // What a call that failed would have sent is not waited for.
   const unheard = run.failure && !expect.error ? [] : server.secrets.hide(await hearing.unmet(signal));
   const judged = await judge(step, expect, answered, unheard, context);
