@@ -26,6 +26,7 @@ export default defineConfig({
           'schema-thread': source('electron/main/schema-thread.ts'),
           cli: source('electron/cli/index.ts'),
           sandbox: source('electron/host/launch/sandbox-main.ts'),
+          'unpack-thread': source('electron/host/gallery/unpack-thread.ts'),
           demo: source('electron/demo/index.ts'),
         },
         external: ['node:sqlite'],

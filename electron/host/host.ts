@@ -34,7 +34,7 @@ export function createHost(services: HostServices) {
 
   const profiles = new Profiles(dataFolder, file('choices.json'));
   const identities = new Identities(file('identities.json'), isAttended);
-  const configuration: Configuration = new Configuration(profiles, identities, (id) => preferences.of(id).runOn);
+  const configuration: Configuration = new Configuration(profiles, identities, () => preferences.all);
   const accounts = new Accounts(
     keychain,
     { accounts: file('accounts.json'), registrations: file('registrations.json') },

@@ -1,55 +1,27 @@
 import type { Problem } from '../failure.ts';
 import { type Json, type JsonPath, mapJsonStrings } from '../json.ts';
+import type { DEV_FIELD, LIMITING_FIELDS, REMOTE_FIELDS, STDIO_FIELDS, ValuesOf } from './fields.ts';
 import type { Format } from './formats.ts';
-import type { OAuthOptions, TlsOptions } from './remote-options.ts';
 
 export type Transport = 'stdio' | 'http' | 'sse';
 
-export interface SandboxRules {
-  filesystem?: { allowWrite?: string[]; denyWrite?: string[]; denyRead?: string[]; allowRead?: string[] };
-  network?: { allowedDomains?: string[]; deniedDomains?: string[] };
-}
+export type DevOptions = ValuesOf<typeof DEV_FIELD.fields>;
+type CommonDefinition = ValuesOf<typeof LIMITING_FIELDS> & { dev?: DevOptions };
 
-export interface DevOptions {
-  watch?: string[];
-  debug?: { type: 'node' | 'debugpy'; debugpyPath?: string };
-}
-
-interface CommonDefinition {
-  dev?: DevOptions;
-  disabled?: boolean;
-  /** The tools that may be called; "*" stands for all. */
-  tools?: string[];
-  disabledTools?: string[];
-  /** Milliseconds. */
-  timeout?: number;
-  /** In place of `timeout`, until it has connected. */
-  startupTimeout?: number;
-}
-
-export interface StdioDefinition extends CommonDefinition {
+export interface StdioDefinition extends CommonDefinition, ValuesOf<typeof STDIO_FIELDS> {
   transport: 'stdio';
   command: string;
   args: string[];
-  cwd?: string;
-  /** Null removes a variable. */
-  env?: Record<string, string | null>;
-  envFile?: string;
-  sandboxEnabled?: boolean;
-  sandbox?: SandboxRules;
 }
 
-export interface RemoteDefinition extends CommonDefinition {
+export interface RemoteDefinition extends CommonDefinition, ValuesOf<typeof REMOTE_FIELDS> {
   transport: 'http' | 'sse';
   url: string;
-  headers?: Record<string, string>;
-  /** A line for the shell that prints more headers, as JSON. */
-  headersHelper?: string;
-  /** A process to start first, which then serves the address. */
-  launch?: Pick<StdioDefinition, 'command' | 'args' | 'env'>;
-  oauth?: OAuthOptions;
-  tls?: TlsOptions;
 }
+
+export type SandboxRules = NonNullable<StdioDefinition['sandbox']>;
+export type OAuthOptions = NonNullable<RemoteDefinition['oauth']>;
+export type TlsOptions = NonNullable<RemoteDefinition['tls']>;
 
 /** A server entry in one spelling, whichever host's file it came from. */
 export type Definition = StdioDefinition | RemoteDefinition;
@@ -119,6 +91,10 @@ export const describeProblem = ({ file, line, column, message }: ConfigProblem) 
 /** The command that a server starts, if it starts one. */
 export const processOf = (definition: Definition) =>
   definition.transport === 'stdio' ? definition : definition.launch;
+
+/** A written `Authorization` header switches OAuth off, unless `oauth` is written too. */
+export const usesOAuth = ({ oauth, headers = {} }: Pick<RemoteDefinition, 'oauth' | 'headers'>) =>
+  oauth !== undefined || !Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
 
 /** Copies a definition, changing each string in it. */
 export const mapStrings = <Value extends Definition>(

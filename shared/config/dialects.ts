@@ -14,8 +14,9 @@ import {
   valueAt,
 } from '../json.ts';
 import type { Transport } from './definition.ts';
-import { CLAUDE_REDIRECT, fieldReader, InvalidField, isDuration, keyIn, withoutBlanks, withSpelling } from './entry.ts';
-import { COMMON_FIELDS, FORMATS, type Format, hostFields } from './formats.ts';
+import { CLAUDE_REDIRECT, withSpelling } from './entry.ts';
+import { fieldReader, InvalidField, isDuration, keyIn, withoutBlanks } from './fields.ts';
+import { COMMON_FIELDS, FORMATS, type Format, outerFields } from './formats.ts';
 
 interface Reading {
   isWindows?: boolean;
@@ -244,21 +245,14 @@ function put(entry: JsonObject, dotted: string, value: Json | undefined): void {
   else entry[field] = withoutBlanks({ ...asObject(entry[field]), [inner]: value });
 }
 
-/** The entry with its fields in the letter case that its host has them in. */
-export const withHostSpelling = (entry: JsonObject, format: Format) =>
-  withSpelling(
-    entry,
-    hostFields(format).map((field) => field.split('.')[0] ?? ''),
-  );
-
 export const isSkipped = (entry: Json | undefined, format: Format) =>
-  isObject(entry) && (DIALECTS[format]?.skips?.(withHostSpelling(entry, format)) ?? false);
+  isObject(entry) && (DIALECTS[format]?.skips?.(withSpelling(entry, outerFields(format))) ?? false);
 
 /** A host's entry as the usual one. */
 export function fromHost(written: Json | undefined, format: Format, reading: Reading = {}): Json | undefined {
   if (!isObject(written)) return written;
   const { spelled = {}, ignored = [], types, isInSeconds } = FORMATS[format];
-  const own = withHostSpelling(written, format);
+  const own = withSpelling(written, outerFields(format));
   const entry = Object.fromEntries(Object.entries(own).filter(([field]) => !ignored.includes(field)));
   for (const [usual, host] of Object.entries(spelled)) {
     const [value, path] = [valueAt(own, host.split('.')), usual.split('.')];

@@ -1,5 +1,5 @@
-import { applyEdits, type FormattingOptions, findNodeAtLocation, modify, type Node } from 'jsonc-parser';
-import { asArray, asObject, isObject, type Json, type JsonPath, own, stringifyJson, valueAt } from '../json.ts';
+import { applyEdits, type FormattingOptions, findNodeAtLocation, getNodeValue, modify, type Node } from 'jsonc-parser';
+import { asArray, asObject, isObject, type Json, type JsonPath, own, stringifyJson } from '../json.ts';
 import type { InputDefinition } from './definition.ts';
 import { FORMATS, type Format } from './formats.ts';
 import { parseJsonc, parseJsoncTree } from './jsonc.ts';
@@ -15,6 +15,12 @@ function formattingOf(text: string): FormattingOptions {
 function nodeAt(text: string, path: JsonPath): Node | undefined {
   const tree = parseJsoncTree(text);
   return tree && findNodeAtLocation(tree, [...path]);
+}
+
+/** Of a name that is there twice, the first, which is also the one that runs and is edited. */
+export function valueIn(text: string, path: JsonPath): Json | undefined {
+  const node = nodeAt(text, path);
+  return node && getNodeValue(node);
 }
 
 const cut = (text: string, start: number, end: number) => text.slice(0, start) + text.slice(end);
@@ -87,7 +93,7 @@ export function renameProperty(text: string, path: JsonPath, name: string): stri
 /** Adds the inputs whose ids the file does not have yet. */
 export function addInputs(text: string, format: Format, inputs: InputDefinition[]): string {
   const path = [...FORMATS[format].root, 'inputs'];
-  const existing = new Set(asArray(valueAt(parseJsonc(text), path)).map((input) => asObject(input).id));
+  const existing = new Set(asArray(valueIn(text, path)).map((input) => asObject(input).id));
   // The input of an editor command is asked for like any other text.
   const written = inputs
     .filter(({ id }) => !existing.has(id))

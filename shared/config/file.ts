@@ -3,7 +3,8 @@ import { asObject, isObject, type JsonObject, type JsonPath, valueAt } from '../
 import type { ConfigProblem, Definition, NamedDefinition, SandboxRules } from './definition.ts';
 import { fromHost, hostPath } from './dialects.ts';
 import { type ConfigDocument, syntaxOf } from './documents.ts';
-import { InvalidField, readEntry, readInputs, readSandbox, withoutBlanks } from './entry.ts';
+import { readEntry, readInputs, readSandbox } from './entry.ts';
+import { InvalidField, withoutBlanks } from './fields.ts';
 import { FORMATS, type Format } from './formats.ts';
 import { JsoncError, type Position, positionsIn } from './jsonc.ts';
 import { lintEntry } from './lint.ts';

@@ -334,6 +334,14 @@ export function hostFields(format: Format): string[] {
   return [...usual, ...Object.values(spelled), ...also, ...ignored];
 }
 
+const outerByFormat: Partial<Record<Format, string[]>> = {};
+
+/** The same, with only the first name of each that is inside another. */
+export function outerFields(format: Format): string[] {
+  outerByFormat[format] ??= hostFields(format).map((field) => field.split('.')[0] ?? '');
+  return outerByFormat[format];
+}
+
 /** Only JSON is changed in place with its comments kept. */
 export const isEditable = (format: Format) => FORMATS[format].language === 'json' && !FORMATS[format].isManifest;
 

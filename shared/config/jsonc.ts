@@ -30,12 +30,20 @@ export function positionsIn(text: string): (offset: number) => Position {
   };
 }
 
+/** An edit looks at its text many times in one turn, which is how long this is sure to last. */
+let latest: WeakRef<{ text: string; tree: Node | undefined }> | undefined;
+
 /** Reads JSON with comments and trailing commas. Text that holds no value gives undefined. */
 export function parseJsoncTree(text: string): Node | undefined {
+  const known = latest?.deref();
+  if (known?.text === text) return known.tree;
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
-  if (!first) return tree;
+  if (!first) {
+    latest = new WeakRef({ text, tree });
+    return tree;
+  }
   const reason = printParseErrorCode(first.error).replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   const found =
     first.length > 0

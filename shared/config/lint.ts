@@ -1,16 +1,13 @@
 import { squeezed } from '../format.ts';
 import { asObject, type JsonObject, type JsonPath } from '../json.ts';
 import type { ConfigProblem, NamedDefinition } from './definition.ts';
-import { withHostSpelling } from './dialects.ts';
-import { OAUTH_ALIASES } from './entry.ts';
-import { FORMATS, hostFields } from './formats.ts';
+import { OAUTH_ALIASES, withSpelling } from './entry.ts';
+import { OPTION_TABLES } from './fields.ts';
+import { FORMATS, hostFields, outerFields } from './formats.ts';
 import { isOnlyReferences } from './references.ts';
-import { OPTION_TABLES } from './remote-options.ts';
 import { isSecretName } from './secrets.ts';
 
 type Doubt = Omit<ConfigProblem, 'server'>;
-
-const INNER_FIELDS = { ...OPTION_TABLES, dev: { watch: true, debug: true } };
 
 /** What is doubtful about an entry that can still run. Paths are relative to the entry. */
 export function lintEntry({ name, definition, format }: NamedDefinition, written: JsonObject): Doubt[] {
@@ -18,16 +15,17 @@ export function lintEntry({ name, definition, format }: NamedDefinition, written
   const report = (code: string, level: ConfigProblem['level'], path: JsonPath, message: string) =>
     problems.push({ code, level, path, message });
   const { label, hasOwnNames, ignored } = FORMATS[format];
-  const entry = withHostSpelling(written, format);
-  const fields = hostFields(format).map((field) => field.split('.'));
+  const fields = outerFields(format);
+  const entry = withSpelling(written, fields);
 
   if (!hasOwnNames && !/^([a-z][a-zA-Z0-9]*$|plugin:)/.test(name)) {
     report('server-name', 'info', [], `"${name}" is not camelCase, which is the convention for server names.`);
   }
-  for (const field of Object.keys(entry).filter((key) => !fields.some(([known]) => known === key)))
+  for (const field of Object.keys(entry).filter((key) => !fields.includes(key)))
     report('unsupported-field', 'warning', [field], `"${field}" is not a field of the ${label} format.`);
-  for (const [group, table] of Object.entries(INNER_FIELDS).filter(([field]) => !ignored?.includes(field))) {
-    const ofHost = fields.flatMap(([field, inner]) => (field === group && inner) || []);
+  for (const [group, table] of Object.entries(OPTION_TABLES)) {
+    if (!entry[group] || ignored?.includes(group)) continue;
+    const ofHost = hostFields(format).flatMap((field) => field.split(`${group}.`).slice(1));
     const known = [...Object.keys(table), ...ofHost, ...(group === 'oauth' ? OAUTH_ALIASES : [])].map(squeezed);
     for (const field of Object.keys(asObject(entry[group])).filter((key) => !known.includes(squeezed(key))))
       report('unsupported-field', 'warning', [group, field], `"${field}" is not a field of "${group}".`);

@@ -1,7 +1,7 @@
 import { squeezed } from '../format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, own } from '../json.ts';
 import type { Definition, InputDefinition, NamedDefinition, StdioDefinition } from './definition.ts';
-import { withoutBlanks } from './entry.ts';
+import { withoutBlanks } from './fields.ts';
 import { camelCase } from './naming.ts';
 
 /** Something that a registry entry needs from the user. */

@@ -7,10 +7,10 @@ import {
   processOf,
   type Source,
 } from './definition.ts';
+import { OPTION_TABLES } from './fields.ts';
 import { FORMATS } from './formats.ts';
 import { unusedName } from './naming.ts';
 import { isOnlyReferences } from './references.ts';
-import { OPTION_TABLES } from './remote-options.ts';
 
 export const MASK = '••••••';
 
@@ -76,12 +76,10 @@ export function mapSecrets<Value extends Definition>(definition: Value, replace:
     // What the shell could run must stay in sight.
     if (path[0] === 'headersHelper')
       return replaceInCommand(text, (secret, name) => (SHELL_SAFE.test(secret) ? replace(secret, name) : secret));
-    if (own(OPTION_TABLES, String(field))?.[String(key)]?.[0] === 'secret')
-      return replaceValue(text, String(key), replace);
+    const name = String(key);
     const isNamed = field === 'env' || field === 'headers';
-    return isNamed && mayHoldSecret(String(key))
-      ? replaceValue(text, String(key), replace)
-      : replaceInside(text, replace);
+    const isSecret = isNamed ? mayHoldSecret(name) : own(OPTION_TABLES, String(field))?.[name]?.isSecret;
+    return isSecret ? replaceValue(text, name, replace) : replaceInside(text, replace);
   });
 }
 

@@ -5,7 +5,7 @@ import {
   type OAuthClientInformationMixed,
   selectClientAuthMethod,
 } from '@modelcontextprotocol/client';
-import type { OAuthOptions } from '#shared/config/remote-options.ts';
+import type { OAuthOptions } from '#shared/config/definition.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { own } from '#shared/json.ts';
 import { readPem } from '../transports/dispatcher.ts';

@@ -1,4 +1,4 @@
-import type { OAuthOptions } from '#shared/config/remote-options.ts';
+import type { OAuthOptions } from '#shared/config/definition.ts';
 import type { Settings } from '#shared/settings.ts';
 import type { Flaw, FlawKind, StepName } from '#shared/sign-in.ts';
 import type { Secrets } from '../secrets/secrets.ts';

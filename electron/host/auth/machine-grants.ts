@@ -5,7 +5,7 @@ import {
   type OAuthTokens,
   requestJwtAuthorizationGrant,
 } from '@modelcontextprotocol/client';
-import type { OAuthOptions } from '#shared/config/remote-options.ts';
+import type { OAuthOptions } from '#shared/config/definition.ts';
 import { Fault, failureOf } from '#shared/failure.ts';
 import { readTextFile } from '../storage/text-file.ts';
 import { commandOutput } from '../transports/command-output.ts';

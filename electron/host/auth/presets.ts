@@ -1,5 +1,5 @@
 import type { AuthorizationServerMetadata } from '@modelcontextprotocol/client';
-import type { OAuthOptions } from '#shared/config/remote-options.ts';
+import type { OAuthOptions } from '#shared/config/definition.ts';
 
 const ENTRA_HOSTS =
   /^https:\/\/(login\.(microsoftonline\.(com|us)|partner\.microsoftonline\.cn|chinacloudapi\.cn|windows\.net)|[\w-]+\.ciamlogin\.com)\//;

@@ -1,5 +1,5 @@
 import { computeScopeUnion } from '@modelcontextprotocol/client';
-import type { OAuthOptions } from '#shared/config/remote-options.ts';
+import type { OAuthOptions } from '#shared/config/definition.ts';
 import type { Challenge } from './challenge.ts';
 import type { Adviser } from './diagnosis.ts';
 import type { Discovered } from './discovery.ts';

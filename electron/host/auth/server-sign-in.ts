@@ -1,5 +1,5 @@
 import type { RemoteDefinition } from '#shared/config/definition.ts';
-import { usesOAuth } from '#shared/config/remote-options.ts';
+import { usesOAuth } from '#shared/config/definition.ts';
 import { Cancelled, type Failure, Fault, failureOf } from '#shared/failure.ts';
 import type { Json } from '#shared/json.ts';
 import type { Settings } from '#shared/settings.ts';

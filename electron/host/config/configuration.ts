@@ -62,8 +62,8 @@ export class Configuration {
   constructor(
     readonly profiles: Profiles,
     readonly identities: Identities,
-    /** Where the user chose to run a server. */
-    private readonly runOnOf: (serverId: string) => RunOn | undefined,
+    /** Where the user chose to run each server, by id. */
+    private readonly choices: () => Record<string, { runOn?: RunOn }>,
   ) {}
 
   get profileFolder(): string {
@@ -193,9 +193,10 @@ export class Configuration {
 
   /** The problems of a file's text, with those of its variables. */
   problemsIn(file: SourceFile, { servers = [], problems, positionOf }: ConfigFile): ConfigProblem[] {
+    const choices = servers.length > 0 ? this.choices() : {};
     const contextOf = (server: FileServer) => {
       const entry = this.entryFor(file, server);
-      return this.variableContext({ ...entry, runOn: this.runOnOf(entry.id) ?? entry.runOn });
+      return this.variableContext({ ...entry, runOn: choices[entry.id]?.runOn ?? entry.runOn });
     };
     const ofVariables = servers
       .filter(({ definition }) => mayHaveReferences(definition))

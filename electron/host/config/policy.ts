@@ -10,7 +10,8 @@ const RULE_FIELDS = ['name', 'command', 'url'] as const;
 /** A server as a rule sees it. `registry` is the gallery that it was installed from, unchanged. */
 export type Candidate = Partial<Record<(typeof RULE_FIELDS)[number] | 'registry', string>>;
 
-type Rule = (candidate: Candidate) => boolean;
+/** A string matches the name, the command line or the address. An object must match in each field that it has. */
+type Rule = string | Omit<Candidate, 'registry'>;
 
 export interface Policy {
   /** Names the policy in a refusal. */
@@ -42,15 +43,16 @@ function matches(pattern: string, field: (typeof RULE_FIELDS)[number], value: st
   return value !== undefined && new RegExp(`^${source}$`, 'is').test(value);
 }
 
-/** A string matches the name, the command line or the address. An object must match in each field that it has. */
+const covers = (rule: Rule, candidate: Candidate) =>
+  typeof rule === 'string'
+    ? RULE_FIELDS.some((field) => matches(rule, field, candidate[field]))
+    : RULE_FIELDS.every((field) => rule[field] === undefined || matches(rule[field], field, candidate[field]));
+
 function readRule(rule: Json): Rule {
-  if (typeof rule === 'string')
-    return (candidate) => RULE_FIELDS.some((field) => matches(rule, field, candidate[field]));
+  if (typeof rule === 'string') return rule;
   const fields = RULE_FIELDS.filter((field) => isObject(rule) && typeof rule[field] === 'string');
-  if (!isObject(rule) || fields.length === 0 || fields.length < Object.keys(rule).length) {
-    throw new Error('a rule must be a string, or an object with "name", "command" or "url"');
-  }
-  return (candidate) => fields.every((field) => matches(String(rule[field]), field, candidate[field]));
+  if (isObject(rule) && fields.length > 0 && fields.length === Object.keys(rule).length) return rule;
+  throw new Error('a rule must be a string, or an object with "name", "command" or "url"');
 }
 
 function parsePolicy(file: string, text: string): Policy {
@@ -80,14 +82,8 @@ export function readPolicies(settings: Settings): Policy[] {
       const text = readTextFile(file);
       return text === undefined ? [] : [parsePolicy(file, text)];
     } catch (error) {
-      return [
-        {
-          origin: `the policy in ${file}, which cannot be read (${messageOf(error)})`,
-          access: 'none',
-          registry: '',
-          deny: [],
-        },
-      ];
+      const origin = `the policy in ${file}, which cannot be read (${messageOf(error)})`;
+      return [{ origin, access: 'none', registry: '', deny: [] }];
     }
   });
   return [
@@ -98,8 +94,8 @@ export function readPolicies(settings: Settings): Policy[] {
 
 function refusalBy({ origin, access, registry, allow, deny }: Policy, candidate: Candidate): string | undefined {
   if (access === 'none') return `No server may run, by ${origin}.`;
-  if (deny.some((rule) => rule(candidate))) return `This server is denied by ${origin}.`;
-  if (allow?.some((rule) => rule(candidate))) return undefined;
+  if (deny.some((rule) => covers(rule, candidate))) return `This server is denied by ${origin}.`;
+  if (allow?.some((rule) => covers(rule, candidate))) return undefined;
   if (access === 'all') return allow && `This server is not on the allow list of ${origin}.`;
   const isFromRegistry = candidate.registry?.replace(/\/+$/, '') === registry.replace(/\/+$/, '');
   return isFromRegistry ? undefined : `Only servers installed from ${registry} may run, by ${origin}.`;

@@ -28,8 +28,8 @@ const withOptionFiles = (definition: Definition, folder: string) =>
 /** Where a file that seems to be the project's really is, if a link leads out of the project. */
 export function linkedOutside({ owner }: ServerEntry, file: string): string | undefined {
   if (!owner || !isInside(owner.path, file) || !fs.existsSync(file)) return undefined;
-  const real = fs.realpathSync(file);
-  return isInside(fs.realpathSync(owner.path), real) ? undefined : real;
+  const { native } = fs.realpathSync;
+  return isInside(native(owner.path), native(file)) ? undefined : fs.realpathSync(file);
 }
 
 /** The same for each file that sign-in or TLS would read. */
@@ -55,6 +55,10 @@ function readEnvFile(file: string): Record<string, string> {
   if (text === undefined) throw new Error(`The envFile ${file} does not exist.`);
   return parseEnvFile(text);
 }
+
+/** Whether what it resolves to may change with a file other than its own. */
+export const readsOtherFiles = ({ definition, runOn }: ServerEntry) =>
+  runOn.kind !== 'local' || /\{(file|config):|File":/.test(JSON.stringify(definition));
 
 /** Expands the variables of an entry, makes its paths absolute and reads its `envFile`. */
 export function resolveEntry(entry: ServerEntry, context: VariableContext): Resolution {

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunOn } from '#shared/config/definition.ts';
-import { addInputs, putServer, renameProperty, setValue } from '#shared/config/edit.ts';
-import { FORM_FIELDS, readEntry, withoutBlanks, writeEntry } from '#shared/config/entry.ts';
-import { parseJsonc } from '#shared/config/jsonc.ts';
+import { addInputs, putServer, renameProperty, setValue, valueIn } from '#shared/config/edit.ts';
+import { FORM_FIELDS, readEntry, writeEntry } from '#shared/config/entry.ts';
+import { withoutBlanks } from '#shared/config/fields.ts';
 import { movesForSecret, secretsIn } from '#shared/config/secrets.ts';
 import type { ServerFields } from '#shared/contract.ts';
 import { Fault } from '#shared/failure.ts';
-import { asArray, asObject, valueAt } from '#shared/json.ts';
+import { asArray, asObject } from '#shared/json.ts';
 import { RULE_FOR } from '#shared/sandbox.ts';
 import type { Approvals } from '../approvals/approvals.ts';
 import type { Accounts } from '../auth/accounts.ts';
@@ -102,12 +102,10 @@ export function saveFields(
       );
     }
     const isRenamed = name !== entry.name;
-    if (
-      isRenamed &&
-      (parts.configuration.entries.some((other) => other.name === name) || name in rawEntry(text, path.slice(0, -1)))
-    ) {
-      throw new Fault('configuration', `Another server is named "${name}".`);
-    }
+    const isTaken =
+      parts.configuration.entries.some((other) => other.name === name) ||
+      valueIn(text, [...path.slice(0, -1), name]) !== undefined;
+    if (isRenamed && isTaken) throw new Fault('configuration', `Another server is named "${name}".`);
     const edited = movesForSecret(entry.source, entry.definition, definitionOf(fields))
       ? movedForSecret(parts, text, entry, name, fields)
       : withFields(text, entry, fields, secretsIn(entry.definition));
@@ -130,11 +128,8 @@ export async function allowInSandbox(
 ): Promise<void> {
   await editEntry(parts, serverId, (text, entry) => {
     const path = [...placeOf(entry).path, ...RULE_FOR[kind].split('.')];
-    return {
-      text: asArray(valueAt(parseJsonc(text), path)).includes(allowance)
-        ? text
-        : setValue(text, [...path, -1], allowance),
-    };
+    const isAllowed = asArray(valueIn(text, path)).includes(allowance);
+    return { text: isAllowed ? text : setValue(text, [...path, -1], allowance) };
   });
 }
 

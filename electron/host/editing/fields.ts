@@ -3,14 +3,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Definition, NamedDefinition } from '#shared/config/definition.ts';
 import { fromHost, toHost } from '#shared/config/dialects.ts';
-import { addInputs, setValue, updateValue } from '#shared/config/edit.ts';
+import { addInputs, setValue, updateValue, valueIn } from '#shared/config/edit.ts';
 import { FORM_FIELDS, readEntry, writeEntry } from '#shared/config/entry.ts';
 import { FORMATS, type Format, hostFields } from '#shared/config/formats.ts';
-import { parseJsonc } from '#shared/config/jsonc.ts';
 import { moveSecretsToInputs } from '#shared/config/secrets.ts';
 import type { ServerFields } from '#shared/contract.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
-import { asObject, isObject, type JsonObject, type JsonPath, valueAt } from '#shared/json.ts';
+import { asObject, isObject, type JsonObject, type JsonPath } from '#shared/json.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { readTextFile } from '../storage/text-file.ts';
 
@@ -31,7 +30,7 @@ export function placeOf({ name, source, path }: ServerEntry): { file: string; pa
   return { file: source.path, path };
 }
 
-export const rawEntry = (text: string, path: JsonPath) => asObject(valueAt(parseJsonc(text), path));
+export const rawEntry = (text: string, path: JsonPath) => asObject(valueIn(text, path));
 export const formFields = (raw: JsonObject, format: Format = 'vscode') => {
   const definition = readEntry(fromHost(raw, format));
   const { type, ...written } = writeEntry(definition);

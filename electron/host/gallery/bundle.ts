@@ -1,36 +1,18 @@
-import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { unzipSync } from 'fflate';
+import { Worker } from 'node:worker_threads';
 import type { NamedDefinition } from '#shared/config/definition.ts';
 import { readConfig } from '#shared/config/file.ts';
 import type { InstallOption } from '#shared/config/manifest.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
-import { formatMebibytes } from '#shared/format.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { isOpenable } from '#shared/links.ts';
 import { readTextFile } from '../storage/text-file.ts';
 import { download, type Network, networkFault } from '../transports/network.ts';
 
 const DEADLINE_MS = 10 * 60_000;
-
-async function unpack(archive: Buffer, folder: string): Promise<void> {
-  let total = 0;
-  const files = unzipSync(archive, {
-    filter({ name, originalSize }) {
-      total += originalSize;
-      if (total > LIMITS.bundleBytes) throw new Error(`it unpacks to more than ${formatMebibytes(LIMITS.bundleBytes)}`);
-      if (!path.resolve(folder, name).startsWith(folder + path.sep)) throw new Error(`"${name}" points outside of it`);
-      return !name.endsWith('/');
-    },
-  });
-  for (const [name, bytes] of Object.entries(files)) {
-    const file = path.resolve(folder, name);
-    await fs.mkdir(path.dirname(file), { recursive: true });
-    await fs.writeFile(file, bytes, { mode: 0o755 });
-  }
-}
 
 function readLaunch(root: string, name: string): NamedDefinition {
   const file = path.join(root, 'manifest.json');
@@ -56,12 +38,12 @@ export async function fetchBundle(
   const archive = await download(network, new URL(url), LIMITS.bundleBytes, DEADLINE_MS).catch((error) => {
     throw error instanceof Fault ? error : networkFault(error, { url: new URL(url) });
   });
-  const digest = createHash('sha256').update(archive).digest('hex');
+  const digest = Buffer.from(await crypto.subtle.digest('SHA-256', archive)).toString('hex');
   if (digest !== sha256.toLowerCase())
     throw new Fault('network', `The bundle does not match its fileSha256: it has ${digest}.`);
   const folder = path.join(dataFolder, 'bundles', digest.slice(0, 16));
   try {
-    await unpack(archive, folder);
+    await once(new Worker(path.join(__dirname, 'unpack-thread.cjs'), { workerData: { archive, folder } }), 'exit');
     return readLaunch(folder, name);
   } catch (error) {
     await fs.rm(folder, { recursive: true, force: true });

@@ -7,7 +7,8 @@ import {
   type StdioDefinition,
   type Transport,
 } from '#shared/config/definition.ts';
-import { CLAUDE_REDIRECT, withoutBlanks } from '#shared/config/entry.ts';
+import { CLAUDE_REDIRECT } from '#shared/config/entry.ts';
+import { withoutBlanks } from '#shared/config/fields.ts';
 import { mayHaveReferences } from '#shared/config/references.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import { Fault } from '#shared/failure.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { joinWords } from '#shared/config/command-line.ts';
 import type { LaunchPreview } from '#shared/config/definition.ts';
-import { usesOAuth } from '#shared/config/remote-options.ts';
+import { usesOAuth } from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { absolute, linkedOptionFiles, linkedOutside, type Resolution, withFileVariables } from '../config/resolve.ts';

@@ -26,8 +26,12 @@ export interface ServerPreferences extends SignInPreferences {
 export class Preferences {
   constructor(private readonly file: StateFile<ServerPreferences>) {}
 
+  get all(): Record<string, ServerPreferences> {
+    return this.file.read();
+  }
+
   of(serverId: string): ServerPreferences {
-    return this.file.read()[serverId] ?? {};
+    return this.all[serverId] ?? {};
   }
 
   change(serverId: string, change: ServerPreferences): void {
@@ -42,7 +46,7 @@ export class Preferences {
 
   /** The entries with what the user chose for each. */
   applyTo(entries: ServerEntry[], workspace: string | undefined): ServerEntry[] {
-    const all = this.file.read();
+    const { all } = this;
     return entries.map((entry) => {
       const { protocol, client, enabled, enabledIn, startsOnOpen, runOn = entry.runOn, registry } = all[entry.id] ?? {};
       const isEnabled = enabledIn?.[workspace ?? ''] ?? enabled ?? !(entry.definition.disabled || entry.isSwitchedOff);

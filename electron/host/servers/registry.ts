@@ -5,6 +5,7 @@ import { Fault } from '#shared/failure.ts';
 import { LIST_KINDS } from '#shared/mcp.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { Providers } from '../config/providers.ts';
+import { readsOtherFiles } from '../config/resolve.ts';
 import { describeFile } from '../config/sources.ts';
 import { readWorkspace } from '../config/workspace.ts';
 import type { Trust } from '../launch/trust.ts';
@@ -18,6 +19,10 @@ const essence = ({ definition, values, version, runOn, isMoved }: ServerEntry) =
   runOn,
   isMoved,
 ];
+
+/** The inputs are those of the whole file, and are not shown. */
+const isShownAlike = ({ inputs: _, ...before }: ServerEntry, { inputs: __, ...after }: ServerEntry) =>
+  JSON.stringify(before) === JSON.stringify(after);
 
 /** The servers that the workbench knows of, kept in step with the files that define them. */
 export class ServerRegistry {
@@ -33,6 +38,8 @@ export class ServerRegistry {
   private readonly watcher = new FileWatcher(() => this.reload());
   private revision = 0;
   private rereading?: Promise<void>;
+  /** What the window was last told, or told it from, so that a reload sends only what is new. */
+  private readonly told = new Map<string, string>();
 
   constructor(private readonly parts: ServerParts & { trust: Trust }) {}
 
@@ -190,11 +197,16 @@ export class ServerRegistry {
       workspace,
       settings,
       profile: { name: profiles.active, all: profiles.names },
-      configProblems: problems,
+      ...(this.isNews('problems', problems) && { configProblems: problems }),
       configRevision: ++this.revision,
       discovered: configuration.discovered,
     });
     return interrupted;
+  }
+
+  private isNews(subject: string, value: unknown): boolean {
+    const before = this.told.get(subject);
+    return before !== this.told.set(subject, JSON.stringify(value)).get(subject);
   }
 
   /** Stops the servers that changed or may no longer run. Returns those of them that should start again. */
@@ -206,20 +218,25 @@ export class ServerRegistry {
     );
     const previous = this.servers;
     const interrupted: Server[] = [];
+    const { workspace, settings, policies } = configuration;
+    const isAllNew = !services.isAttended || this.isNews('circumstances', [workspace, settings, policies, process.env]);
     this.servers = new Map();
     for (const entry of entries) {
       const server: Server =
         previous.get(entry.id) ??
         this.away.get(entry.id) ??
         new Server(entry, this.parts, () => this.find(entry.id) === server);
-      const hasChanged = !isDeepStrictEqual(essence(server.entry), essence(entry));
+      const isIdle = previous.has(entry.id) && server.status.state === 'stopped' && !server.launch;
+      const isAsShown = isIdle && !isAllNew && isShownAlike(server.entry, entry) && !readsOtherFiles(entry);
+      const hasChanged = !isAsShown && !isDeepStrictEqual(essence(server.entry), essence(entry));
       const mayRun = () => !entry.isDisabled && !launcher.refusal(entry);
       // One that failed in dev mode is waiting for a fix.
       const isWanted = server.isUp || server.dev.isWatching;
       const isBack = this.away.delete(entry.id);
       if ((isBack || (isWanted && hasChanged)) && mayRun()) interrupted.push(server);
       if (isWanted && (hasChanged || !mayRun())) void server.stop();
-      server.redefine(entry, hasChanged);
+      if (isAsShown) server.entry = entry;
+      else server.redefine(entry, hasChanged);
       previous.delete(entry.id);
       this.servers.set(entry.id, server);
     }
@@ -235,7 +252,8 @@ export class ServerRegistry {
       this.leaving.add(stopping);
       services.publish({ servers: { [id]: null } });
     }
-    services.publish({ serverOrder: [...this.servers.keys()] });
+    const serverOrder = [...this.servers.keys()];
+    if (this.isNews('order', serverOrder)) services.publish({ serverOrder });
     for (const listener of this.listeners) listener();
     return interrupted;
   }

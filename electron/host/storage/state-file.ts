@@ -53,13 +53,15 @@ function overwrite(file: string, entries: Entries<unknown>): boolean {
  */
 export class StateFile<Entry> {
   private isUnreadable = false;
+  private parsed?: { text: string; entries: Entries<Entry> };
 
   constructor(
     private readonly path: string,
     private readonly notify: Notify,
   ) {}
 
-  read(): Entries<Entry> {
+  /** The same objects for as long as the file has the same text, so they are not to be changed. */
+  read(): Readonly<Entries<Entry>> {
     return applied(this.unsaved, this.readIfAble() ?? {});
   }
 
@@ -136,8 +138,12 @@ export class StateFile<Entry> {
   private parse(): Entries<Entry> {
     const text = readTextFile(this.path);
     if (!text) return {};
+    if (text === this.parsed?.text) return this.parsed.entries;
     const { version, entries } = Object(tryParseJson(text));
-    if (version === VERSION && isObject(entries)) return entries as Entries<Entry>;
+    if (version === VERSION && isObject(entries)) {
+      this.parsed = { text, entries: entries as Entries<Entry> };
+      return this.parsed.entries;
+    }
     const reason = version > VERSION ? 'it was written by a newer version of MCP Workbench' : 'it is damaged';
     throw new Fault('workbench', `${this.path} cannot be used: ${reason}.`);
   }

@@ -10,7 +10,8 @@ const BYTE_ORDER_MARK = '\uFEFF';
 
 function readWithMark(file: string): string | undefined {
   try {
-    const stats = fs.statSync(file);
+    const stats = fs.statSync(file, { throwIfNoEntry: false });
+    if (!stats) return undefined;
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size > LIMITS.configBytes) throw new Error(`it is larger than ${formatMebibytes(LIMITS.configBytes)}`);
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file));

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import fs from 'node:fs';
 import tls from 'node:tls';
 import { Agent, buildConnector, type Dispatcher, EnvHttpProxyAgent } from 'undici';
-import type { TlsOptions } from '#shared/config/remote-options.ts';
+import type { TlsOptions } from '#shared/config/definition.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { isLoopback } from '#shared/links.ts';
 import { expandHome } from '../paths.ts';

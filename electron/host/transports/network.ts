@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import type { TlsOptions } from '#shared/config/remote-options.ts';
+import type { TlsOptions } from '#shared/config/definition.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { formatMebibytes } from '#shared/format.ts';
 import { isLoopback } from '#shared/links.ts';
