@@ -55,6 +55,17 @@ export class Cancelled extends Error {
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
+/** What Node calls a failure of the system, such as ENOENT. */
+export const codeOf = (error: unknown) => (error as { code?: string }).code ?? '';
+
+export function orElse<Value>(fallback: Value, work: () => Value): Value {
+  try {
+    return work();
+  } catch {
+    return fallback;
+  }
+}
+
 export const failureOf = (error: unknown, side: Side = 'workbench'): Failure =>
   error instanceof Fault ? error.failure : { side, message: messageOf(error) };
 

@@ -1,9 +1,6 @@
-import { isObject } from './json.ts';
+import { isObject, isString } from './json.ts';
 
-export const THEMES = ['system', 'light', 'dark'] as const;
 export const ACCESS_LEVELS = ['all', 'registry', 'none'] as const;
-export const AUTOSTART_MODES = ['newAndOutdated', 'onlyNew', 'never'] as const;
-export const COLLISION_BEHAVIORS = ['disable', 'suffix'] as const;
 export const DEFAULT_PROFILE = 'default';
 export const OFFICIAL_REGISTRY = 'https://registry.modelcontextprotocol.io';
 
@@ -28,57 +25,37 @@ export const DISCOVERY_LABELS = {
 };
 export type DiscoveryKey = keyof typeof DISCOVERY_LABELS;
 
-export interface Settings {
-  theme: (typeof THEMES)[number];
-  editor: string;
-  requestTimeoutSeconds: number;
-  trafficLimitMiB: number;
-  historyLimitMiB: number;
-  chatStepLimit: number;
-  appsEnabled: boolean;
-  access: (typeof ACCESS_LEVELS)[number];
-  autostart: (typeof AUTOSTART_MODES)[number];
-  collisionBehavior: (typeof COLLISION_BEHAVIORS)[number];
-  discovery: Partial<Record<DiscoveryKey, boolean>>;
-  signInTimeoutSeconds: number;
-  clientMetadataUrl: string;
-  proxy: string;
-  caFile: string;
-  galleryUrl: string;
-  providers: string[];
-}
-
-interface SettingFacts<Value> {
-  default: Value;
-  label: string;
-  about: string;
-  /** What it takes, as a JSON Schema and in words. */
-  schema: object;
-  expected: string;
-  accepts(value: unknown): boolean;
-}
-
-const oneOf = (options: readonly string[]) => ({
-  schema: { enum: options },
-  expected: `one of ${options.join(', ')}`,
-  accepts: (value: unknown) => options.some((option) => option === value),
-});
-
-const atLeast = (minimum: number) => ({
-  schema: { type: 'number', minimum },
-  expected: `a number from ${minimum}`,
-  accepts: (value: unknown) => typeof value === 'number' && value >= minimum,
-});
-
-const emptyOr = (pattern: RegExp, expected: string) => ({
-  default: '',
-  schema: { type: 'string' },
+/** What a setting takes: in words, as a JSON Schema, and as a check. */
+const takes = <Value>(usual: Value, expected: string, schema: object, accepts: (value: unknown) => boolean) => ({
+  default: usual,
   expected,
-  accepts: (value: unknown) => value === '' || (typeof value === 'string' && pattern.test(value)),
+  schema,
+  accepts,
 });
 
-export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } = {
-  theme: { default: 'system', label: 'Theme', about: 'Light, dark, or as the system is.', ...oneOf(THEMES) },
+/** The first is the default. */
+const oneOf = <const Option extends string>(options: readonly [Option, ...Option[]]) =>
+  takes(options[0], `one of ${options.join(', ')}`, { enum: options }, (value) => options.includes(value as Option));
+
+function numberFrom(minimum: number, usual: number) {
+  const accepts = (value: unknown) => typeof value === 'number' && value >= minimum;
+  return takes(usual, `a number from ${minimum}`, { type: 'number', minimum }, accepts);
+}
+
+const emptyOr = (pattern: RegExp, expected: string) =>
+  takes('', expected, { type: 'string' }, (value) => value === '' || (isString(value) && pattern.test(value)));
+
+const isBoolean = (value: unknown) => typeof value === 'boolean';
+const isWebAddress = (value: unknown) => isString(value) && /^https?:\/\//.test(value) && URL.canParse(value);
+const isPaths = (value: unknown) => Array.isArray(value) && value.every(isString);
+
+const DISCOVERY_SCHEMA = {
+  type: 'object',
+  properties: Object.fromEntries(Object.keys(DISCOVERY_LABELS).map((key) => [key, { type: 'boolean' }])),
+};
+
+export const SETTINGS = {
+  theme: { label: 'Theme', about: 'Light, dark, or as the system is.', ...oneOf(['system', 'light', 'dark']) },
   editor: {
     label: 'Editor',
     about:
@@ -86,72 +63,60 @@ export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } 
     ...emptyOr(/\S/, 'a command'),
   },
   requestTimeoutSeconds: {
-    default: 60,
     label: 'Request timeout',
     about: 'Seconds without an answer or progress. 0 waits for ever.',
-    ...atLeast(0),
+    ...numberFrom(0, 60),
   },
   trafficLimitMiB: {
-    default: 1024,
     label: 'Stored traffic',
     about: 'MiB to keep. Past it, the oldest lines are removed.',
-    ...atLeast(1),
+    ...numberFrom(1, 1024),
   },
   historyLimitMiB: {
-    default: 2048,
     label: 'Stored history',
     about: 'MiB of runs and their answers to keep. Past it, the oldest runs are removed.',
-    ...atLeast(1),
+    ...numberFrom(1, 2048),
   },
   chatStepLimit: {
-    default: 20,
     label: 'Chat step limit',
     about: 'How many times in a row a model may answer with tool calls before it is stopped.',
-    ...atLeast(1),
+    ...numberFrom(1, 20),
   },
   appsEnabled: {
-    default: true,
     label: 'MCP Apps',
     about: 'Show the Apps of servers. With this off, none runs, and servers that start are not offered them.',
-    schema: { type: 'boolean' },
-    expected: 'true or false',
-    accepts: (value) => typeof value === 'boolean',
+    ...takes(true, 'true or false', { type: 'boolean' }, isBoolean),
   },
   access: {
-    default: 'all',
     label: 'Access',
     about: "Which servers may run: all, those from the gallery, or none. The machine's policy applies as well.",
     ...oneOf(ACCESS_LEVELS),
   },
   autostart: {
-    default: 'newAndOutdated',
     label: 'Autostart',
     about:
       'Which trusted servers start on opening, besides those in dev mode or marked for it: ones whose lists are missing or outdated, only missing, or none at all.',
-    ...oneOf(AUTOSTART_MODES),
+    ...oneOf(['newAndOutdated', 'onlyNew', 'never']),
   },
   collisionBehavior: {
-    default: 'disable',
     label: 'Duplicate names',
     about: 'Leave out the later server of a name, or number it.',
-    ...oneOf(COLLISION_BEHAVIORS),
+    ...oneOf(['disable', 'suffix']),
   },
   discovery: {
-    default: { copilot: true },
     label: 'Discovery',
     about: "Show the servers in other hosts' files outside the open folder. None runs until you trust it.",
-    schema: {
-      type: 'object',
-      properties: Object.fromEntries(Object.keys(DISCOVERY_LABELS).map((key) => [key, { type: 'boolean' }])),
-    },
-    expected: 'an object of true or false by source',
-    accepts: (value) => isObject(value) && Object.values(value).every((isOn) => typeof isOn === 'boolean'),
+    ...takes<Partial<Record<DiscoveryKey, boolean>>>(
+      { copilot: true },
+      'an object of true or false by source',
+      DISCOVERY_SCHEMA,
+      (value) => isObject(value) && Object.values(value).every(isBoolean),
+    ),
   },
   signInTimeoutSeconds: {
-    default: 300,
     label: 'Sign-in timeout',
     about: 'Seconds to wait for the browser to come back.',
-    ...atLeast(1),
+    ...numberFrom(1, 300),
   },
   clientMetadataUrl: {
     label: 'Client metadata address',
@@ -169,28 +134,22 @@ export const SETTINGS: { [Key in keyof Settings]: SettingFacts<Settings[Key]> } 
     ...emptyOr(/^([~/\\]|[a-z]:)/i, 'a whole path'),
   },
   galleryUrl: {
-    default: OFFICIAL_REGISTRY,
     label: 'Gallery address',
     about: 'An MCP registry. It is contacted only when you open the gallery.',
-    schema: { type: 'string', format: 'uri' },
-    expected: 'an http or https address',
-    accepts: (value) => typeof value === 'string' && /^https?:\/\//.test(value) && URL.canParse(value),
+    ...takes(OFFICIAL_REGISTRY, 'an http or https address', { type: 'string', format: 'uri' }, isWebAddress),
   },
   providers: {
-    default: [],
     label: 'Providers',
     about: 'Paths of modules that supply servers, one a line. They run with your permissions.',
-    schema: { type: 'array', items: { type: 'string' } },
-    expected: 'an array of paths',
-    accepts: (value) => Array.isArray(value) && value.every((path) => typeof path === 'string'),
+    ...takes<string[]>([], 'an array of paths', { type: 'array', items: { type: 'string' } }, isPaths),
   },
 };
 
+export type Settings = { [Key in keyof typeof SETTINGS]: (typeof SETTINGS)[Key]['default'] };
+
 export const SETTING_KEYS = Object.keys(SETTINGS) as (keyof Settings)[];
 
-export const DEFAULT_SETTINGS = Object.fromEntries(
-  SETTING_KEYS.map((key) => [key, SETTINGS[key].default]),
-) as unknown as Settings;
+export const DEFAULT_SETTINGS = Object.fromEntries(SETTING_KEYS.map((key) => [key, SETTINGS[key].default])) as Settings;
 
 export const isDiscoveryOn = ({ discovery }: Settings, key: DiscoveryKey) =>
   discovery[key] ?? DEFAULT_SETTINGS.discovery[key] ?? false;

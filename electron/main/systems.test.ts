@@ -6,7 +6,7 @@ import { withSeparatorRestored } from '../cli/powershell.ts';
 import { createProgram } from '../cli/program.ts';
 import { electronArguments, forwarded, linkAmong } from '../cli/window-arguments.ts';
 import { machinePolicyFile } from '../host/config/policy.ts';
-import { canConfine } from '../host/launch/sandbox.ts';
+import { canConfine } from '../host/launch/preview.ts';
 import { applicationFolder, isInside } from '../host/paths.ts';
 import { withFolderVariable, withNativePaths } from '../host/saved/folder-variable.ts';
 import { layerEnvironment } from '../host/transports/executable.ts';

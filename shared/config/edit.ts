@@ -92,6 +92,7 @@ export function renameProperty(text: string, path: JsonPath, name: string): stri
 
 /** Adds the inputs whose ids the file does not have yet. */
 export function addInputs(text: string, format: Format, inputs: InputDefinition[]): string {
+  if (inputs.length === 0) return text;
   const path = [...FORMATS[format].root, 'inputs'];
   const existing = new Set(asArray(valueIn(text, path)).map((input) => asObject(input).id));
   // The input of an editor command is asked for like any other text.
@@ -101,8 +102,8 @@ export function addInputs(text: string, format: Format, inputs: InputDefinition[
   return written.reduce((edited, input) => setValue(edited, [...path, -1], input), text);
 }
 
-/** Adds a server, or replaces the one of that name. */
-export function putServer(text: string, format: Format, name: string, entry: Json): string {
+/** Adds a server with its inputs, or replaces the one of that name. */
+export function putServer(text: string, format: Format, name: string, entry: Json, inputs: InputDefinition[] = []) {
   const [map = []] = serverMapPaths(parseJsonc(text), format);
-  return setValue(text, [...map, name], entry);
+  return addInputs(setValue(text, [...map, name], entry), format, inputs);
 }

@@ -25,6 +25,8 @@ export interface InstallOption {
   unsupported?: string;
 }
 
+const objectsIn = (list: Json | undefined) => asArray(list).map(asObject);
+
 export const manifestName = (manifest: JsonObject) =>
   camelCase(asString(manifest.name)?.split('/').at(-1) ?? '') ||
   camelCase(asString(manifest.name)?.split('/')[0]?.split('.').at(-1) ?? '') ||
@@ -84,27 +86,23 @@ class FieldCollector {
 
   named(specs: Json | undefined): Record<string, string> {
     return Object.fromEntries(
-      asArray(specs)
-        .map(asObject)
-        .flatMap((spec) =>
-          this.values(asString(spec.name) ?? '', spec)
-            .slice(0, 1)
-            .map((value) => [spec.name, value]),
-        ),
+      objectsIn(specs).flatMap((spec) =>
+        this.values(asString(spec.name) ?? '', spec)
+          .slice(0, 1)
+          .map((value) => [spec.name, value]),
+      ),
     );
   }
 
   arguments(specs: Json | undefined): string[] {
-    return asArray(specs)
-      .map(asObject)
-      .flatMap((spec, index) => {
-        if (spec.type !== 'named') return this.values(asString(spec.valueHint) ?? `argument${index + 1}`, spec);
-        const flag = asString(spec.name) ?? '';
-        const isBare = ['value', 'description', 'default'].every((key) => spec[key] === undefined);
-        return isBare
-          ? [flag]
-          : this.values(asString(spec.valueHint) ?? flag.replace(/^-+/, ''), spec).flatMap((value) => [flag, value]);
-      });
+    return objectsIn(specs).flatMap((spec, index) => {
+      if (spec.type !== 'named') return this.values(asString(spec.valueHint) ?? `argument${index + 1}`, spec);
+      const flag = asString(spec.name) ?? '';
+      const isBare = ['value', 'description', 'default'].every((key) => spec[key] === undefined);
+      return isBare
+        ? [flag]
+        : this.values(asString(spec.valueHint) ?? flag.replace(/^-+/, ''), spec).flatMap((value) => [flag, value]);
+    });
   }
 }
 
@@ -157,7 +155,7 @@ function packageDefinition(spec: JsonObject, fields: FieldCollector): Definition
   const transport = asObject(spec.transport);
   if (!launch || (transport.type ?? 'stdio') === 'stdio') return launch && { transport: 'stdio', ...launch };
   // The address may name the package's own arguments and variables, such as {port}.
-  const siblings = [spec.packageArguments, spec.environmentVariables].flatMap(asArray).map(asObject);
+  const siblings = [spec.packageArguments, spec.environmentVariables].flatMap(objectsIn);
   const nameOf = ({ valueHint, name }: JsonObject) => asString(valueHint) ?? (asString(name) ?? '').replace(/^-+/, '');
   const url = (asString(transport.url) ?? '').replace(/\{-*([^{}]+)\}/g, (whole, id) => {
     const sibling = siblings.find((candidate) => nameOf(candidate) === id);
@@ -177,20 +175,18 @@ export function installOptions(manifest: JsonObject, given: Record<string, strin
       return { label, fields: [], answers, unsupported: 'The workbench cannot run this kind of package.' };
     return { label, fields, answers, server: { name, definition, inputs, format: 'vscode' } };
   };
-  const packages = asArray(manifest.packages)
-    .map(asObject)
-    .map((spec): InstallOption => {
-      const label = `${asString(spec.registryType) ?? 'unknown'}: ${asString(spec.identifier)}`;
-      if (spec.registryType !== 'mcpb') return option(label, (fields) => packageDefinition(spec, fields));
-      return {
-        label,
-        fields: [],
-        answers: {},
-        bundle: { url: asString(spec.identifier) ?? '', sha256: asString(spec.fileSha256) },
-      };
-    });
-  const remotes = asArray(manifest.remotes)
-    .map(asObject)
-    .map((remote) => option(`remote: ${asString(remote.url)}`, (fields) => remoteDefinition(remote, fields)));
+  const packages = objectsIn(manifest.packages).map((spec): InstallOption => {
+    const label = `${asString(spec.registryType) ?? 'unknown'}: ${asString(spec.identifier)}`;
+    if (spec.registryType !== 'mcpb') return option(label, (fields) => packageDefinition(spec, fields));
+    return {
+      label,
+      fields: [],
+      answers: {},
+      bundle: { url: asString(spec.identifier) ?? '', sha256: asString(spec.fileSha256) },
+    };
+  });
+  const remotes = objectsIn(manifest.remotes).map((remote) =>
+    option(`remote: ${asString(remote.url)}`, (fields) => remoteDefinition(remote, fields)),
+  );
   return [...packages, ...remotes];
 }

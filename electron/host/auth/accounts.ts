@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AuthorizationServerMetadata, DpopSession, OAuthTokens } from '@modelcontextprotocol/client';
-import { Fault } from '#shared/failure.ts';
+import { codeOf, Fault } from '#shared/failure.ts';
 import { asObject, asString, type JsonObject, tryParseJson } from '#shared/json.ts';
 import type { Account, Registration } from '#shared/sign-in.ts';
 import type { Keychain } from '../secrets/keychain.ts';
@@ -133,7 +133,8 @@ export class Accounts {
     const { tokens, client, dpopKey } = grant;
     for (const secret of [tokens.access_token, tokens.refresh_token, tokens.id_token, client?.client_secret])
       this.secrets.add(secret ?? '');
-    const credential = { ...grant, account, dpop: dpopKey && (await (await import('./dpop.ts')).dpopSession(dpopKey)) };
+    const dpop = dpopKey && (await (await import('./client-authentication.ts')).dpopSession(dpopKey));
+    const credential = { ...grant, account, dpop };
     this.loaded.set(account.id, credential);
     return credential;
   }
@@ -146,8 +147,7 @@ export class Accounts {
       const release = await lock(path.join(folder, id), { ...LOCK, onCompromised: () => {} });
       return () => release().catch(() => {});
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code === 'ELOCKED')
-        throw new Fault('sign-in', 'Another process is still refreshing this sign-in.');
+      if (codeOf(error) === 'ELOCKED') throw new Fault('sign-in', 'Another process is still refreshing this sign-in.');
       // In a data folder that cannot be written, no other process learns of these tokens.
       return async () => {};
     }

@@ -4,12 +4,11 @@ import { Cancelled, Fault } from '#shared/failure.ts';
 import { asString } from '#shared/json.ts';
 import { isLoopbackAddress } from '#shared/links.ts';
 import type { HttpRecord } from '#shared/sign-in.ts';
-import { headerLines } from '../traffic/http-lines.ts';
 import type { Endpoint } from '../transports/endpoint.ts';
 import type { Exchange, ProtectedRequest } from '../transports/http-client.ts';
 import { type Credential, decodeToken } from './accounts.ts';
 import { type Challenge, demandsIn, RESULT_CHALLENGE } from './challenge.ts';
-import { maskOAuth, type Reach, responseHead } from './oauth-http.ts';
+import { bareExchange, maskOAuth, type Reach, requestRecord, responseHead } from './oauth-http.ts';
 import { hasScopes } from './scopes.ts';
 import { accountIdOf, type ServerSignIn } from './server-sign-in.ts';
 
@@ -93,13 +92,7 @@ export class Authorizer {
     const said = demandsIn(header);
     const lacksScope = said.error === 'insufficient_scope' || (held && !hasScopes(held.account.scope, said.scope));
     const responseBody = maskOAuth(JSON.stringify({ [RESULT_CHALLENGE]: header }), signIn.parts.secrets);
-    const exchange = {
-      method: 'POST',
-      url: this.endpoint.url.href,
-      requestHeaders: [],
-      responseHead: [],
-      responseBody,
-    };
+    const exchange = { ...bareExchange('POST', this.endpoint.url.href), responseBody };
     const challenge = { ...said, status: lacksScope ? 403 : 401, isInResult: true, exchange };
     signIn.lastChallenge = challenge;
     const tried = new Set<Remedy>(held && held.account.revision === this.renewedForResult ? ['refresh'] : []);
@@ -120,13 +113,8 @@ export class Authorizer {
     const latest = tried.has('newer') ? undefined : await this.usable();
     const isNewer = latest && latest.account.revision !== refused?.account.revision;
     const mayRefresh = refused?.account.canRefresh && tried.size === 0;
-    const remedy = isNewer
-      ? 'newer'
-      : challenge.status === 403 && refused
-        ? 'step-up'
-        : mayRefresh
-          ? 'refresh'
-          : 'sign-in';
+    const needsScopes = challenge.status === 403 && refused;
+    const remedy = isNewer ? 'newer' : needsScopes ? 'step-up' : mayRefresh ? 'refresh' : 'sign-in';
     if (refused && tried.has(remedy)) return this.refuse(challenge, refused);
     tried.add(remedy);
     if (isNewer) return latest;
@@ -170,10 +158,7 @@ export class Authorizer {
     const first = await once();
     const exchange = dpop && isDpopNonceChallenge(first.response) ? await once() : first;
     const record = (): HttpRecord => ({
-      method,
-      url: url.href,
-      requestHeaders: headerLines(headers),
-      requestBody: init.body ? maskOAuth(String(init.body), secrets) : undefined,
+      ...requestRecord(url, { ...init, headers }, secrets),
       responseHead: responseHead(exchange.response),
       responseBody: exchange.errorBody && maskOAuth(exchange.errorBody, secrets),
     });
@@ -200,11 +185,17 @@ export class Authorizer {
       const isAsked = services.isAttended && signIn.isWanted;
       const isPresent = !this.isUnattended && (isByUser || !services.isAttended);
       const user = isAsked ? 'asked' : isPresent ? 'present' : 'absent';
-      const { flaws } = signIn;
-      const parts = { accounts, secrets, services, settings: settings(), flaws, trace, signal, reach: this.reach };
+      const parts = { accounts, secrets, services, settings: settings(), flaws: signIn.flaws, trace, signal };
       const target = { serverName: entry.name, url: this.endpoint.url, options: this.definition.oauth ?? {} };
       const flow = await import('./flow.ts');
-      const { facts, ...grant } = await flow.signIn({ ...parts, ...target }, { challenge, earlier, user });
+      const { facts, ...grant } = await flow.signIn({
+        ...parts,
+        ...target,
+        reach: this.reach,
+        challenge,
+        earlier,
+        user,
+      });
       const id = this.accountId;
       const credential = await accounts.exclusively(id, () =>
         accounts.save({ ...facts, id, servers: this.asUser() }, grant),

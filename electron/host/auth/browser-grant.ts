@@ -9,13 +9,13 @@ import { Fault, messageOf } from '#shared/failure.ts';
 import { formatDuration } from '#shared/format.ts';
 import { deferred, unlessAborted } from '../waiting.ts';
 import { asClient, type Client } from './client-authentication.ts';
-import { runStep, type SignInContext } from './context.ts';
 import { ProviderRefusal } from './diagnosis.ts';
+import type { Provider } from './discovery.ts';
 import { type Loopback, STRANGER } from './loopback.ts';
-import { maskOAuth, refuseUnsafe } from './oauth-http.ts';
+import { bareExchange, maskOAuth, refuseUnsafe } from './oauth-http.ts';
 import { isEntra } from './presets.ts';
-import type { Provider } from './provider.ts';
 import type { Step } from './trace.ts';
+import { runStep, type SignInContext } from './trace.ts';
 
 /** On the command line, a wrong answer is not followed by the whole wait. */
 const AFTER_STRANGER_MS = 10_000;
@@ -64,7 +64,7 @@ async function visit(context: SignInContext, request: BrowserRequest, step: Step
     skipOfflineAccessConsentPrompt: isEntra(metadata?.authorization_endpoint),
   });
   refuseUnsafe(authorizationUrl, context.reach);
-  const shown = (url: string) => ({ method: 'GET', url, requestHeaders: [], responseHead: [] });
+  const show = (url: string) => step.show(bareExchange('GET', url));
   const answer = deferred<{ authorizationCode: string; iss?: string }>();
   const giveUp = (ms: number, fault: Fault) => setTimeout(answer.reject, ms, fault);
   const waitMs = settings.signInTimeoutSeconds * 1000;
@@ -79,7 +79,7 @@ async function visit(context: SignInContext, request: BrowserRequest, step: Step
   loopback.expect({
     state,
     receive(query) {
-      step.show(shown(`${loopback.redirectUri.split('?')[0]}?${maskOAuth(String(query), secrets)}`));
+      show(`${loopback.redirectUri.split('?')[0]}?${maskOAuth(String(query), secrets)}`);
       try {
         answer.resolve({ authorizationCode: codeIn(query, request), iss: query.get('iss') ?? undefined });
         return undefined;
@@ -94,7 +94,7 @@ async function visit(context: SignInContext, request: BrowserRequest, step: Step
         timers.push(giveUp(AFTER_STRANGER_MS, new Fault('sign-in', STRANGER)));
     },
   });
-  step.show(shown(authorizationUrl.href));
+  show(authorizationUrl.href);
   step.say(scope ? `Scopes: ${scope}` : 'No scope was asked for.');
   trace.registerAnew = () => answer.reject(new RegisterAnew());
   trace.update({ browserUrl: authorizationUrl.href, canRegisterAnew });

@@ -2,6 +2,8 @@ import { createHash, createPrivateKey, X509Certificate } from 'node:crypto';
 import {
   type AddClientAuthentication,
   type AuthorizationServerMetadata,
+  DpopSession,
+  generateDpopKeyPair,
   type OAuthClientInformationMixed,
   selectClientAuthMethod,
 } from '@modelcontextprotocol/client';
@@ -9,6 +11,7 @@ import type { OAuthOptions } from '#shared/config/definition.ts';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { own } from '#shared/json.ts';
 import { readPem } from '../transports/dispatcher.ts';
+import type { Grant } from './accounts.ts';
 import { isEntra } from './presets.ts';
 import type { Step } from './trace.ts';
 
@@ -105,4 +108,22 @@ export function asClient(
   };
 
   return { metadata, clientInformation: client, addClientAuthentication, fetchFn };
+}
+
+type DpopKey = NonNullable<Grant['dpopKey']>;
+
+const ES256 = { name: 'ECDSA', namedCurve: 'P-256' };
+
+/** The key is kept with the tokens that are bound to it. */
+export async function newDpopKey(): Promise<DpopKey> {
+  const { privateKey, thumbprint } = await generateDpopKeyPair({ alg: 'ES256', extractable: true });
+  return { privateJwk: await crypto.subtle.exportKey('jwk', privateKey), thumbprint };
+}
+
+export async function dpopSession({ privateJwk, thumbprint }: DpopKey): Promise<DpopSession> {
+  const { kty, crv, x, y } = privateJwk as Record<string, string>;
+  const publicJwk = { kty, crv, x, y };
+  const privateKey = await crypto.subtle.importKey('jwk', privateJwk, ES256, false, ['sign']);
+  const publicKey = await crypto.subtle.importKey('jwk', publicJwk, ES256, true, ['verify']);
+  return DpopSession.create({ keyPair: { alg: 'ES256', privateKey, publicKey, publicJwk, thumbprint } });
 }

@@ -4,11 +4,11 @@ import { DEFAULT_REDIRECT_URI, LOOPBACK_PORT, type Registration } from '#shared/
 import { shortHash } from '../hash.ts';
 import { CLIENT_INFO } from '../protocol/identity.ts';
 import { type Client, configuredClient } from './client-authentication.ts';
-import { addressOf, type SignInContext } from './context.ts';
+import { type GrantContext, isSameIssuer } from './discovery.ts';
 import { type Loopback, openLoopback } from './loopback.ts';
-import { isSameIssuer, type Provider } from './provider.ts';
 import { hasScopes } from './scopes.ts';
 import type { Step } from './trace.ts';
+import { addressOf, type SignInContext } from './trace.ts';
 
 export interface Identity {
   client: Client;
@@ -54,13 +54,9 @@ async function keep(
   }
 }
 
-async function register(
-  context: SignInContext,
-  { issuer, metadata }: Provider,
-  redirectUri: string,
-  scope: string | undefined,
-  { fetchFn }: Step,
-) {
+async function register(context: GrantContext, redirectUri: string, { fetchFn }: Step): Promise<Client> {
+  const { found, scope } = context;
+  const { issuer, metadata } = found;
   const methods = metadata?.token_endpoint_auth_methods_supported ?? ['none'];
   const clientMetadata = {
     client_name: CLIENT_INFO.title,
@@ -74,18 +70,14 @@ async function register(
       methods.includes(method),
     ),
   };
-  const { client_id, client_secret, token_endpoint_auth_method } = await registerClient(issuer, {
-    metadata,
-    clientMetadata,
-    scope,
-    fetchFn,
-  });
+  const given = await registerClient(issuer, { metadata, clientMetadata, scope, fetchFn });
+  const { client_id, client_secret, token_endpoint_auth_method: authMethod } = given;
   await keep(
     context,
-    { issuer, clientId: client_id, origin: 'dynamic', authMethod: token_endpoint_auth_method, redirectUri, scope },
+    { issuer, clientId: client_id, origin: 'dynamic', authMethod, redirectUri, scope },
     client_secret,
   );
-  return { client_id, client_secret, token_endpoint_auth_method };
+  return { client_id, client_secret, token_endpoint_auth_method: authMethod } as Client;
 }
 
 /** If this fails, the user may enter another client. */
@@ -96,14 +88,9 @@ const orOfferEntry = <Value>({ trace }: SignInContext, finding: Promise<Value>) 
   });
 
 /** A registration of our own holds only for the address and the scopes that it was made with. */
-async function registered(
-  context: SignInContext,
-  provider: Provider,
-  scope: string | undefined,
-  loopback: Loopback,
-  step: Step,
-): Promise<Identity | undefined> {
-  const { issuer, metadata } = provider;
+async function registered(context: GrantContext, loopback: Loopback, step: Step): Promise<Identity | undefined> {
+  const { found, scope } = context;
+  const { issuer, metadata } = found;
   const { redirectUri } = loopback;
   const reused = context.accounts.registrations.find(registrationId(issuer));
   const fits = reused && !reused.isInDoubt && reused.redirectUri === redirectUri && hasScopes(reused.scope, scope);
@@ -112,18 +99,19 @@ async function registered(
     step.say(`Registered earlier: ${earlier.client_id}`);
     return { client: earlier, loopback, reused };
   }
-  if (takesDocument(context, provider) || (metadata && !metadata.registration_endpoint)) return undefined;
-  const client = await orOfferEntry(context, register(context, provider, redirectUri, scope, step));
+  if (takesDocument(context) || (metadata && !metadata.registration_endpoint)) return undefined;
+  const client = await orOfferEntry(context, register(context, redirectUri, step));
   step.say(`Registered now: ${client.client_id}`);
   return { client, loopback };
 }
 
-const takesDocument = ({ settings }: SignInContext, { metadata }: Provider) =>
-  settings.clientMetadataUrl && metadata?.client_id_metadata_document_supported;
+const takesDocument = ({ settings, found }: GrantContext) =>
+  settings.clientMetadataUrl && found.metadata?.client_id_metadata_document_supported;
 
 /** Undefined means that the user chose a program's token. */
-async function askForClient(context: SignInContext, { issuer, preset }: Provider, scope: string | undefined) {
-  const { options, services, serverName, url, secrets, signal } = context;
+async function askForClient(context: GrantContext) {
+  const { options, services, serverName, url, secrets, signal, scope } = context;
+  const { issuer, preset } = context.found;
   const terms = { serverName, address: addressOf(url), issuer, scope, tool: preset?.tool };
   const offered = options.redirectUri ?? DEFAULT_REDIRECT_URI;
   const answer = await services.ask({ kind: 'client', ...terms, redirectUri: offered }, signal);
@@ -137,14 +125,9 @@ async function askForClient(context: SignInContext, { issuer, preset }: Provider
 }
 
 /** Finds who to sign in as, in the order of the specification. Undefined means that the user chose a program's token. */
-export async function identify(
-  context: SignInContext,
-  provider: Provider,
-  scope: string | undefined,
-  step: Step,
-): Promise<Identity | undefined> {
+export async function identify(context: GrantContext, step: Step): Promise<Identity | undefined> {
   const { options, settings, accounts } = context;
-  const { issuer, metadata } = provider;
+  const { issuer, metadata } = context.found;
   const fixed = async (how: string, client: Client, redirectUri: string | undefined) => {
     step.say(`${how}: ${client.client_id}`);
     const loopback = await openLoopback(redirectUri);
@@ -170,15 +153,15 @@ export async function identify(
     const loopback = await openLoopback(options.redirectUri);
     let identity: Identity | undefined;
     try {
-      identity = await registered(context, provider, scope, loopback, step);
+      identity = await registered(context, loopback, step);
     } finally {
       if (!identity) loopback.release();
     }
     if (identity) return identity;
   }
-  if (!isClientWanted && takesDocument(context, provider))
+  if (!isClientWanted && takesDocument(context))
     return fixed('A metadata document', { client_id: settings.clientMetadataUrl }, options.redirectUri);
-  const typed = await askForClient(context, provider, scope);
+  const typed = await askForClient(context);
   context.trace.isClientWanted = false;
   return typed && orOfferEntry(context, fixed('Typed', typed.client, typed.redirectUri));
 }

@@ -1,25 +1,16 @@
-import type { DpopSession } from '@modelcontextprotocol/client';
 import { Fault } from '#shared/failure.ts';
 import { isOpenable } from '#shared/links.ts';
 import type { Account } from '#shared/sign-in.ts';
 import type { Grant } from './accounts.ts';
 import { browserGrant, RegisterAnew } from './browser-grant.ts';
-import { type Challenge, RESULT_CHALLENGE } from './challenge.ts';
+import { RESULT_CHALLENGE } from './challenge.ts';
+import { dpopSession, newDpopKey } from './client-authentication.ts';
 import { identify, registrationId } from './client-identity.ts';
-import { addressOf, runStep, type SignInContext } from './context.ts';
 import { refusalOf } from './diagnosis.ts';
-import { type Discovered, discover } from './discovery.ts';
-import { dpopSession, newDpopKey } from './dpop.ts';
+import { discover, type GrantContext } from './discovery.ts';
 import { machineGrant, tokenFromTool } from './machine-grants.ts';
 import { chooseScope, hasScopes, withOfflineAccess } from './scopes.ts';
-
-export interface Occasion {
-  challenge: Challenge;
-  /** The sign-in that was refused or has expired. */
-  earlier?: Account;
-  /** "asked" follows the user's own command. "absent" means that nobody is waiting to be asked. */
-  user: 'asked' | 'present' | 'absent';
-}
+import { addressOf, runStep, type SignInContext } from './trace.ts';
 
 export interface Obtained extends Grant {
   facts: Pick<Account, 'issuer' | 'resource' | 'grant' | 'scope'>;
@@ -28,10 +19,8 @@ export interface Obtained extends Grant {
 type Tool = 'gh' | 'az';
 type Outcome = Pick<Grant, 'tokens' | 'client' | 'askedScope'> & { grant: string };
 
-function readChallenge(
-  context: SignInContext,
-  { exchange, status, isInResult, error, scope, resourceMetadataUrl }: Challenge,
-): Promise<void> {
+function readChallenge(context: SignInContext): Promise<void> {
+  const { exchange, status, isInResult, error, scope, resourceMetadataUrl } = context.challenge;
   return context.trace.run('challenge', context.reach, context.signal, async ({ show, say, warn }) => {
     show(exchange);
     const how = isInResult
@@ -49,43 +38,33 @@ function readChallenge(
   });
 }
 
-async function consent(
-  context: SignInContext,
-  occasion: Occasion,
-  { issuer, metadata }: Discovered,
-  scope: string | undefined,
-  tool?: Tool,
-): Promise<void> {
-  const { serverName, services, url, signal } = context;
-  if (occasion.user === 'absent')
+async function consent(context: GrantContext, tool?: Tool): Promise<void> {
+  const { serverName, services, url, signal, challenge, earlier, user, scope } = context;
+  const { issuer, metadata } = context.found;
+  if (user === 'absent')
     throw new Fault('sign-in', `${serverName} wants you to sign in at ${issuer}.`, {
       hint: metadata ? undefined : 'It publishes no OAuth metadata, so it may want an Authorization header instead.',
     });
-  const { status: httpStatus, isInResult } = occasion.challenge;
   const terms = { serverName, address: addressOf(url), issuer, scope, tool };
-  const cause = { httpStatus, isInResult, refusal: occasion.earlier?.refusal };
-  if (occasion.user === 'present' || tool) await services.ask({ kind: 'sign-in', ...terms, ...cause }, signal);
+  const cause = { httpStatus: challenge.status, isInResult: challenge.isInResult, refusal: earlier?.refusal };
+  if (user === 'present' || tool) await services.ask({ kind: 'sign-in', ...terms, ...cause }, signal);
 }
 
-function fromTool(context: SignInContext, tool: Tool, scope: string | undefined): Promise<Outcome> {
+function fromTool(context: GrantContext, tool: Tool): Promise<Outcome> {
   return runStep(context, 'token', async ({ say }) => {
     say(`From ${tool}`);
-    return { grant: tool, tokens: await tokenFromTool(tool, scope, context.options) };
+    return { grant: tool, tokens: await tokenFromTool(tool, context) };
   });
 }
 
 /** A registration with which a sign-in fails is dropped: the provider may have forgotten it, and says so only in the browser. */
-async function inBrowser(
-  context: SignInContext,
-  found: Discovered,
-  wanted: string | undefined,
-  dpop: DpopSession | undefined,
-): Promise<Outcome> {
+async function inBrowser(context: GrantContext): Promise<Outcome> {
+  const { found, scope: wanted, dpop } = context;
   const { registrations } = context.accounts;
   let scope = withOfflineAccess(found, wanted);
   for (let isFirst = true; ; isFirst = false) {
-    const identity = await runStep(context, 'client', (step) => identify(context, found, scope, step));
-    if (!identity) return fromTool(context, found.preset?.tool ?? 'gh', wanted);
+    const identity = await runStep(context, 'client', (step) => identify({ ...context, scope }, step));
+    if (!identity) return fromTool(context, found.preset?.tool ?? 'gh');
     const { client, loopback, reused } = identity;
     const canRegisterAnew = reused?.origin === 'dynamic';
     const doubt = (isInDoubt?: true) =>
@@ -118,37 +97,27 @@ async function inBrowser(
   }
 }
 
-async function obtain(
-  context: SignInContext,
-  occasion: Occasion,
-  found: Discovered,
-  scope: string | undefined,
-  dpop: DpopSession | undefined,
-): Promise<Outcome> {
-  const { grant = 'authorization_code', tokenFrom, idToken } = context.options;
-  const { earlier } = occasion;
+async function obtain(context: GrantContext): Promise<Outcome> {
+  const { options, earlier, found, scope } = context;
+  const { grant = 'authorization_code', tokenFrom, idToken } = options;
   const tool = tokenFrom ?? (earlier?.grant === found.preset?.tool ? found.preset?.tool : undefined);
   if (tool) {
-    if (earlier?.grant !== tool || !hasScopes(earlier.scope, scope))
-      await consent(context, occasion, found, scope, tool);
-    return fromTool(context, tool, scope);
+    if (earlier?.grant !== tool || !hasScopes(earlier.scope, scope)) await consent(context, tool);
+    return fromTool(context, tool);
   }
-  if (grant === 'authorization_code' || (grant === 'enterprise' && !idToken))
-    await consent(context, occasion, found, scope);
-  if (grant === 'authorization_code') return inBrowser(context, found, scope, dpop);
-  return { grant, askedScope: scope, ...(await machineGrant(context, found, scope, dpop)) };
+  if (grant === 'authorization_code' || (grant === 'enterprise' && !idToken)) await consent(context);
+  if (grant === 'authorization_code') return inBrowser(context);
+  return { grant, askedScope: scope, ...(await machineGrant(context)) };
 }
 
 /** Every step from a server's challenge to a token. */
-export async function signIn(context: SignInContext, occasion: Occasion): Promise<Obtained> {
-  const { challenge, earlier } = occasion;
-  await readChallenge(context, challenge);
-  const found = await discover(context, challenge);
-  const held = earlier?.issuer === found.issuer ? earlier.scope : undefined;
-  const { scope, advise } = chooseScope(context.options, challenge, found, held);
+export async function signIn(context: SignInContext): Promise<Obtained> {
+  await readChallenge(context);
+  const found = await discover(context);
+  const { scope, advise } = chooseScope(context, found);
   const dpopKey = found.needsDpop ? await newDpopKey() : undefined;
   const dpop = dpopKey && (await dpopSession(dpopKey));
-  const { grant, ...outcome } = await obtain({ ...context, advise }, occasion, found, scope, dpop);
+  const { grant, ...outcome } = await obtain({ ...context, advise, found, scope, dpop });
   const { issuer, resource } = found;
   const { token_endpoint, revocation_endpoint, token_endpoint_auth_methods_supported } = (found.metadata ??
     {}) as Record<string, unknown>;

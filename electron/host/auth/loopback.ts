@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { codeOf, Fault, messageOf } from '#shared/failure.ts';
 import { escapeMarkup } from '#shared/format.ts';
 import { DEFAULT_REDIRECT_URI, LOOPBACK_PORT, redirectProblem } from '#shared/sign-in.ts';
 
@@ -80,8 +80,6 @@ async function listen(address: string, wanted: number) {
   listeners.set(key, own);
   return { port, release };
 }
-
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? '';
 
 /** A browser may take `localhost` for either address, so a program that held one of them could get the answer. */
 async function listenAs(hostname: string, wanted: number) {

@@ -1,5 +1,4 @@
 import {
-  type DpopSession,
   fetchToken,
   type OAuthClientProvider,
   type OAuthTokens,
@@ -13,11 +12,11 @@ import { decodeToken } from './accounts.ts';
 import { browserGrant, describeTokens } from './browser-grant.ts';
 import { asClient, type Client, configuredClient } from './client-authentication.ts';
 import { holdToIssuer } from './client-identity.ts';
-import { runStep, type SignInContext } from './context.ts';
-import type { Discovered } from './discovery.ts';
+import type { GrantContext } from './discovery.ts';
+import { type Provider, readProvider } from './discovery.ts';
 import { openLoopback } from './loopback.ts';
-import { type Provider, readProvider } from './provider.ts';
 import type { Step } from './trace.ts';
+import { runStep } from './trace.ts';
 
 function needed(options: OAuthOptions, field: 'clientId' | 'clientSecret' | 'idpIssuer' | 'idpClientId'): string {
   const value = options[field];
@@ -41,12 +40,9 @@ function readAssertion({ assertion, assertionFile }: OAuthOptions): string {
 }
 
 /** Signs in to the organisation's provider, and returns what trades its ID token for a grant. */
-async function enterpriseAssertion(
-  context: SignInContext,
-  { issuer: named, metadata, resource = context.url.href }: Discovered,
-  scope: string | undefined,
-) {
-  const { options } = context;
+async function enterpriseAssertion(context: GrantContext) {
+  const { options, scope } = context;
+  const { issuer: named, metadata, resource = context.url.href } = context.found;
   const client = { client_id: needed(options, 'idpClientId'), client_secret: options.idpClientSecret };
   const issuer = needed(options, 'idpIssuer');
   const audience = metadata?.issuer ?? named;
@@ -73,13 +69,8 @@ async function enterpriseAssertion(
 }
 
 /** Client credentials, JWT bearer and enterprise-managed authorization. Both JWT grants post an assertion. */
-export async function machineGrant(
-  context: SignInContext,
-  found: Discovered,
-  scope: string | undefined,
-  dpop: DpopSession | undefined,
-): Promise<{ client: Client; tokens: OAuthTokens }> {
-  const { options } = context;
+export async function machineGrant(context: GrantContext): Promise<{ client: Client; tokens: OAuthTokens }> {
+  const { options, found, scope, dpop } = context;
   const { issuer, metadata, resource } = found;
   const client = await runStep(context, 'client', async ({ say }) => {
     const configured = configuredClient(needed(options, 'clientId'), options);
@@ -89,9 +80,7 @@ export async function machineGrant(
     return configured;
   });
   const obtainAssertion =
-    options.grant === 'enterprise'
-      ? await enterpriseAssertion(context, found, scope)
-      : async () => readAssertion(options);
+    options.grant === 'enterprise' ? await enterpriseAssertion(context) : async () => readAssertion(options);
   return runStep(context, 'token', async (step) => {
     const form = new URLSearchParams(
       options.grant === 'client_credentials'
@@ -114,11 +103,11 @@ export async function machineGrant(
   });
 }
 
-function argumentsFor(tool: 'gh' | 'az', scope: string | undefined, { tenant }: OAuthOptions): string[] {
+function argumentsFor(tool: 'gh' | 'az', { scope = '', options: { tenant } }: GrantContext): string[] {
   if (tool === 'gh') return ['auth', 'token', '--hostname', 'github.com'];
   // The scopes may come from the server, and az reads a word that starts with - or @ as an option or a file.
   // On Windows it is a batch file, so nothing that cmd.exe reads may pass either.
-  const scopes = (scope ?? '').split(' ').filter((word) => /^\w[\w.:/@+=~-]*$/.test(word) && word !== 'offline_access');
+  const scopes = scope.split(' ').filter((word) => /^\w[\w.:/@+=~-]*$/.test(word) && word !== 'offline_access');
   if (scopes.length === 0)
     throw new Fault('configuration', 'A token from az needs a scope.', { hint: 'Set "oauth.scopes".' });
   const asking = ['account', 'get-access-token', '--query', 'accessToken', '--output', 'tsv'];
@@ -126,12 +115,8 @@ function argumentsFor(tool: 'gh' | 'az', scope: string | undefined, { tenant }: 
 }
 
 /** The token that `gh` or `az` holds for its own user. */
-export async function tokenFromTool(
-  tool: 'gh' | 'az',
-  scope: string | undefined,
-  options: OAuthOptions,
-): Promise<OAuthTokens> {
-  const printed = await commandOutput(tool, { args: argumentsFor(tool, scope, options) }).catch((error) => {
+export async function tokenFromTool(tool: 'gh' | 'az', context: GrantContext): Promise<OAuthTokens> {
+  const printed = await commandOutput(tool, { args: argumentsFor(tool, context) }).catch((error) => {
     const { message, stderr } = failureOf(error);
     throw new Fault('sign-in', `${tool} gave no token. ${message}`, {
       stderr,

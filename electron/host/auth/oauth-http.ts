@@ -44,6 +44,23 @@ export function refuseUnsafe(url: URL, { allowsLoopback }: Reach): void {
   }
 }
 
+export const bareExchange = (method: string, url: string): HttpRecord => ({
+  method,
+  url,
+  requestHeaders: [],
+  responseHead: [],
+});
+
+export const requestRecord = (
+  url: URL,
+  { method = 'GET', headers, body }: RequestInit,
+  secrets: Secrets,
+): HttpRecord => ({
+  ...bareExchange(method, url.href),
+  requestHeaders: headerLines(new Headers(headers)),
+  requestBody: body ? maskOAuth(String(body), secrets) : undefined,
+});
+
 export const responseHead = ({ status, statusText, headers }: Response) => [
   `HTTP ${status} ${statusText}`.trim(),
   ...headerLines(headers),
@@ -60,21 +77,12 @@ export function oauthFetch(
     const url = new URL(address);
     refuseUnsafe(url, reach);
     const body = init.body ? String(init.body) : undefined;
-    const exchange: HttpRecord = {
-      method: init.method ?? 'GET',
-      url: url.href,
-      requestHeaders: headerLines(new Headers(init.headers)),
-      requestBody: body && maskOAuth(body, secrets),
-      responseHead: [],
-    };
+    const exchange = requestRecord(url, init, secrets);
     const route = { tls: reach.tls, socketPath: url.origin === reach.origin ? reach.socketPath : undefined };
     const deadline = AbortSignal.timeout(DEADLINE_MS);
     try {
-      const response = await network.fetch(
-        url,
-        { ...init, body, redirect: 'manual', signal: AbortSignal.any([deadline, signal ?? deadline]) },
-        route,
-      );
+      const either = AbortSignal.any([deadline, signal ?? deadline]);
+      const response = await network.fetch(url, { ...init, body, redirect: 'manual', signal: either }, route);
       const { text, isWhole } = await readBody(response, BODY_BYTES);
       if (!isWhole)
         throw new Fault('sign-in', `${url.href} sent more than the limit of ${formatMebibytes(BODY_BYTES)}.`);

@@ -1,4 +1,4 @@
-import { type OAuthTokens, refreshAuthorization } from '@modelcontextprotocol/client';
+import { refreshAuthorization } from '@modelcontextprotocol/client';
 import { type Failure, Fault, failureOf } from '#shared/failure.ts';
 import { asObject, asString } from '#shared/json.ts';
 import type { Accounts, Credential } from './accounts.ts';
@@ -20,22 +20,11 @@ const isFinal = (refusal: Refusal) =>
  * Entra needs the scope again, and Salesforce refuses it. RFC 6749 allows what was granted, but Entra wants what was
  * asked for: its answer leaves out offline_access, and spells out a ".default" in a form that it does not take back.
  */
-function requestRefresh(
-  credential: Credential,
-  client: Client,
-  refreshToken: string,
-  step: Step,
-): Promise<OAuthTokens> {
+function requestRefresh(credential: Credential, client: Client, refreshToken: string, step: Step) {
   const { account, askedScope, metadata, resource, dpop } = credential;
+  const request = { ...asClient(client, account.issuer, metadata, step), refreshToken, resource, dpop };
   const repeatsRequest = isEntra(metadata?.token_endpoint) || /\/\.default\b/.test(askedScope ?? '');
-  const send = (scope?: string) =>
-    refreshAuthorization(account.issuer, {
-      ...asClient(client, account.issuer, metadata, step),
-      refreshToken,
-      scope,
-      resource,
-      dpop,
-    });
+  const send = (scope?: string) => refreshAuthorization(account.issuer, { ...request, scope });
   const scope = (repeatsRequest && askedScope) || account.scope;
   return send(scope).catch((error) => {
     const { code, message } = error;

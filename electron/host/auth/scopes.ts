@@ -1,9 +1,7 @@
 import { computeScopeUnion } from '@modelcontextprotocol/client';
-import type { OAuthOptions } from '#shared/config/definition.ts';
-import type { Challenge } from './challenge.ts';
 import type { Adviser } from './diagnosis.ts';
-import type { Discovered } from './discovery.ts';
-import type { Provider } from './provider.ts';
+import type { Discovered, Provider } from './discovery.ts';
+import type { SignInContext } from './trace.ts';
 
 export const hasScopes = (held: string | undefined, wanted: string | undefined) =>
   computeScopeUnion(held, wanted) === computeScopeUnion(held);
@@ -19,7 +17,8 @@ const SOURCES = {
 };
 
 /** The scopes to ask for, and the advice that points to where they came from if the provider refuses them. */
-export function chooseScope({ scopes }: OAuthOptions, challenge: Challenge, found: Discovered, held?: string) {
+export function chooseScope({ options: { scopes }, challenge, earlier }: SignInContext, found: Discovered) {
+  const held = earlier?.issuer === found.issuer ? earlier.scope : undefined;
   const isStepUp = challenge.status === 403;
   const named = {
     options: isStepUp && challenge.scope ? undefined : scopes?.join(' '),

@@ -14,8 +14,7 @@ import type { Network } from '../transports/network.ts';
 import { unlessAborted } from '../waiting.ts';
 import type { Accounts, Credential } from './accounts.ts';
 import { type Challenge, challengeInResult } from './challenge.ts';
-import type { FlawConsents } from './context.ts';
-import type { Trace } from './trace.ts';
+import type { FlawConsents, Trace } from './trace.ts';
 
 /** Tokens belong to one address and one way of asking for them. Servers that differ in neither share them. */
 export function accountIdOf({ url, oauth = {} }: RemoteDefinition): string {

@@ -1,7 +1,12 @@
+import type { OAuthOptions } from '#shared/config/definition.ts';
 import { Cancelled, Fault } from '#shared/failure.ts';
+import type { Settings } from '#shared/settings.ts';
 import {
+  type Account,
   describeRequest,
   describeResponse,
+  type Flaw,
+  type FlawKind,
   type HttpRecord,
   type SignInStep,
   type SignInView,
@@ -9,9 +14,12 @@ import {
   type StepName,
 } from '#shared/sign-in.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import type { HostServices } from '../services.ts';
 import type { Recorder } from '../traffic/recorder.ts';
 import type { Network } from '../transports/network.ts';
 import { type Deferred, deferred, unlessAborted } from '../waiting.ts';
+import type { Accounts } from './accounts.ts';
+import type { Challenge } from './challenge.ts';
 import { type Adviser, diagnose } from './diagnosis.ts';
 import { oauthFetch, type Reach } from './oauth-http.ts';
 
@@ -131,3 +139,44 @@ export class Trace {
     }
   }
 }
+
+/** The flaws of its provider that the user lets one server's sign-in pass. */
+export interface FlawConsents {
+  /** The kinds that the command line accepts. */
+  given: FlawKind[];
+  accepted(): Flaw[];
+  accept(flaws: Flaw[]): void;
+}
+
+/** What the steps of one sign-in work with. */
+export interface SignInContext {
+  serverName: string;
+  url: URL;
+  options: OAuthOptions;
+  challenge: Challenge;
+  /** The sign-in that was refused or has expired. */
+  earlier?: Account;
+  /** "asked" follows the user's own command. "absent" means that nobody is waiting to be asked. */
+  user: 'asked' | 'present' | 'absent';
+  reach: Reach;
+  accounts: Accounts;
+  secrets: Secrets;
+  settings: Settings;
+  services: Pick<HostServices, 'ask' | 'openBrowser' | 'isAttended'>;
+  flaws: FlawConsents;
+  trace: Trace;
+  advise?: Adviser;
+  signal: AbortSignal;
+}
+
+export async function runStep<Value>(
+  { trace, reach, signal, advise }: SignInContext,
+  name: StepName,
+  work: (step: Step) => Promise<Value>,
+): Promise<Value> {
+  await trace.pauseBefore(name, signal);
+  return trace.run(name, reach, signal, work, advise);
+}
+
+/** Where a server is, without a query, which may hold a secret. */
+export const addressOf = (url: URL) => `${url.origin}${url.pathname}`;

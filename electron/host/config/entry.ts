@@ -52,43 +52,32 @@ export interface ServerEntry extends NamedDefinition {
   registry?: string;
 }
 
+/** One that no file defines, so its variables are not expanded. */
+export function literalEntry(id: string, name: string, definition: Definition, source: Source): ServerEntry {
+  return { id, name, definition, source, format: 'literal', inputs: [], runOn: { kind: 'local' } };
+}
+
 /** A command or address that the user gave on the command line. Their shell has expanded it already. */
 export function targetEntry(definition: Definition): ServerEntry {
-  return {
-    id: shortHash(mapSecrets(definition, () => MASK)),
-    name: suggestName(definition),
-    definition,
-    format: 'literal',
-    inputs: [],
-    runOn: { kind: 'local' },
-    source: { kind: 'target', label: 'Command line' },
-  };
+  const id = shortHash(mapSecrets(definition, () => MASK));
+  return literalEntry(id, suggestName(definition), definition, { kind: 'target', label: 'Command line' });
 }
 
 /** A target that was given a name in this folder, by `start`. */
 export function keptEntry(name: string, definition: Definition): ServerEntry {
-  const [entry, folder] = [targetEntry(definition), process.cwd()];
-  return {
-    ...entry,
-    id: shortHash(entry.id, name, folder),
-    owner: { name: path.basename(folder), path: folder },
-    name,
-    source: { kind: 'target', label: 'Kept by a command' },
-  };
+  const folder = process.cwd();
+  const id = shortHash(targetEntry(definition).id, name, folder);
+  const entry = literalEntry(id, name, definition, { kind: 'target', label: 'Kept by a command' });
+  return { ...entry, owner: { name: path.basename(folder), path: folder } };
 }
 
 /** The bundled demo runs on the workbench's own binary, so it needs no installed Node. */
-export const demoEntry = (): ServerEntry => ({
-  id: 'demo',
-  name: 'demo',
-  definition: {
+export function demoEntry(): ServerEntry {
+  const definition: Definition = {
     transport: 'stdio',
     command: process.execPath,
     args: [path.join(__dirname, 'demo.cjs')],
     env: { ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: null },
-  },
-  format: 'literal',
-  inputs: [],
-  runOn: { kind: 'local' },
-  source: { kind: 'demo', label: 'Bundled demo' },
-});
+  };
+  return literalEntry('demo', 'demo', definition, { kind: 'demo', label: 'Bundled demo' });
+}

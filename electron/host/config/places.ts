@@ -12,33 +12,18 @@ export const PLUGIN_MANIFESTS = ['.claude-plugin/', '.codex-plugin/', '.agent-pl
   (folder) => `${folder}plugin.json`,
 );
 
-type InFolder = [file: string, format: Format];
-
-/** The files of a folder that rank below the user's own. */
-export const OF_OTHER_HOSTS: InFolder[] = [
-  ['.github/mcp.json', 'copilot'],
-  ['.codex/config.toml', 'codex'],
-  ['.gemini/settings.json', 'gemini'],
-  ['opencode.json', 'opencode'],
-  ['opencode.jsonc', 'opencode'],
-  ['.zed/settings.json', 'zed'],
-  ['.kiro/settings/mcp.json', 'kiro'],
-  ['.devin/mcp_config.json', 'windsurf'],
-  ['.agents/mcp_config.json', 'antigravity'],
-  ['config/mcporter.json', 'mcporter'],
-];
+/** A file in each open folder, or one of the user's that is read when its key is on. */
+export type Place = [where: 'folder' | DiscoveryKey, format: Format, file: string];
 
 /** What a server's own repository says of it. */
-export const OF_PACKAGES: InFolder[] = [
-  ...PLUGIN_MANIFESTS.map((file): InFolder => [file, 'claude-plugin']),
-  ['mcp.json', 'agent-plugin'],
-  ['gemini-extension.json', 'gemini-extension'],
-  ['fastmcp.json', 'fastmcp'],
-  ['manifest.json', 'mcpb'],
-  ['server.json', 'registry'],
+export const OF_PACKAGES: Place[] = [
+  ...PLUGIN_MANIFESTS.map((file): Place => ['folder', 'claude-plugin', file]),
+  ['folder', 'agent-plugin', 'mcp.json'],
+  ['folder', 'gemini-extension', 'gemini-extension.json'],
+  ['folder', 'fastmcp', 'fastmcp.json'],
+  ['folder', 'mcpb', 'manifest.json'],
+  ['folder', 'registry', 'server.json'],
 ];
-
-export type OfUser = [key: DiscoveryKey, format: Format, file: string];
 
 export function userPlaces(env = process.env, platform = process.platform, home = homedir()) {
   const { join } = path;
@@ -63,7 +48,34 @@ export function userPlaces(env = process.env, platform = process.platform, home 
   const geminiSystem = system('gemini-cli', 'GeminiCli', join(env.ProgramData || 'C:\\ProgramData', 'gemini-cli'));
   const cline = (...folder: string[]) => join(...folder, 'settings', 'cline_mcp_settings.json');
 
-  const others: OfUser[] = [
+  const goose = isWindows ? join(app, 'Block', 'goose', 'config') : join(dotConfig, 'goose');
+  const profiles = join(vsCode, 'profiles');
+  const copilot: Place = ['copilot', 'copilot', join(env.COPILOT_HOME || join(home, '.copilot'), 'mcp-config.json')];
+
+  /** The files that rank below the user's own, highest first. */
+  const others: Place[] = [
+    ['vscode', 'vscode', join(vsCode, 'mcp.json')],
+    ...namesIn(profiles).map((id): Place => ['vscode', 'vscode', join(profiles, id, 'mcp.json')]),
+    ['folder', 'settings', '.vscode/settings.json'],
+    ['vscode', 'settings', join(vsCode, 'settings.json')],
+    ['folder', 'devcontainer', '.devcontainer/devcontainer.json'],
+    ['folder', 'devcontainer', '.devcontainer.json'],
+    copilot,
+    ['claude-desktop', 'claude-desktop', join(claudeDesktop, 'claude_desktop_config.json')],
+    ['cursor-global', 'cursor', join(home, '.cursor', 'mcp.json')],
+    ['folder', 'cursor', '.cursor/mcp.json'],
+    ['windsurf', 'windsurf', join(home, '.codeium', 'windsurf', 'mcp_config.json')],
+    ['claude-code', 'claude-code', claudeState],
+    ['folder', 'copilot', '.github/mcp.json'],
+    ['folder', 'codex', '.codex/config.toml'],
+    ['folder', 'gemini', '.gemini/settings.json'],
+    ['folder', 'opencode', 'opencode.json'],
+    ['folder', 'opencode', 'opencode.jsonc'],
+    ['folder', 'zed', '.zed/settings.json'],
+    ['folder', 'kiro', '.kiro/settings/mcp.json'],
+    ['folder', 'windsurf', '.devin/mcp_config.json'],
+    ['folder', 'antigravity', '.agents/mcp_config.json'],
+    ['folder', 'mcporter', 'config/mcporter.json'],
     ['claude-code', 'portable', join(claudeSystem, 'managed-mcp.json')],
     ['windsurf', 'windsurf', join(isWindows ? app : dotConfig, 'devin', 'mcp_config.json')],
     ['codex', 'codex', join(env.CODEX_HOME || join(home, '.codex'), 'config.toml')],
@@ -77,19 +89,14 @@ export function userPlaces(env = process.env, platform = process.platform, home 
     ['zed', 'zed', join(dotConfig, 'zed', 'settings.json')],
     ['zed', 'zed', join(app, 'Zed', 'settings.json')],
     ['kiro', 'kiro', join(home, '.kiro', 'settings', 'mcp.json')],
-    [
-      'goose',
-      'goose',
-      join(isWindows ? join(app, 'Block', 'goose', 'config') : join(dotConfig, 'goose'), 'config.yaml'),
-    ],
+    ['goose', 'goose', join(goose, 'config.yaml')],
     ['antigravity', 'antigravity', join(home, '.gemini', 'config', 'mcp_config.json')],
     ['antigravity', 'antigravity', join(home, '.gemini', 'antigravity', 'mcp_config.json')],
     ['continue', 'continue', join(home, '.continue', 'config.yaml')],
     ['inspector', 'inspector', env.MCP_CATALOG_PATH || join(home, '.mcp-inspector', 'mcp.json')],
     ['mcporter', 'mcporter', join(home, '.mcporter', 'mcporter.json')],
   ];
-  const copilot = env.COPILOT_HOME || join(home, '.copilot');
-  return { home, vsCode, copilot, claudeCode, claudeState, claudeDesktop, gemini, others };
+  return { vsCode, copilot, claudeCode, claudeState, claudeDesktop, gemini, others };
 }
 
 export type UserPlaces = ReturnType<typeof userPlaces>;

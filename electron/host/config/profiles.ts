@@ -10,6 +10,7 @@ import { asObject, asString, type JsonObject } from '#shared/json.ts';
 import { DEFAULT_PROFILE } from '#shared/settings.ts';
 import type { StateFile } from '../storage/state-file.ts';
 import { readDocument, readTextFile, writeTextFile } from '../storage/text-file.ts';
+import { namesIn } from './side-files.ts';
 
 const EXPORT_KIND = 'mcp-workbench-profile';
 const EXPORT_VERSION = 1;
@@ -44,10 +45,9 @@ export class Profiles {
   }
 
   get names(): string[] {
-    const folder = path.join(this.dataFolder, 'profiles');
     return [
       DEFAULT_PROFILE,
-      ...(fs.existsSync(folder) ? fs.readdirSync(folder).filter((name) => VALID_NAME.test(name)) : []),
+      ...namesIn(path.join(this.dataFolder, 'profiles')).filter((name) => VALID_NAME.test(name)),
     ];
   }
 
@@ -71,17 +71,10 @@ export class Profiles {
 
   /** Servers and settings only: no secret, and no consent. */
   export(): string {
-    const [serverFile, settingsFile] = ['mcp.json', 'settings.json'].map((name) =>
-      path.join(this.folderOf(), name),
-    ) as [string, string];
+    const serverFile = path.join(this.folderOf(), 'mcp.json');
     const mcp = withoutSecrets(readTextFile(serverFile) ?? '', serverFile);
-    return toText({
-      kind: EXPORT_KIND,
-      version: EXPORT_VERSION,
-      name: this.active,
-      mcp,
-      settings: parseJsonc(readTextFile(settingsFile) ?? ''),
-    });
+    const settings = parseJsonc(readTextFile(path.join(this.folderOf(), 'settings.json')) ?? '');
+    return toText({ kind: EXPORT_KIND, version: EXPORT_VERSION, name: this.active, mcp, settings });
   }
 
   /** Makes a new profile. Its providers and its editor are left out, since they are code that would run unasked. */

@@ -8,7 +8,7 @@ import type { ProvidedServer, ProviderContext, ServerProvider } from '#shared/pr
 import { shortHash } from '../hash.ts';
 import { expandHome } from '../paths.ts';
 import { settlesWithin } from '../waiting.ts';
-import type { ServerEntry } from './entry.ts';
+import { literalEntry, type ServerEntry } from './entry.ts';
 
 const PROVIDE_DEADLINE_MS = 10_000;
 
@@ -28,17 +28,8 @@ function toEntry(file: string, provider: ServerProvider, server: ProvidedServer)
     }
   }
   const source = { kind: 'provider', label: provider.label ?? path.basename(file) } as const;
-  return {
-    id: shortHash(file, name),
-    name,
-    definition: readEntry(asObject(server)),
-    format: 'literal',
-    inputs: [],
-    runOn: { kind: 'local' },
-    source,
-    version: server.version === undefined ? undefined : String(server.version),
-    complete,
-  };
+  const version = server.version === undefined ? undefined : String(server.version);
+  return { ...literalEntry(shortHash(file, name), name, readEntry(asObject(server)), source), version, complete };
 }
 
 /** The servers that the modules in the "providers" setting supply. */
@@ -79,23 +70,16 @@ export class Providers {
 
   private async ask(file: string, context: ProviderContext): Promise<Supply> {
     const supply: Supply = { entries: [], problems: [] };
-    const report = (error: unknown, server: string | null) =>
-      supply.problems.push({
-        code: 'provider-failed',
-        level: 'error',
-        server,
-        path: [],
-        message: `${file}: ${messageOf(error)}`,
-      });
+    const report = (error: unknown, server: string | null) => {
+      const message = `${file}: ${messageOf(error)}`;
+      supply.problems.push({ code: 'provider-failed', level: 'error', server, path: [], message });
+    };
     const providing = (async () => {
       const provider: ServerProvider | undefined = (await import(/* @vite-ignore */ pathToFileURL(file).href)).default;
       if (typeof provider?.provideServers !== 'function')
         throw new Error('Its default export has no provideServers function.');
-      if (!this.listening.has(file))
-        this.listening.set(
-          file,
-          provider.onDidChangeServers?.(() => void this.asked?.again()),
-        );
+      const onChange = () => void this.asked?.again();
+      if (!this.listening.has(file)) this.listening.set(file, provider.onDidChangeServers?.(onChange));
       for (const server of await provider.provideServers(context)) {
         try {
           supply.entries.push(toEntry(file, provider, server));

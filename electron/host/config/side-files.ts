@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { parseJsonc } from '#shared/config/jsonc.ts';
+import { orElse } from '#shared/failure.ts';
 import { asObject, type JsonObject } from '#shared/json.ts';
 import { readTextFile } from '../storage/text-file.ts';
 
@@ -33,11 +34,3 @@ export class SideFiles {
 }
 
 export const namesIn = (folder: string) => (fs.existsSync(folder) ? orElse([], () => fs.readdirSync(folder)) : []);
-
-function orElse<Value>(fallback: Value, read: () => Value): Value {
-  try {
-    return read();
-  } catch {
-    return fallback;
-  }
-}

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import type { Destination } from '#shared/config/definition.ts';
-import type { Format } from '#shared/config/formats.ts';
 import { guessFormat } from '#shared/config/guess.ts';
 import { Fault } from '#shared/failure.ts';
 import { DISCOVERY_LABELS, type DiscoveryKey } from '#shared/settings.ts';
@@ -8,8 +7,8 @@ import type { Workspace } from '#shared/state.ts';
 import { readTextFile } from '../storage/text-file.ts';
 import type { SourceFile } from './entry.ts';
 import { claudePlugins, desktopExtensions, geminiExtensions, withNamedFiles } from './packages.ts';
-import { OF_OTHER_HOSTS, OF_PACKAGES, userPlaces } from './places.ts';
-import { namesIn, type SideFiles } from './side-files.ts';
+import { OF_PACKAGES, type Place, userPlaces } from './places.ts';
+import type { SideFiles } from './side-files.ts';
 import { isWorkspaceFile } from './workspace.ts';
 
 const userFile = (profileFolder: string): SourceFile => ({
@@ -19,26 +18,20 @@ const userFile = (profileFolder: string): SourceFile => ({
   label: 'User',
 });
 
-const discovered = (discovery: DiscoveryKey, format: Format, ...parts: string[]): SourceFile => ({
-  path: path.join(...parts),
-  format,
-  kind: 'discovered',
-  label: DISCOVERY_LABELS[discovery],
-  discovery,
-});
+const VS_CODE: Place = ['folder', 'vscode', '.vscode/mcp.json'];
+const PORTABLE: Place = ['folder', 'portable', '.mcp.json'];
 
-const copilotFile = ({ copilot } = userPlaces()) => discovered('copilot', 'copilot', copilot, 'mcp-config.json');
-
-function inFolders(workspace: Workspace | null, file: string, format: Format): SourceFile[] {
+function filesAt([where, format, file]: Place, workspace: Workspace | null): SourceFile[] {
   const folders = workspace?.folders ?? [];
-  const labelFor = (name: string) => (folders.length > 1 ? `${name}/${file}` : file);
-  return folders.map((owner) => ({
-    path: path.join(owner.path, file),
-    format,
-    kind: 'folder',
-    label: labelFor(owner.name),
-    owner,
-  }));
+  if (where === 'folder')
+    return folders.map((owner) => {
+      const label = folders.length > 1 ? `${owner.name}/${file}` : file;
+      return { path: path.join(owner.path, file), format, kind: 'folder', label, owner };
+    });
+  // Claude Code's file has servers for the open folder, and the one in its shared format is managed.
+  const ofClaude = { owner: format === 'claude-code' ? folders[0] : undefined, isReadOnly: format === 'portable' };
+  const label = DISCOVERY_LABELS[where];
+  return [{ path: path.normalize(file), format, kind: 'discovered', label, discovery: where, ...ofClaude }];
 }
 
 /** An `mcp.json` at the root is an agent plugin's only if it says so. */
@@ -55,42 +48,20 @@ export function sourceFiles(
   isOn: (key: DiscoveryKey) => boolean,
 ): SourceFile[] {
   const places = userPlaces();
-  const { home, vsCode } = places;
-  const project = workspace?.folders[0];
+  const at = (...wanted: Place[]) => wanted.flatMap((place) => filesAt(place, workspace));
   const workspaceFile: SourceFile[] =
     workspace && isWorkspaceFile(workspace.path)
       ? [{ path: workspace.path, format: 'workspace', kind: 'folder', label: path.basename(workspace.path) }]
       : [];
   const all = [
-    ...inFolders(workspace, '.vscode/mcp.json', 'vscode'),
-    ...inFolders(workspace, '.mcp.json', 'portable'),
+    ...at(VS_CODE, PORTABLE),
     ...workspaceFile,
     userFile(profileFolder),
-    discovered('vscode', 'vscode', vsCode, 'mcp.json'),
-    ...namesIn(path.join(vsCode, 'profiles')).map((id) =>
-      discovered('vscode', 'vscode', vsCode, 'profiles', id, 'mcp.json'),
-    ),
-    ...inFolders(workspace, '.vscode/settings.json', 'settings'),
-    discovered('vscode', 'settings', vsCode, 'settings.json'),
-    ...inFolders(workspace, '.devcontainer/devcontainer.json', 'devcontainer'),
-    ...inFolders(workspace, '.devcontainer.json', 'devcontainer'),
-    copilotFile(places),
-    discovered('claude-desktop', 'claude-desktop', places.claudeDesktop, 'claude_desktop_config.json'),
-    discovered('cursor-global', 'cursor', home, '.cursor', 'mcp.json'),
-    ...inFolders(workspace, '.cursor/mcp.json', 'cursor'),
-    discovered('windsurf', 'windsurf', home, '.codeium', 'windsurf', 'mcp_config.json'),
-    { ...discovered('claude-code', 'claude-code', places.claudeState), owner: project },
-    ...OF_OTHER_HOSTS.flatMap(([file, format]) => inFolders(workspace, file, format)),
-    ...places.others.map(([key, format, file]) => ({
-      ...discovered(key, format, file),
-      isReadOnly: format === 'portable',
-    })),
-    ...(isOn('claude-code') ? claudePlugins(places, project?.path, side) : []),
+    ...at(...places.others),
+    ...(isOn('claude-code') ? claudePlugins(places, workspace?.folders[0]?.path, side) : []),
     ...geminiExtensions(places),
     ...desktopExtensions(places),
-    ...OF_PACKAGES.flatMap(([file, format]) => inFolders(workspace, file, format)).flatMap((file) =>
-      withNamedFiles(byContent(file, side), side),
-    ),
+    ...at(...OF_PACKAGES).flatMap((file) => withNamedFiles(byContent(file, side), side)),
   ];
   // With the home folder open, a file can be there twice. It is then still the user's.
   const byPath = new Map<string, SourceFile>();
@@ -107,11 +78,8 @@ export function destinationFile(
   profileFolder: string,
 ): SourceFile {
   if (destination === 'user') return userFile(profileFolder);
-  if (destination === 'copilot') return copilotFile();
-  const [file] =
-    destination === 'vscode'
-      ? inFolders(workspace, '.vscode/mcp.json', 'vscode')
-      : inFolders(workspace, '.mcp.json', 'portable');
+  const place = destination === 'copilot' ? userPlaces().copilot : destination === 'vscode' ? VS_CODE : PORTABLE;
+  const [file] = filesAt(place, workspace);
   if (!file) throw new Fault('configuration', 'Open a folder first: this file belongs to one.');
   return file;
 }

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { convertEntry, respelled } from '#shared/config/convert.ts';
 import type { Definition, Destination, NamedDefinition, RunOn } from '#shared/config/definition.ts';
 import { fromHost } from '#shared/config/dialects.ts';
-import { addInputs, putServer } from '#shared/config/edit.ts';
+import { putServer } from '#shared/config/edit.ts';
 import { readEntry } from '#shared/config/entry.ts';
 import { withoutBlanks } from '#shared/config/fields.ts';
 import { FORMATS } from '#shared/config/formats.ts';
@@ -33,6 +33,8 @@ export interface Addition {
   /** The gallery that it comes from. */
   registry?: string;
 }
+
+type Draft = ReturnType<typeof draftEntry>;
 
 const isSame = (a: Definition, b: Definition) => isDeepStrictEqual(withoutBlanks(a), withoutBlanks(b));
 
@@ -78,25 +80,18 @@ function folderFileFor({ configuration }: EditingParts, server: NamedDefinition)
   }
 }
 
+const savedAs = ({ servers, configuration }: EditingParts, file: SourceFile, name: string) =>
+  servers.find(configuration.identities.of(file.path, name).id)?.entry;
+
 /** Writes a server to a file, replacing one of that name, and returns it as the file now has it. */
-function writeServer(
-  parts: EditingParts,
-  file: SourceFile,
-  name: string,
-  draft: ReturnType<typeof draftEntry>,
-): ServerEntry | undefined {
+function writeServer(parts: EditingParts, file: SourceFile, name: string, draft: Draft): ServerEntry | undefined {
   const { configuration } = parts;
-  editJsoncFile(file.path, (text) =>
-    addInputs(putServer(text, file.format, name, draft.entry), file.format, draft.inputs),
-  );
-  if (file.discovery && !configuration.isOn(file)) {
-    writeSetting(configuration.settingsFile, 'discovery', {
-      ...configuration.settings.discovery,
-      [file.discovery]: true,
-    });
-  }
+  const { settings, settingsFile } = configuration;
+  editJsoncFile(file.path, (text) => putServer(text, file.format, name, draft.entry, draft.inputs));
+  if (file.discovery && !configuration.isOn(file))
+    writeSetting(settingsFile, 'discovery', { ...settings.discovery, [file.discovery]: true });
   parts.servers.reload();
-  return parts.servers.find(configuration.identities.of(file.path, name).id)?.entry;
+  return savedAs(parts, file, name);
 }
 
 /** Saves servers to the user file, neither trusted nor started. None is saved if one does not fit. */
@@ -105,9 +100,9 @@ export async function* addUntrusted(parts: EditingParts, servers: NamedDefinitio
   const drafts = servers
     .map((server) => ({ ...server, definition: anchored(server.definition, process.cwd(), file) }))
     .map((server) => ({ name: server.name, draft: draftEntry(server, server.name, file) }));
+  parts.servers.reload();
   for (const { name, draft } of drafts) {
-    parts.servers.reload();
-    const isReplacing = parts.servers.find(parts.configuration.identities.of(file.path, name).id) !== undefined;
+    const isReplacing = savedAs(parts, file, name) !== undefined;
     const saved = writeServer(parts, file, name, draft);
     if (saved) await parts.launcher.saveAnswers(saved, draft.answers);
     yield { name, file: file.path, isReplacing };
@@ -131,13 +126,8 @@ function plan(parts: EditingParts, { server, origin, runOn = { kind: 'local' } }
       : isBroken;
   });
   const draft = draftEntry(given, name, file);
-  const entry = configuration.entryFor(file, {
-    name,
-    definition: draft.definition,
-    inputs: draft.inputs,
-    format: file.format,
-    path: [],
-  });
+  const { definition, inputs } = draft;
+  const entry = configuration.entryFor(file, { name, definition, inputs, format: file.format, path: [] });
   return { file, draft, entry: { ...entry, runOn } };
 }
 
@@ -185,11 +175,6 @@ export async function addPasted(parts: EditingParts, text: string, destination: 
   // `node index.js` says nothing of the server, but its folder does.
   const ofFolder = camelCase(parts.configuration.workspace?.folders[0]?.name ?? '');
   for (const server of servers) if (typed && server.name === NAMELESS && ofFolder) server.name = ofFolder;
-  return {
-    serverIds: await addServers(
-      parts,
-      servers.map((server) => ({ server, destination, origin: typed ? undefined : origin })),
-    ),
-    skipped,
-  };
+  const additions = servers.map((server) => ({ server, destination, origin: typed ? undefined : origin }));
+  return { serverIds: await addServers(parts, additions), skipped };
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
-import { hostWith, mirror, places, textOf } from '../../../e2e/support/direct-host.ts';
+import { expect, test, vi } from 'vitest';
+import { hostWith, mirror, places, textOf, until } from '../../../e2e/support/direct-host.ts';
 import { removeServer, saveFields } from './editing.ts';
 import { readFields } from './fields.ts';
 
@@ -142,4 +142,44 @@ test('an edit while the keychain is locked keeps the inputs that it holds', asyn
   isLocked = false;
   const third = open();
   expect([textOf(await third.call('say')), third.asked]).toEqual(['kept-answer', []]);
+});
+
+test('of two servers with one name in a file, the form shows and changes the one that runs', async () => {
+  const place = places();
+  fs.mkdirSync(path.dirname(place.files.project));
+  const twice = (first) => `{ "servers": { "twin": { "command": "${first}" }, "twin": { "command": "unused" } } }`;
+  fs.writeFileSync(place.files.project, twice('used'));
+  const host = place.open();
+  const { entry } = host.servers.named('twin');
+  const shown = { name: 'twin', fields: readFields(entry), runOn: entry.runOn };
+  expect(shown.fields.command).toBe('used');
+  await saveFields(host, entry.id, { ...shown, shown, fields: { ...shown.fields, command: 'changed' } });
+  expect(JSON.parse(fs.readFileSync(place.files.project, 'utf8')).servers.twin).toEqual({ command: 'unused' });
+  expect(host.servers.named('twin').entry.definition.command).toBe('changed');
+});
+
+test('a reload tells the window of a stopped server only when what it shows may have changed', async () => {
+  const place = places({ MODE: 'one' });
+  const plain = { command: 'plain', args: ['${env:MODE}'] };
+  const envFile = path.join(place.project, '.env');
+  fs.writeFileSync(envFile, 'LEVEL=1');
+  place.configure({ plain, reading: { command: 'reading', envFile }, edited: { command: 'before' } });
+  const { servers, state } = place.open();
+  const viewOf = (name) => state.servers[servers.named(name).entry.id];
+  await until(() => viewOf('plain'));
+  const untouched = viewOf('plain');
+
+  fs.writeFileSync(envFile, 'LEVEL=2');
+  place.configure({ plain, reading: { command: 'reading', envFile }, edited: { command: 'after' } });
+  servers.reload();
+  await until(() => viewOf('edited').launch.target === 'after');
+  expect(viewOf('reading').launch.env).toEqual({ LEVEL: '2' });
+  expect(viewOf('plain')).toBe(untouched);
+
+  vi.stubEnv('MODE', 'two');
+  servers.reload();
+  await until(() => viewOf('plain').launch.target === 'plain two');
+  fs.writeFileSync(path.join(place.data, 'settings.json'), '{ "access": "none" }');
+  servers.reload();
+  await until(() => viewOf('plain').forbidden);
 });

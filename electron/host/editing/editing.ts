@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RunOn } from '#shared/config/definition.ts';
-import { addInputs, putServer, renameProperty, setValue, valueIn } from '#shared/config/edit.ts';
+import { putServer, renameProperty, setValue, valueIn } from '#shared/config/edit.ts';
 import { FORM_FIELDS, readEntry, writeEntry } from '#shared/config/entry.ts';
 import { withoutBlanks } from '#shared/config/fields.ts';
 import { movesForSecret, secretsIn } from '#shared/config/secrets.ts';
@@ -75,7 +75,7 @@ function movedForSecret(
   editJsoncFile(file.path, (other) => {
     if (parts.configuration.problems.some((problem) => problem.file === file.path && problem.server === name))
       throw new Fault('configuration', `${file.label} has a server named "${name}" already.`);
-    return addInputs(putServer(other, file.format, name, written), file.format, inputs);
+    return putServer(other, file.format, name, written, inputs);
   });
   return { text: setValue(text, placeOf(entry).path, undefined), name, movedTo: file.path, answers };
 }

@@ -8,7 +8,7 @@ import { FORM_FIELDS, readEntry, writeEntry } from '#shared/config/entry.ts';
 import { FORMATS, type Format, hostFields } from '#shared/config/formats.ts';
 import { moveSecretsToInputs } from '#shared/config/secrets.ts';
 import type { ServerFields } from '#shared/contract.ts';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { Fault, messageOf, orElse } from '#shared/failure.ts';
 import { asObject, isObject, type JsonObject, type JsonPath } from '#shared/json.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { readTextFile } from '../storage/text-file.ts';
@@ -97,11 +97,8 @@ function withChanges(text: string, entry: ServerEntry, before: ServerFields, aft
 
 /** An entry may be written in a way that is read and not written. It is then left as it is. */
 function confirmWritten(text: string, entry: ServerEntry, wanted: ServerFields): void {
-  try {
-    if (isDeepStrictEqual(formFields(rawEntry(text, placeOf(entry).path), entry.format), wanted)) return;
-  } catch {
-    // Then it is not what was wanted either.
-  }
+  const written = orElse(undefined, () => formFields(rawEntry(text, placeOf(entry).path), entry.format));
+  if (isDeepStrictEqual(written, wanted)) return;
   throw new Fault('configuration', `The form cannot write that into ${entry.source.label}, so nothing was changed.`, {
     hint: 'Use Show Configuration to edit its text.',
   });
@@ -115,24 +112,14 @@ export function withFields(text: string, entry: ServerEntry, fields: ServerField
   const { definition, inputs, answers } = moveSecretsToInputs(edited, leftSecrets);
   const { variables, label } = FORMATS[entry.format];
   if (Object.keys(answers).length > 0 && variables !== 'vscode') {
-    throw new Fault(
-      'configuration',
-      `That holds a secret, and the ${label} format has no inputs to keep it out of the file.`,
-      {
-        hint: 'Take the value from an environment variable, or use Copy to User File first.',
-      },
-    );
+    const hint = 'Take the value from an environment variable, or use Copy to User File first.';
+    const problem = `That holds a secret, and the ${label} format has no inputs to keep it out of the file.`;
+    throw new Fault('configuration', problem, { hint });
   }
   const [before, after] = [formFields(raw, entry.format), formFields(writeEntry(definition))];
   let result = withChanges(text, entry, before, after);
   if (!isDeepStrictEqual(before.dev, after.dev)) result = withWatch(result, entry, after.dev?.watch);
   confirmWritten(result, entry, after);
-  return {
-    text: addInputs(
-      result,
-      entry.format,
-      inputs.filter(({ id }) => id in answers),
-    ),
-    answers,
-  };
+  const added = inputs.filter(({ id }) => id in answers);
+  return { text: addInputs(result, entry.format, added), answers };
 }

@@ -15,15 +15,9 @@ const DEADLINE_MS = 30_000;
 export async function readRemoteServers(target: string): Promise<NamedDefinition[]> {
   const args = sshArguments(target, `cat ${REMOTE_USER_FILE}`);
   const place = `~/${REMOTE_USER_FILE} on ${target}`;
-  const { stdout } = await promisify(execFile)(
-    locateCommand({ command: 'ssh', args, cwd: homedir(), env: process.env }),
-    args,
-    {
-      timeout: DEADLINE_MS,
-      maxBuffer: LIMITS.configBytes,
-      encoding: 'buffer',
-    },
-  ).catch((error) => {
+  const ssh = locateCommand({ command: 'ssh', args, cwd: homedir(), env: process.env });
+  const limits = { timeout: DEADLINE_MS, maxBuffer: LIMITS.configBytes };
+  const { stdout } = await promisify(execFile)(ssh, args, { ...limits, encoding: 'buffer' }).catch((error) => {
     throw new Fault('network', `${place} could not be read: ${String(error.stderr ?? '').trim() || messageOf(error)}`);
   });
   const { servers = [], problems } = readConfig(new TextDecoder().decode(stdout), 'vscode');

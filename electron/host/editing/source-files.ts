@@ -9,7 +9,7 @@ import spawn from 'cross-spawn';
 // The library itself goes through a shell on Windows, and starts terminal editors where there is no terminal.
 import argumentsFor from 'launch-editor/get-args.js';
 import { splitWords } from '#shared/config/command-line.ts';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { Fault, messageOf, orElse } from '#shared/failure.ts';
 import type { SourcePlace } from '#shared/source-places.ts';
 import type { Server } from '../servers/server.ts';
 import { withOwnDescriptors } from '../transports/descriptors.ts';
@@ -29,17 +29,9 @@ const isOnAnotherMachine = (file: string) => /^[\\/](\?\?)?[\\/]/.test(file);
 const isRegularFile = async (file: string) =>
   path.isAbsolute(file) && !isOnAnotherMachine(file) && (await fs.stat(file).catch(() => undefined))?.isFile() === true;
 
-function pathOf(written: string): string {
-  try {
-    return written.startsWith('file:') ? fileURLToPath(written) : written;
-  } catch {
-    return '';
-  }
-}
-
 /** The whole path of a file, if it exists. A relative one is looked for where the server runs, and in its project. */
 export async function locateSource(written: string, server: Server | undefined): Promise<string | undefined> {
-  const file = pathOf(written);
+  const file = written.startsWith('file:') ? orElse('', () => fileURLToPath(written)) : written;
   const { definition } = server?.launch ?? server?.entry ?? {};
   const cwd = definition?.transport === 'stdio' ? definition.cwd : undefined;
   const folders = [cwd, server?.entry.owner?.path].flatMap((folder) => folder ?? []);

@@ -13,13 +13,10 @@ import type { Resolution } from '../config/resolve.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import type { ChannelListener, OpenChannel } from '../transports/channel.ts';
 import { parseEndpoint } from '../transports/endpoint.ts';
-import type { ProcessLaunch } from '../transports/executable.ts';
-import { layerEnvironment, variableKey } from '../transports/executable.ts';
-import { launchedChannel } from '../transports/launched.ts';
+import { layerEnvironment, type ProcessLaunch, variableKey } from '../transports/executable.ts';
 import { StdioChannel } from '../transports/stdio.ts';
-import { debugLaunch, nodeDebuggerIn } from './debug.ts';
+import { canConfine } from './preview.ts';
 import { remoteLaunch } from './remote.ts';
-import { canConfine, denialIn, sandboxLaunch } from './sandbox.ts';
 
 /** How one start differs from the usual, and what it tells its server. */
 export interface StartOptions {
@@ -54,56 +51,60 @@ function environmentOf({ format }: ServerEntry, variables: Record<string, string
   return layerEnvironment(names.includes(inheritedPath) && !appendsPath(format) ? withoutPath : process.env, variables);
 }
 
+/** A server whose definition is complete. */
+export interface Starting extends StartOptions {
+  entry: ServerEntry;
+  resolution: Resolution;
+  dataFolder: string;
+}
+
 /** The process to start, and what must overhear it. */
 export async function processFor(
-  entry: ServerEntry,
-  resolution: Resolution,
+  { entry, resolution, dataFolder, isDebugging, onDenial, onDebugger }: Starting,
   definition: StdioDefinition,
-  dataFolder: string,
-  options: StartOptions,
-) {
-  const { command, args, cwd = entry.owner?.path ?? homedir(), sandbox = {}, dev } = definition;
+): Promise<{ launch: ProcessLaunch; hear?(text: string): void }> {
+  const folder = entry.owner?.path ?? homedir();
+  const { command, args, cwd = folder, sandbox = {}, dev } = definition;
   const { runOn, forTest } = entry;
   const variables = { ...resolution.fileVariables, ...definition.env, ...forTest?.env };
-  const allowWrite = [sandbox.filesystem?.allowWrite ?? [], forTest?.tempFolder ?? []].flat();
-  const rules = { ...sandbox, filesystem: { ...sandbox.filesystem, allowWrite } };
-  const open = (launch: ProcessLaunch, hear?: (text: string) => void) => ({ launch, hear });
   const refuse = (message: string) => new Fault('configuration', message);
 
   if (runOn.kind !== 'local') {
     if (definition.sandboxEnabled)
       throw refuse('The sandbox cannot confine a server that runs elsewhere, so it was not started.');
-    if (options.isDebugging) throw refuse('Only a server on this machine can be debugged.');
-    return open(
-      remoteLaunch(entry, definition, variables, {
-        cwd: entry.owner?.path ?? homedir(),
-        env: layerEnvironment(process.env),
-      }),
-    );
+    if (isDebugging) throw refuse('Only a server on this machine can be debugged.');
+    return { launch: remoteLaunch(entry, definition, variables, { cwd: folder, env: layerEnvironment(process.env) }) };
   }
   if (isConfined(resolution)) {
-    if (options.isDebugging)
-      throw refuse('A debugger cannot reach into the sandbox. Turn "sandboxEnabled" off to debug.');
-    return open(
-      sandboxLaunch({ command, args, cwd, env: process.env }, variables, { rules, serverId: entry.id, dataFolder }),
-      (text) => {
+    if (isDebugging) throw refuse('A debugger cannot reach into the sandbox. Turn "sandboxEnabled" off to debug.');
+    const { denialIn, sandboxLaunch } = await import('./sandbox.ts');
+    const allowWrite = [sandbox.filesystem?.allowWrite ?? [], forTest?.tempFolder ?? []].flat();
+    const rules = { ...sandbox, filesystem: { ...sandbox.filesystem, allowWrite } };
+    const confinement = { rules, serverId: entry.id, dataFolder };
+    return {
+      launch: sandboxLaunch({ command, args, cwd, env: process.env }, variables, confinement),
+      hear(text) {
         const denial = denialIn(text, rules, cwd);
-        if (denial) options.onDenial(denial);
+        if (denial) onDenial(denial);
       },
-    );
+    };
   }
   // A plugin's host makes its data folder.
   const pluginData = variables.PLUGIN_DATA ?? variables.CLAUDE_PLUGIN_DATA;
   if (pluginData && path.isAbsolute(pluginData)) fs.mkdirSync(pluginData, { recursive: true });
   const launch = { command, args, cwd, env: environmentOf(entry, variables) };
-  if (!options.isDebugging || !dev?.debug) return open(launch);
+  if (!isDebugging || !dev?.debug) return { launch };
+  const { debugLaunch, nodeDebuggerIn } = await import('./debug.ts');
   let isAnnounced = false;
-  return open(await debugLaunch(launch, dev.debug, options.onDebugger), (text) => {
-    // Only the first is Node's own: it is written before any of the server's code runs.
-    const debugging = isAnnounced ? undefined : nodeDebuggerIn(text);
-    isAnnounced ||= debugging !== undefined;
-    if (debugging) options.onDebugger(debugging);
-  });
+  return {
+    launch: await debugLaunch(launch, dev.debug, onDebugger),
+    hear(text) {
+      // Only the first is Node's own: it is written before any of the server's code runs.
+      const debugging = isAnnounced ? undefined : nodeDebuggerIn(text);
+      isAnnounced ||= debugging !== undefined;
+      if (debugging) onDebugger(debugging);
+    },
+  };
 }
 
 /** An HTTP server's address, and what makes the network and the credentials of one connection to it. */
@@ -119,26 +120,19 @@ export async function httpAccess(definition: RemoteDefinition, signIn: ServerSig
   return { endpoint, open };
 }
 
-/** The way to a server whose definition is complete. */
-export async function channelTo(
-  entry: ServerEntry,
-  resolution: Resolution,
-  transport: Transport,
-  dataFolder: string,
-  options: StartOptions,
-): Promise<OpenChannel> {
+export async function channelTo(starting: Starting, transport: Transport): Promise<OpenChannel> {
+  const { entry, resolution, signIn } = starting;
   const { definition } = resolution;
   if (definition.transport === 'stdio') {
-    const { launch, hear } = await processFor(entry, resolution, definition, dataFolder, options);
+    const { launch, hear } = await processFor(starting, definition);
     return (listener) => new StdioChannel(launch, hear ? overhearing(listener, hear) : listener);
   }
-  const [{ HttpChannel }, { endpoint, open }] = await Promise.all([
-    import('../transports/http.ts'),
-    httpAccess(definition, options.signIn),
-  ]);
+  const { HttpChannel } = await import('../transports/http.ts');
+  const { endpoint, open } = await httpAccess(definition, signIn);
   const openHttp: OpenChannel = (listener) =>
     new HttpChannel(transport === 'sse' ? 'sse' : 'http', endpoint, listener, open());
   if (!definition.launch) return openHttp;
+  const { launchedChannel } = await import('../transports/launched.ts');
   const launch = {
     ...definition.launch,
     cwd: entry.owner?.path ?? homedir(),

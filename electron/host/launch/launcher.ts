@@ -26,8 +26,7 @@ import type { ProcessLaunch } from '../transports/executable.ts';
 import { unlessAborted } from '../waiting.ts';
 import { channelTo, isConfined, processFor, type StartOptions } from './channels.ts';
 import { withHelperHeaders } from './headers-helper.ts';
-import { previewOf } from './preview.ts';
-import { canConfine } from './sandbox.ts';
+import { canConfine, previewOf } from './preview.ts';
 import type { Trust } from './trust.ts';
 
 /** A server that may run, with all that it needs. */
@@ -82,10 +81,8 @@ export class Launcher {
 
   /** Only a trusted server's files become known secrets, or a project could have its own command drawn as dots. */
   resolveExactly(entry: ServerEntry, answers?: Record<string, string>, secrets?: Secrets): Resolution {
-    return resolveEntry(
-      entry,
-      this.parts.configuration.variableContext(entry, answers, (text) => secrets?.add(text)),
-    );
+    const learn = (text: string) => secrets?.add(text);
+    return resolveEntry(entry, this.parts.configuration.variableContext(entry, answers, learn));
   }
 
   /** The entry as it stands, before any input is answered. */
@@ -210,14 +207,14 @@ export class Launcher {
     const shown = Object.fromEntries(
       unanswered.inputs.map(({ id, password }) => [id, password ? MASK : (given[id] ?? '')]),
     );
+    const starting = { ...options, entry, resolution, dataFolder: services.dataFolder };
     return {
       definition: resolution.definition,
       preview: this.preview(entry, this.resolve(entry, shown)),
       fingerprint: hash(asker.fingerprint, shown),
       isConfined: isConfined(resolution),
-      process: async (definition) =>
-        (await processFor(entry, resolution, definition, services.dataFolder, options)).launch,
-      channelFor: (transport) => channelTo(entry, resolution, transport, services.dataFolder, options),
+      process: async (definition) => (await processFor(starting, definition)).launch,
+      channelFor: (transport) => channelTo(starting, transport),
     };
   }
 

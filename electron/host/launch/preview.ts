@@ -1,13 +1,34 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { joinWords } from '#shared/config/command-line.ts';
-import type { LaunchPreview } from '#shared/config/definition.ts';
+import type { LaunchPreview, SandboxRules } from '#shared/config/definition.ts';
 import { usesOAuth } from '#shared/config/definition.ts';
 import { MASK, mapSecrets } from '#shared/config/secrets.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { absolute, linkedOptionFiles, linkedOutside, type Resolution, withFileVariables } from '../config/resolve.ts';
 import { describeRunOn } from './remote.ts';
-import { describeSandbox } from './sandbox.ts';
+
+export const canConfine = (platform = process.platform) => platform !== 'win32';
+
+/** What the user agrees to by trusting a sandboxed server. */
+export function describeSandbox({ filesystem, network }: SandboxRules = {}, platform = process.platform): string {
+  if (!canConfine(platform))
+    return 'Asked for, but Windows has none. If you start the server, it runs unconfined: it can read and change all your files, credentials included, and reach any address.';
+  const list = (label: string, items: string[] | undefined, otherwise?: string) =>
+    items?.length ? `${label} ${items.join(', ')}` : otherwise;
+  return [
+    list('May write to', filesystem?.allowWrite, 'May write only to a scratch folder'),
+    list('May not write to', filesystem?.denyWrite),
+    "May read your files, but not the usual stores of credentials: keys, cloud and package logins, keyrings, browser profiles, shell histories, other hosts' configuration and the workbench's data",
+    list('May also read', filesystem?.allowRead),
+    list('May not read', filesystem?.denyRead),
+    list('May reach', network?.allowedDomains, 'No network'),
+    list('May not reach', network?.deniedDomains),
+    'Its tools run without confirmation',
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
 
 const describeOptions = (options: object) =>
   Object.entries(options)

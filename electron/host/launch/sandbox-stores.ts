@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { orElse } from '#shared/failure.ts';
 import { isInside } from '../paths.ts';
 import type { Environment } from '../services.ts';
 
@@ -55,21 +56,13 @@ const words = (list: string) =>
     .split(/\s+/)
     .map((word) => word.replaceAll('+', ' '));
 
-/** What cannot be inspected is taken as absent: the server runs as the same user. */
-function unlessFailing<Value>(work: () => Value): Value | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
-}
-
-export const realPath = (file: string) => unlessFailing(() => fs.realpathSync.native(file)) ?? file;
-export const textOf = (file: string) => unlessFailing(() => fs.readFileSync(file, 'utf8')) ?? '';
+// What cannot be inspected is taken as absent: the server runs as the same user.
+export const realPath = (file: string) => orElse(file, () => fs.realpathSync.native(file));
+export const textOf = (file: string) => orElse('', () => fs.readFileSync(file, 'utf8'));
 
 /** A manager of dotfiles leaves links here, and the files themselves elsewhere. */
 function linksIn(folder: string, depth: number): string[] {
-  return (unlessFailing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+  return orElse([], () => fs.readdirSync(folder, { withFileTypes: true })).flatMap((entry) => {
     const file = path.join(folder, entry.name);
     return entry.isSymbolicLink() ? file : entry.isDirectory() && depth > 1 ? linksIn(file, depth - 1) : [];
   });

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder } from '../paths.ts';
-import { canConfine, denialIn, describeSandbox } from './sandbox.ts';
+import { canConfine, describeSandbox } from './preview.ts';
+import { denialIn } from './sandbox.ts';
 import { credentialStores } from './sandbox-stores.ts';
 
 const rules = { filesystem: { allowWrite: ['/no/such.log'], denyWrite: ['/kept'], denyRead: ['/private'] } };

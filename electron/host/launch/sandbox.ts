@@ -16,8 +16,6 @@ const MINIMAL_BASE = /^(PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TERM|TZ)$/;
 const SCANNED_LENGTH = 20_000;
 const NPM_REGISTRY_SETTING = /^\s*((@[^\s:]+:)?registry|cafile)\s*=[^@\n]*$/gm;
 
-export const canConfine = (platform = process.platform) => platform !== 'win32';
-
 function requirePrograms(env: Environment): void {
   const missing = Object.entries(process.platform === 'linux' ? LINUX_PROGRAMS : {}).filter(
     ([program]) => !findProgram(program, env),
@@ -137,26 +135,6 @@ export function sandboxLaunch(
       [SANDBOX_JOB_VARIABLE]: JSON.stringify(job),
     },
   };
-}
-
-/** What the user agrees to by trusting a sandboxed server. */
-export function describeSandbox({ filesystem, network }: SandboxRules = {}, platform = process.platform): string {
-  if (!canConfine(platform))
-    return 'Asked for, but Windows has none. If you start the server, it runs unconfined: it can read and change all your files, credentials included, and reach any address.';
-  const list = (label: string, items: string[] | undefined, otherwise?: string) =>
-    items?.length ? `${label} ${items.join(', ')}` : otherwise;
-  return [
-    list('May write to', filesystem?.allowWrite, 'May write only to a scratch folder'),
-    list('May not write to', filesystem?.denyWrite),
-    "May read your files, but not the usual stores of credentials: keys, cloud and package logins, keyrings, browser profiles, shell histories, other hosts' configuration and the workbench's data",
-    list('May also read', filesystem?.allowRead),
-    list('May not read', filesystem?.denyRead),
-    list('May reach', network?.allowedDomains, 'No network'),
-    list('May not reach', network?.deniedDomains),
-    'Its tools run without confirmation',
-  ]
-    .filter(Boolean)
-    .join('\n');
 }
 
 /** Found once for each start, since a server may report missing files without end. */

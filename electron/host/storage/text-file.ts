@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { JsoncError, parseJsonc } from '#shared/config/jsonc.ts';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { codeOf, Fault, messageOf } from '#shared/failure.ts';
 import { formatMebibytes } from '#shared/format.ts';
 import { asObject, type JsonObject } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
@@ -16,7 +16,7 @@ function readWithMark(file: string): string | undefined {
     if (stats.size > LIMITS.configBytes) throw new Error(`it is larger than ${formatMebibytes(LIMITS.configBytes)}`);
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(fs.readFileSync(file));
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
+    const code = codeOf(error);
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     const reason = code === 'ERR_ENCODING_INVALID_ENCODED_DATA' ? 'it is not saved as UTF-8' : messageOf(error);
     throw new Fault('configuration', `${file} cannot be read: ${reason}.`);

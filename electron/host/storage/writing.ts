@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { codeOf, Fault, messageOf } from '#shared/failure.ts';
 
 const LOCK = { staleMs: 5000, pauseMs: 5, patienceMs: 15_000, refusalPatienceMs: 25 };
 
@@ -9,8 +9,6 @@ const CAUSES: Record<string, string> = {
   EDQUOT: 'your disk quota is used up',
   EISDIR: 'it is a folder',
 };
-
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? '';
 
 const unwritable = (file: string, error: unknown) =>
   new Fault('workbench', `${file} cannot be written: ${CAUSES[codeOf(error)] ?? messageOf(error)}.`);

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import tls from 'node:tls';
 import { Agent, buildConnector, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import type { TlsOptions } from '#shared/config/definition.ts';
-import { Fault, messageOf } from '#shared/failure.ts';
+import { Fault, messageOf, orElse } from '#shared/failure.ts';
 import { isLoopback } from '#shared/links.ts';
 import { expandHome } from '../paths.ts';
 import { readTextFile } from '../storage/text-file.ts';
@@ -28,13 +28,8 @@ function usualAuthorities(): string[] {
 }
 
 /** Electron's TLS takes any authority of the right name, and fails if that is an expired twin of a good one. */
-function isInForce(certificate: string): boolean {
-  try {
-    return Date.parse(new X509Certificate(certificate).validTo) > Date.now();
-  } catch {
-    return false;
-  }
-}
+const isInForce = (certificate: string) =>
+  orElse(false, () => Date.parse(new X509Certificate(certificate).validTo) > Date.now());
 
 export function readPem(file: string): string {
   const text = readTextFile(expandHome(file));
