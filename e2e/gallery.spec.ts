@@ -51,6 +51,10 @@ test('a bundle is checked, unpacked and started', async ({ launch, sandbox }) =>
   await workbench.button('Install org.example/bundled').click();
   await workbench.button('Install').click();
   await expect(workbench.main.getByRole('alert')).toContainText('does not match its fileSha256');
+  await workbench.main.getByLabel('Install as').selectOption({ index: 2 });
+  await workbench.button('Install').click();
+  await expect(workbench.main.getByRole('alert')).toContainText('"../escaped.txt" points outside of it');
+  expect(fs.existsSync(`${sandbox.data}/bundles/escaped.txt`)).toBe(false);
   await workbench.main.getByLabel('Install as').selectOption({ index: 1 });
   await workbench.button('Install').click();
   await workbench.button('Trust and start').click();

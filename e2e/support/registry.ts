@@ -30,12 +30,14 @@ const BUNDLE = zipSync({
   'server.mjs': strToU8(`await import(${JSON.stringify(fixture('load-server.mjs'))});`),
 });
 
+const ESCAPING = zipSync({ '../escaped.txt': strToU8('outside') });
+
 export async function startRegistry(sandbox, access = 'registry') {
   const asked = [];
   const server = createServer((request, response) => {
     const { pathname, searchParams } = new URL(request.url, address);
     asked.push(request.url);
-    if (pathname === '/bundle') return response.end(BUNDLE);
+    if (pathname === '/bundle') return response.end(searchParams.has('escaping') ? ESCAPING : BUNDLE);
     const matches = all.filter(({ server: { name } }) => name.includes(searchParams.get('search') ?? ''));
     const start = Number(searchParams.get('cursor'));
     const end = start + Number(searchParams.get('limit'));
@@ -60,6 +62,11 @@ export async function startRegistry(sandbox, access = 'registry') {
     listed('bundled', [
       { ...bundle, fileSha256: '0'.repeat(64) },
       { ...bundle, identifier: `${bundle.identifier}?good` },
+      {
+        ...bundle,
+        identifier: `${bundle.identifier}?escaping`,
+        fileSha256: createHash('sha256').update(ESCAPING).digest('hex'),
+      },
     ]),
     ...Array.from({ length: 40 }, (_, index) => listed(`filler${index}`)),
   ];

@@ -1,6 +1,10 @@
 import { completable, type McpServer, ResourceTemplate } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { APP_MIME_TYPE } from '#shared/apps/app.ts';
+import html from './forecast-app.html?raw';
 import { CITIES, forecast, forecastTable } from './weather.ts';
+
+export const APP_URI = 'ui://weather/forecast.html';
 
 const GUIDE = `# A tour of the demo
 
@@ -23,15 +27,21 @@ function knownCity(name: unknown) {
   return city;
 }
 
+function today(): string {
+  const rows = CITIES.flatMap((city) => forecast(city, 1).map(({ sky, high, low }) => [city, sky, high, low].join()));
+  return ['city,sky,high,low', ...rows].join('\n');
+}
+
 export function registerResourcesAndPrompts(server: McpServer): void {
-  server.registerResource(
-    'Tour',
-    'weather://tour.md',
-    { description: 'What to try first.', mimeType: 'text/markdown' },
-    ({ href }) => ({
-      contents: [{ uri: href, mimeType: 'text/markdown', text: GUIDE }],
-    }),
+  const register = (name: string, uri: string, description: string, mimeType: string, text: () => string) =>
+    server.registerResource(name, uri, { description, mimeType }, () => ({
+      contents: [{ uri, mimeType, text: text() }],
+    }));
+  register('Forecast App', APP_URI, 'The App of show_week.', APP_MIME_TYPE, () =>
+    html.replace('{{cities}}', CITIES.join()),
   );
+  register('Tour', 'weather://tour.md', 'What to try first.', 'text/markdown', () => GUIDE);
+  register('Today', 'weather://today.csv', 'Every station, as a table.', 'text/csv', today);
   server.registerResource(
     'City Forecast',
     new ResourceTemplate('weather://forecast/{city}', { list: undefined, complete: { city: citiesLike } }),
@@ -39,17 +49,6 @@ export function registerResourcesAndPrompts(server: McpServer): void {
     ({ href }, { city }) => ({
       contents: [{ uri: href, mimeType: 'application/json', text: JSON.stringify(forecast(knownCity(city), 7)) }],
     }),
-  );
-  server.registerResource(
-    'Today',
-    'weather://today.csv',
-    { description: 'Every station, as a table.', mimeType: 'text/csv' },
-    ({ href }) => {
-      const rows = CITIES.flatMap((city) =>
-        forecast(city, 1).map(({ sky, high, low }) => [city, sky, high, low].join()),
-      );
-      return { contents: [{ uri: href, mimeType: 'text/csv', text: ['city,sky,high,low', ...rows].join('\n') }] };
-    },
   );
   server.registerPrompt(
     'packingList',

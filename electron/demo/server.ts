@@ -1,7 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { memorySkillFiles, SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
 import { version } from '../../package.json';
-import { registerApp } from './app.ts';
 import { registerResourcesAndPrompts } from './library.ts';
 import { registerAskingTools } from './questions.ts';
 import { registerTools } from './tools.ts';
@@ -41,7 +40,6 @@ export async function createDemo(): Promise<McpServer> {
     },
   );
   registerTools(server);
-  registerApp(server);
   registerAskingTools(server);
   registerResourcesAndPrompts(server);
   return server;

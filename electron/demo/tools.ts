@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { APP_URI } from './library.ts';
 import { melody, temperatureChart } from './media.ts';
 import { CITIES, forecast, forecastTable, SKIES, UNITS } from './weather.ts';
 
@@ -147,6 +148,20 @@ export function registerTools(server: McpServer): void {
         return new Promise(() => process.stderr.write('Error: struck by lightning\n', () => process.exit(70)));
       process.stdout.write('debug: left in by mistake\n');
       return { content: [text('The answer got through. See Problems for what came before it.')] };
+    },
+  );
+  server.registerTool(
+    'show_week',
+    {
+      title: 'App',
+      description: 'Shows the week as an MCP App, which can call tools and speak to the chat.',
+      inputSchema: z.object({ city }),
+      annotations: READ_ONLY,
+      _meta: { ui: { resourceUri: APP_URI } },
+    },
+    ({ city }) => {
+      const days = forecast(city, 7);
+      return { content: [text(forecastTable(city, days))], structuredContent: { city, days } };
     },
   );
 }

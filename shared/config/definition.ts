@@ -96,6 +96,15 @@ export const processOf = (definition: Definition) =>
 export const usesOAuth = ({ oauth, headers = {} }: Pick<RemoteDefinition, 'oauth' | 'headers'>) =>
   oauth !== undefined || !Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
 
+const jsonTexts = new WeakMap<object, string>();
+
+/** For the parts of an entry, which never change, and which each reload compares and searches. */
+export function jsonOf(part: object): string {
+  const text = jsonTexts.get(part) ?? JSON.stringify(part);
+  jsonTexts.set(part, text);
+  return text;
+}
+
 /** Copies a definition, changing each string in it. */
 export const mapStrings = <Value extends Definition>(
   definition: Value,

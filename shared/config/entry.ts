@@ -1,5 +1,5 @@
 import { squeezed } from '../format.ts';
-import { asArray, asObject, asString, isObject, type Json, type JsonObject, own } from '../json.ts';
+import { asArray, asObject, asString, isObject, isString, type Json, type JsonObject, own } from '../json.ts';
 import type { Definition, InputDefinition, OAuthOptions, SandboxRules, Transport } from './definition.ts';
 import {
   DEV_FIELD,
@@ -103,22 +103,21 @@ function readOption(option: Json): { label: string; value: string }[] {
   return value === undefined ? [] : [{ label: asString(asObject(option).label) ?? value, value }];
 }
 
-/** Reads an `inputs` array. An input without an id cannot be referred to, so it is left out. */
-export function readInputs(inputs: Json | undefined): InputDefinition[] {
-  return asArray(inputs).flatMap((item) => {
-    const input = asObject(item);
-    const id = asString(input.id);
-    if (id === undefined) return [];
-    const type = TYPES.find((known) => known.toLowerCase() === asString(input.type)?.toLowerCase()) ?? 'promptString';
-    const fallback = type === 'command' ? `The result of the editor command ${asString(input.command) ?? id}` : id;
-    return withoutBlanks({
-      id,
-      type,
-      description: asString(input.description) ?? fallback,
-      default: asString(input.default),
-      password: input.password === true || undefined,
-      multiple: input.multiple === true || undefined,
-      options: type === 'pickString' ? asArray(input.options).flatMap(readOption) : undefined,
-    });
+/** An input as VS Code writes it, which those of other formats are first put as. */
+export function readInput(id: string, input: JsonObject): InputDefinition {
+  const type = TYPES.find((known) => known.toLowerCase() === asString(input.type)?.toLowerCase()) ?? 'promptString';
+  const fallback = type === 'command' ? `The result of the editor command ${asString(input.command) ?? id}` : id;
+  return withoutBlanks({
+    id,
+    type,
+    description: asString(input.description) ?? fallback,
+    default: asString(input.default),
+    password: input.password === true || undefined,
+    multiple: input.multiple === true || undefined,
+    options: type === 'pickString' ? asArray(input.options).flatMap(readOption) : undefined,
   });
 }
+
+/** An input without an id cannot be referred to, so it is left out. */
+export const readInputs = (inputs: Json | undefined): InputDefinition[] =>
+  asArray(inputs).flatMap((input) => (isObject(input) && isString(input.id) ? readInput(input.id, input) : []));

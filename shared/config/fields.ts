@@ -24,9 +24,10 @@ type Fields = Record<string, Field>;
 
 export type ValuesOf<Table extends Fields> = { [Name in keyof Table]?: ReturnType<Table[Name]['read']> };
 
+const isBlank = (value: unknown) => value === undefined || (isObject(value) && Object.keys(value).length === 0);
+
 /** Leaves out what is undefined or an empty object, so that equal definitions compare equal. */
 export function withoutBlanks<Value extends object>(object: Value): Value {
-  const isBlank = (value: unknown) => value === undefined || (isObject(value) && Object.keys(value).length === 0);
   return Object.fromEntries(Object.entries(object).filter(([, value]) => !isBlank(value))) as Value;
 }
 
@@ -49,11 +50,13 @@ export function readFields<Table extends Fields>(
   path: string[] = [],
   keyOf = (_: JsonObject, name: string) => name,
 ): ValuesOf<Table> {
-  const values = Object.entries(table).map(([name, field]) => {
+  const values: Record<string, unknown> = {};
+  for (const [name, field] of Object.entries(table)) {
     const key = keyOf(written, name);
-    return [name, readField(field, own(written, key), [...path, key])];
-  });
-  return withoutBlanks(Object.fromEntries(values));
+    const value = readField(field, own(written, key), [...path, key]);
+    if (!isBlank(value)) values[name] = value;
+  }
+  return values as ValuesOf<Table>;
 }
 
 const mustBe = (path: string[], expected: string) => new InvalidField(path, `"${path.join('.')}" must be ${expected}.`);
@@ -87,10 +90,14 @@ const number = kind(isDuration, 'a number, and not below zero', { type: 'number'
 const duration = (description?: string) => converted(number(description), Number);
 const secret = (description: string) => ({ ...text(description), isSecret: true });
 
+const [anyText, anyTexts, anyObject, anyDuration] = [text(), texts(), object(), duration()];
+const anyArray = kind((value): value is Json[] => Array.isArray(value), 'an array')();
+const port = kind(isPort, 'a port, from 1 to 65535')();
+
 const oneOf = <const Word extends string>(words: Word[], description: string): Field<Word> => ({
   schema: { enum: words, description },
   read(written, path) {
-    const word = alike(words, text().read(written, path));
+    const word = alike(words, anyText.read(written, path));
     if (!word) throw mustBe(path, `one of ${words.join(', ')}`);
     return word as Word;
   },
@@ -99,7 +106,7 @@ const oneOf = <const Word extends string>(words: Word[], description: string): F
 /** A list that may also be written as one string. */
 const textsOrText = (description: string, split: (text: string) => string[], schema = {}): Field<string[]> => ({
   schema: { ...texts(description).schema, ...schema },
-  read: (written, path) => (isString(written) ? split(written) : texts().read(written, path)),
+  read: (written, path) => (isString(written) ? split(written) : anyTexts.read(written, path)),
 });
 
 export const schemasOf = (table: Fields) =>
@@ -108,12 +115,12 @@ export const schemasOf = (table: Fields) =>
 const group = <Table extends Fields>(description: string, fields: Table, keyOf?: typeof keyIn) => ({
   fields,
   schema: { type: 'object', description, properties: schemasOf(fields) },
-  read: (written: Json, path: string[]) => readFields(fields, object().read(written, path), path, keyOf),
+  read: (written: Json, path: string[]) => readFields(fields, anyObject.read(written, path), path, keyOf),
 });
 
 /** An object whose names are the user's own. */
 function byName<Value>(description: string, type: string | string[], read: Field<Value>['read']) {
-  const values = converted(object(), (all, path) =>
+  const values = converted(anyObject, (all, path) =>
     Object.fromEntries(Object.entries(all).map(([name, value]) => [name, read(value ?? null, [...path, name])])),
   );
   return { ...values, schema: { type: 'object', description, additionalProperties: { type } } };
@@ -126,12 +133,12 @@ export function fieldReader(entry: JsonObject) {
     (...path: string[]) =>
       readField(field, valueAt(entry, path), path);
   return {
-    string: reader(text()),
-    strings: reader(texts()),
-    object: reader(object()),
-    array: reader(kind((value): value is Json[] => Array.isArray(value), 'an array')()),
-    duration: reader(duration()),
-    port: reader(kind(isPort, 'a port, from 1 to 65535')()),
+    string: reader(anyText),
+    strings: reader(anyTexts),
+    object: reader(anyObject),
+    array: reader(anyArray),
+    duration: reader(anyDuration),
+    port: reader(port),
   };
 }
 
@@ -151,7 +158,7 @@ const sandbox = group('What a sandboxed server may and may not do.', {
 /** What is written, by the table's names. A denial that is not understood is refused, since the server would run without it. */
 function recognised(table: Fields, written: Json | undefined, path: string[]) {
   const names = Object.keys(table);
-  return Object.entries(readField(object(), written, path) ?? {}).flatMap(([key, value]) => {
+  return Object.entries(readField(anyObject, written, path) ?? {}).flatMap(([key, value]) => {
     const [name, place] = [alike(names, key), [...path, key]];
     if (!name && [key, ...Object.keys(asObject(value))].some((word) => /^den/i.test(word)))
       throw new InvalidField(place, `"${place.join('.')}" is not known. There are ${names.join(', ')}.`);
@@ -167,7 +174,7 @@ function readRules(written: Json, path: string[]): ValuesOf<typeof sandbox.field
     const found = recognised(fields, part.value, part.place);
     for (const name of Object.keys(fields))
       for (const { value, place } of found.filter((rule) => rule.name === name)) {
-        const given = readField(texts(), value, place);
+        const given = readField(anyTexts, value, place);
         if (given) lists[name] = [...(lists[name] ?? []), ...given];
       }
   }
@@ -178,7 +185,7 @@ export const PROCESS_FIELDS = {
   command: text('A program on the PATH, or its path.'),
   args: texts('The arguments of the command.'),
   env: byName('Variables layered on the environment. Null removes one.', ['string', 'number', 'null'], (value, path) =>
-    typeof value === 'number' ? String(value) : (readField(text(), value, path) ?? null),
+    typeof value === 'number' ? String(value) : (readField(anyText, value, path) ?? null),
   ),
 };
 
@@ -227,7 +234,7 @@ const TLS_FIELDS = {
 };
 
 export const REMOTE_FIELDS = {
-  headers: byName('Sent to the address.', 'string', (value, path) => readField(text(), value, path) ?? ''),
+  headers: byName('Sent to the address.', 'string', (value, path) => readField(anyText, value, path) ?? ''),
   headersHelper: converted(
     text('A line for the shell that prints more headers, as a JSON object.'),
     (line) => line || undefined,

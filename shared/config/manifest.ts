@@ -1,6 +1,7 @@
 import { squeezed } from '../format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, own } from '../json.ts';
 import type { Definition, InputDefinition, NamedDefinition, StdioDefinition } from './definition.ts';
+import { readInput } from './entry.ts';
 import { withoutBlanks } from './fields.ts';
 import { camelCase } from './naming.ts';
 
@@ -45,14 +46,12 @@ class FieldCollector {
 
   /** A reference for each value. None for an optional one that was left blank. */
   ask(name: string, spec: JsonObject, isRequired = spec.isRequired === true): string[] {
-    const options = asArray(spec.choices).map((choice) => ({ label: String(choice), value: String(choice) }));
-    const input: InputDefinition = withoutBlanks({
-      id: `${this.serverName}-${name}`.replace(/[{}]/g, ''),
-      type: options.length > 0 ? 'pickString' : 'promptString',
+    const options = asArray(spec.choices).map(String);
+    const input = readInput(`${this.serverName}-${name}`.replace(/[{}]/g, ''), {
       description: asString(spec.description) ?? name,
-      default: asString(spec.default),
-      password: spec.isSecret === true || undefined,
-      options: options.length > 0 ? options : undefined,
+      default: spec.default,
+      password: spec.isSecret,
+      ...(options.length > 0 && { type: 'pickString', options }),
     });
     const isRepeated = spec.isRepeated === true;
     if (!this.fields.some((field) => field.input.id === input.id))
@@ -178,12 +177,8 @@ export function installOptions(manifest: JsonObject, given: Record<string, strin
   const packages = objectsIn(manifest.packages).map((spec): InstallOption => {
     const label = `${asString(spec.registryType) ?? 'unknown'}: ${asString(spec.identifier)}`;
     if (spec.registryType !== 'mcpb') return option(label, (fields) => packageDefinition(spec, fields));
-    return {
-      label,
-      fields: [],
-      answers: {},
-      bundle: { url: asString(spec.identifier) ?? '', sha256: asString(spec.fileSha256) },
-    };
+    const bundle = { url: asString(spec.identifier) ?? '', sha256: asString(spec.fileSha256) };
+    return { label, fields: [], answers: {}, bundle };
   });
   const remotes = objectsIn(manifest.remotes).map((remote) =>
     option(`remote: ${asString(remote.url)}`, (fields) => remoteDefinition(remote, fields)),

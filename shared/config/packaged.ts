@@ -4,8 +4,8 @@ import { squeezed } from '../format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, type JsonPath, own } from '../json.ts';
 import type { InputDefinition, NamedDefinition } from './definition.ts';
 import { PLUGIN_FOLDER } from './dialects.ts';
-import { writeEntry } from './entry.ts';
-import { fieldReader, InvalidField, withoutBlanks } from './fields.ts';
+import { readInput, writeEntry } from './entry.ts';
+import { fieldReader, InvalidField } from './fields.ts';
 import type { Format } from './formats.ts';
 import { installOptions, manifestName } from './manifest.ts';
 import { camelCase, NAMELESS, unusedName } from './naming.ts';
@@ -51,18 +51,17 @@ function optionInputs(declared: Json | undefined, { chosen = {}, home = '~' }: S
     const preset = (sensitive ? undefined : own(chosen, id)) ?? usual ?? (required ? undefined : '');
     const about = [title, description].flatMap((text) => asString(text) ?? []).join(': ') || id;
     const text = preset === undefined ? undefined : [preset].flat().join(VALUE_SEPARATOR);
-    const isSwitch = type === 'boolean';
-    return withoutBlanks({
-      id,
-      type: isSwitch ? 'pickString' : 'promptString',
+    const value = text?.replace(/\$\{([^}]+)\}/g, (whole, name) => own(places, name) ?? whole);
+    return readInput(id, {
       description: multiple ? `${about} (put ${VALUE_SEPARATOR} between several)` : about,
-      default:
-        isSwitch && text === ''
-          ? 'false'
-          : text?.replace(/\$\{([^}]+)\}/g, (whole, name) => own(places, name) ?? whole),
-      password: sensitive === true || undefined,
-      multiple: multiple === true || undefined,
-      options: isSwitch ? ['true', 'false'].map((value) => ({ label: value, value })) : undefined,
+      default: value,
+      password: sensitive,
+      multiple,
+      ...(type === 'boolean' && {
+        type: 'pickString',
+        options: ['true', 'false'],
+        default: value === '' ? 'false' : value,
+      }),
     });
   });
 }
@@ -100,15 +99,12 @@ export const COMPLETIONS: Partial<Record<Format, Completion>> = {
     return { entry: withEnv({ ...entry, command: command && rooted(command), cwd: rooted(cwd) }, {}, values), values };
   },
   'gemini-extension'(entry, { settings }, { root = '.', variables }) {
-    const inputs = asArray(settings).flatMap((setting): InputDefinition[] => {
+    const inputs = asArray(settings).map((setting) => {
       const { envVar, name, description, sensitive } = asObject(setting);
       const id = asString(envVar)?.trim() ?? '';
       if (!/^[A-Za-z_]\w*$/.test(id))
         throw new InvalidField([], 'Each of the "settings" needs the name of a variable in "envVar".');
-      const about = asString(description) ?? asString(name) ?? id;
-      return [
-        withoutBlanks({ id, type: 'promptString', description: about, password: sensitive === true || undefined }),
-      ];
+      return readInput(id, { description: asString(description) ?? name, password: sensitive });
     });
     const env = Object.fromEntries(inputs.map(({ id }) => [id, `\${${id}}`]));
     return { entry: withEnv(entry, env), inputs, values: { ...variables, extensionPath: root } };

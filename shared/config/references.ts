@@ -1,7 +1,7 @@
 // How each format writes a variable. Expanding, converting and linting all read references from here.
 
 import { type JsonPath, own } from '../json.ts';
-import { type Definition, mapStrings, type NamedDefinition } from './definition.ts';
+import { type Definition, jsonOf, mapStrings, type NamedDefinition } from './definition.ts';
 import { FORMATS, type Format, type VariableSyntax } from './formats.ts';
 
 /** What may stand between the braces. */
@@ -114,7 +114,7 @@ export function mapReferences(
   });
 }
 
-export const mayHaveReferences = (definition: Definition) => /\$|\{(env|file):/.test(JSON.stringify(definition));
+export const mayHaveReferences = (definition: Definition) => /\$|\{(env|file):/.test(jsonOf(definition));
 
 /** For the forms without `${`, which the code that finds secrets cannot tell from one. */
 export const isOnlyReferences = (text: string, format: Format) =>

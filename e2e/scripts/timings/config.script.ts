@@ -80,10 +80,10 @@ for (const scale of SCALES) {
       await inWindow('  remove one', (run) =>
         timed(() => page.evaluate((at) => window.ask('servers.remove', { serverId: window.serverIds[at] }), run + 5)),
       );
-      await inWindow('  restart one, which reads the files first', async (run) => {
-        if (run === 0) await workbench.trustAndStart('first');
-        return timed(() => page.evaluate(() => window.ask('servers.restart', { serverId: window.serverIds[0] })));
-      });
+      await workbench.trustAndStart('first');
+      await inWindow('  restart one, which reads the files first', () =>
+        timed(() => page.evaluate(() => window.ask('servers.restart', { serverId: window.serverIds[0] }))),
+      );
       await inWindow('  check the text of the file, as its editor does', () => {
         const checked = { file: `${sandbox.root}/${FILE}`, text: sandbox.read(FILE) };
         return timed(() => page.evaluate((input) => window.ask('files.check', input).then(() => {}), checked));

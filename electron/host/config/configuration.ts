@@ -29,19 +29,24 @@ import type { ServerEntry, SourceFile } from './entry.ts';
 import { farPath } from './far-side.ts';
 import type { Identities } from './identities.ts';
 import { surroundingsAt, surroundingsOf, withNamedFiles } from './packages.ts';
-import { ParsedFiles } from './parsed-files.ts';
 import { userPlaces } from './places.ts';
 import { type Policy, policyFiles, readPolicies } from './policy.ts';
 import type { Profiles } from './profiles.ts';
+import { ParsedFiles, SideFiles } from './reading.ts';
 import { absolute } from './resolve.ts';
 import { readSettings } from './settings.ts';
-import { SideFiles } from './side-files.ts';
 import { destinationFile, sourceFiles } from './sources.ts';
-import { switchedOffBy } from './switches.ts';
+import { switchesOf } from './switches.ts';
 import { editorSetting, isWorkspaceFile, projectFile, readWorkspace } from './workspace.ts';
 
 const targetOf = (definition: Definition) =>
   JSON.stringify([processOf(definition)?.command, processOf(definition)?.args, 'url' in definition && definition.url]);
+
+/** What the servers of a file have in common. */
+function originOf({ kind, label, path, format, owner, isReadOnly }: SourceFile) {
+  const source = { kind, label, path, format, isReadOnly: isReadOnly || !isEditable(format) };
+  return { source, owner, runOn: { kind: format === 'devcontainer' ? 'devcontainer' : 'local' } as const };
+}
 
 /** The settings, policy and server entries that the files hold now. */
 export class Configuration {
@@ -138,14 +143,13 @@ export class Configuration {
     const byName = new Map<string, ServerEntry>();
     const add = (entry: ServerEntry, report: (problem: ConfigProblem) => void) => {
       const earlier = byName.get(entry.name);
+      if (!earlier) return void byName.set(entry.name, entry);
       // A project often gives each host the same server, and names its manifests after it.
-      const isRepeated =
-        earlier?.id !== entry.id && earlier && targetOf(earlier.definition) === targetOf(entry.definition);
+      const isRepeated = earlier.id !== entry.id && targetOf(earlier.definition) === targetOf(entry.definition);
       const isOtherPackaging = FORMATS[entry.format].isManifest && entry.source.kind === 'folder' && !isRepeated;
-      const isNumbered = (this.settings.collisionBehavior === 'suffix' || isOtherPackaging) && earlier?.id !== entry.id;
+      const isNumbered = (this.settings.collisionBehavior === 'suffix' || isOtherPackaging) && earlier.id !== entry.id;
       const name = unusedName(entry.name, (candidate) => byName.has(candidate));
-      if (!earlier || isNumbered) byName.set(name, { ...entry, name });
-      if (!earlier) return;
+      if (isNumbered) byName.set(name, { ...entry, name });
       const message = `"${entry.name}" is already defined in ${earlier.source.label}, so this one is ${isNumbered ? `named ${name}` : 'not used'}.`;
       const level = isRepeated || (isOtherPackaging && isNumbered) ? 'info' : 'warning';
       report({ code: 'duplicate-name', level, server: entry.name, path: entry.path ?? [], message });
@@ -171,12 +175,15 @@ export class Configuration {
       const report = (problem: ConfigProblem) =>
         this.problems.push({ ...problem, ...parsed.positionOf(problem), file: file.path });
       for (const problem of this.problemsIn(file, parsed)) this.problems.push(problem);
+      if (parsed.lastGood.length === 0) continue;
+      const switches = switchesOf(file, { ...scope, project: this.projectOf(file) });
+      const origin = originOf(file);
       for (const server of parsed.lastGood) {
         const { name, path } = server;
-        const offBy = switchedOffBy(file, name, { ...scope, project: this.projectOf(file) });
+        const offBy = switches.find(({ isOff }) => isOff(name))?.file;
         if (offBy)
           report({ code: 'switched-off', level: 'info', server: name, path, message: `${offBy} disables "${name}".` });
-        add({ ...this.entryFor(file, server), isSwitchedOff: offBy !== undefined }, report);
+        add({ ...this.entryFor(file, server, origin), isSwitchedOff: offBy !== undefined }, report);
       }
     }
     for (const entry of provided.entries) add(entry, (problem) => this.problems.push(problem));
@@ -184,11 +191,8 @@ export class Configuration {
     this.entries = [...byName.values()];
   }
 
-  entryFor(file: SourceFile, server: FileServer): ServerEntry {
-    const { kind, label, path, format, owner } = file;
-    const source = { kind, label, path, format, isReadOnly: file.isReadOnly || !isEditable(format) };
-    const runOn = { kind: format === 'devcontainer' ? 'devcontainer' : 'local' } as const;
-    return { ...server, ...this.identities.of(path, server.name), source, owner, runOn };
+  entryFor(file: SourceFile, server: FileServer, origin = originOf(file)): ServerEntry {
+    return { ...server, ...this.identities.of(file.path, server.name), ...origin };
   }
 
   /** The problems of a file's text, with those of its variables. */
@@ -225,18 +229,7 @@ export class Configuration {
       owner,
       answers,
       farPath: runOn.kind === 'local' ? undefined : (local) => farPath(runOn, owner?.path, local) ?? local,
-      setting: (key) => {
-        const folder = this.projectOf({ owner });
-        const files = [
-          folder && path.join(folder, '.vscode', 'settings.json'),
-          workspace && isWorkspaceFile(workspace.path) && workspace.path,
-        ];
-        return editorSetting(key, [
-          ...files.filter((file) => typeof file === 'string'),
-          this.settingsFile,
-          path.join(userPlaces().vsCode, 'settings.json'),
-        ]);
-      },
+      setting: (key) => editorSetting(key, this.projectOf({ owner }), workspace, this.settingsFile),
       readFile: (written) => {
         const file = absolute(path.dirname(source.path ?? ''), written);
         if ((fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LIMITS.variableBytes)

@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { RunOn } from '#shared/config/definition.ts';
 import { asString } from '#shared/json.ts';
 import { isInside } from '../paths.ts';
-import { SideFiles } from './side-files.ts';
+import { SideFiles } from './reading.ts';
 
 function containerFolder(project: string): string {
   const side = new SideFiles();

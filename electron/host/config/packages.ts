@@ -10,7 +10,7 @@ import { shortHash } from '../hash.ts';
 import { isInside } from '../paths.ts';
 import type { SourceFile } from './entry.ts';
 import { PLUGIN_MANIFESTS, type UserPlaces } from './places.ts';
-import { namesIn, type SideFiles } from './side-files.ts';
+import { namesIn, type SideFiles } from './reading.ts';
 
 /** A plugin's manifest, and after it the files that it names. One outside the plugin is not the plugin's to name. */
 export function withNamedFiles(file: SourceFile, side: SideFiles): SourceFile[] {

@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Format } from '#shared/config/formats.ts';
 import type { DiscoveryKey } from '#shared/settings.ts';
 import { applicationFolder } from '../paths.ts';
-import { namesIn } from './side-files.ts';
+import { namesIn } from './reading.ts';
 
 export const PLUGIN_MANIFESTS = ['.claude-plugin/', '.codex-plugin/', '.agent-plugin/', ''].map(
   (folder) => `${folder}plugin.json`,

@@ -10,7 +10,7 @@ import { asObject, asString, type JsonObject } from '#shared/json.ts';
 import { DEFAULT_PROFILE } from '#shared/settings.ts';
 import type { StateFile } from '../storage/state-file.ts';
 import { readDocument, readTextFile, writeTextFile } from '../storage/text-file.ts';
-import { namesIn } from './side-files.ts';
+import { namesIn } from './reading.ts';
 
 const EXPORT_KIND = 'mcp-workbench-profile';
 const EXPORT_VERSION = 1;

@@ -2,8 +2,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { parse as parseEnvFile } from 'dotenv';
-import type { Definition, StdioDefinition } from '#shared/config/definition.ts';
-import { mapStrings } from '#shared/config/definition.ts';
+import { type Definition, jsonOf, mapStrings, type StdioDefinition } from '#shared/config/definition.ts';
 import { type Expansion, expandVariables, type VariableContext } from '#shared/config/variables.ts';
 import { messageOf } from '#shared/failure.ts';
 import type { JsonPath } from '#shared/json.ts';
@@ -58,7 +57,7 @@ function readEnvFile(file: string): Record<string, string> {
 
 /** Whether what it resolves to may change with a file other than its own. */
 export const readsOtherFiles = ({ definition, runOn }: ServerEntry) =>
-  runOn.kind !== 'local' || /\{(file|config):|File":/.test(JSON.stringify(definition));
+  runOn.kind !== 'local' || /\{(file|config):|File":/.test(jsonOf(definition));
 
 /** Expands the variables of an entry, makes its paths absolute and reads its `envFile`. */
 export function resolveEntry(entry: ServerEntry, context: VariableContext): Resolution {

@@ -8,7 +8,7 @@ import { readTextFile } from '../storage/text-file.ts';
 import type { SourceFile } from './entry.ts';
 import { claudePlugins, desktopExtensions, geminiExtensions, withNamedFiles } from './packages.ts';
 import { OF_PACKAGES, type Place, userPlaces } from './places.ts';
-import type { SideFiles } from './side-files.ts';
+import type { SideFiles } from './reading.ts';
 import { isWorkspaceFile } from './workspace.ts';
 
 const userFile = (profileFolder: string): SourceFile => ({

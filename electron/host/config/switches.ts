@@ -4,7 +4,7 @@ import path from 'node:path';
 import { asArray, type JsonPath, valueAt } from '#shared/json.ts';
 import type { SourceFile } from './entry.ts';
 import type { UserPlaces } from './places.ts';
-import type { SideFiles } from './side-files.ts';
+import type { SideFiles } from './reading.ts';
 
 interface Scope {
   /** The folder that the server would work in. */
@@ -15,33 +15,48 @@ interface Scope {
   isOn(key: 'claude-code' | 'gemini'): boolean;
 }
 
-/** The file that switches a server off, if one does. */
-export function switchedOffBy(file: SourceFile, name: string, { project, places, side, isOn }: Scope) {
-  const at = (place: string, ...keys: JsonPath) => valueAt(side.document(place), keys);
-  const lists = (place: string, ...keys: JsonPath) => asArray(at(place, ...keys)).includes(name);
-  const inProject = (...names: string[]) => (project ? names.map((name) => path.join(project, name)) : []);
+interface Switch {
+  file: string;
+  isOff(name: string): boolean;
+}
 
-  if (file.settingsFile) return at(file.settingsFile, 'isEnabled') === false ? file.settingsFile : undefined;
-  if (file.format === 'gemini' || file.format === 'gemini-extension') {
-    const ofUser = places.others.flatMap(([key, , place]) => (key === 'gemini' && isOn(key) ? place : []));
-    return [file.path, ...inProject('.gemini/settings.json'), ...ofUser].find(
-      (place) =>
-        lists(place, 'mcp', 'excluded') ||
-        (asArray(at(place, 'mcp', 'allowed')).length > 0 && !lists(place, 'mcp', 'allowed')),
-    );
+/** What may switch off the servers of a file. */
+export function switchesOf(source: SourceFile, { project, places, side, isOn }: Scope): Switch[] {
+  const inProject = (...names: string[]) => (project ? names.map((name) => path.join(project, name)) : []);
+  const at = (file: string, ...keys: JsonPath) => valueAt(side.document(file), keys);
+  const flag = (file: string, ...keys: JsonPath): Switch[] =>
+    at(file, ...keys) === false ? [{ file, isOff: () => true }] : [];
+  function list(kind: 'denying' | 'allowing', file: string, ...keys: JsonPath): Switch[] {
+    const names = new Set(asArray(at(file, ...keys)));
+    return names.size > 0 ? [{ file, isOff: (name) => names.has(name) === (kind === 'denying') }] : [];
   }
-  const isShared = inProject('.mcp.json').includes(file.path);
-  if (!isShared && file.discovery !== 'claude-code' && file.format !== 'claude-code') return undefined;
+
+  const { format, settingsFile, packageId } = source;
+  if (settingsFile) return flag(settingsFile, 'isEnabled');
+  if (format === 'gemini' || format === 'gemini-extension') {
+    const ofUser = places.others.flatMap(([key, , file]) => (key === 'gemini' && isOn(key) ? file : []));
+    return [source.path, ...inProject('.gemini/settings.json'), ...ofUser].flatMap((file) => [
+      ...list('denying', file, 'mcp', 'excluded'),
+      ...list('allowing', file, 'mcp', 'allowed'),
+    ]);
+  }
+  const isShared = inProject('.mcp.json').includes(source.path);
+  if (!isShared && source.discovery !== 'claude-code' && format !== 'claude-code') return [];
   const mayRead = isOn('claude-code');
   const settings = [
     ...inProject('.claude/settings.local.json', '.claude/settings.json'),
     ...(mayRead ? [path.join(places.claudeCode, 'settings.json')] : []),
   ];
-  const state = file.format === 'claude-code' ? file.path : mayRead && places.claudeState;
+  const state = format === 'claude-code' ? source.path : mayRead && places.claudeState;
   const keys = isShared ? ['disabledMcpServers', 'disabledMcpjsonServers'] : ['disabledMcpServers'];
   const spellings = project ? [project, project.replaceAll('\\', '/')] : [];
-  if (state && spellings.some((folder) => keys.some((key) => lists(state, 'projects', folder, key)))) return state;
-  const { packageId } = file;
-  if (!packageId) return settings.find((place) => isShared && lists(place, 'disabledMcpjsonServers'));
-  return settings.find((place) => at(place, 'enabledPlugins', packageId) === false);
+  return [
+    ...spellings.flatMap((folder) =>
+      keys.flatMap((key) => (state ? list('denying', state, 'projects', folder, key) : [])),
+    ),
+    ...settings.flatMap((file) => {
+      if (packageId) return flag(file, 'enabledPlugins', packageId);
+      return isShared ? list('denying', file, 'disabledMcpjsonServers') : [];
+    }),
+  ];
 }

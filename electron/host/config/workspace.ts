@@ -2,9 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Fault } from '#shared/failure.ts';
-import { asArray, asObject, asString, type Json, own, valueAt } from '#shared/json.ts';
+import { asArray, asObject, asString, own, valueAt } from '#shared/json.ts';
 import type { Workspace } from '#shared/state.ts';
 import { readDocument } from '../storage/text-file.ts';
+import { userPlaces } from './places.ts';
 
 export const isWorkspaceFile = (location: string) => /\.code-workspace$/i.test(location);
 
@@ -36,7 +37,13 @@ export function readWorkspace(location: string): Workspace {
 }
 
 /** The value of `${config:key}` in VS Code's settings for a folder, its workspace, or the user. */
-export function editorSetting(key: string, files: string[]): Json | undefined {
+export function editorSetting(key: string, folder: string | undefined, workspace: Workspace | null, ownFile: string) {
+  const files = [
+    ...(folder ? [path.join(folder, '.vscode', 'settings.json')] : []),
+    ...(workspace && isWorkspaceFile(workspace.path) ? [workspace.path] : []),
+    ownFile,
+    path.join(userPlaces().vsCode, 'settings.json'),
+  ];
   for (const file of files) {
     const settings = isWorkspaceFile(file) ? asObject(readDocument(file).settings) : readDocument(file);
     const value = own(settings, key) ?? valueAt(settings, key.split('.'));

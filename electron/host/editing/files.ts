@@ -19,7 +19,7 @@ function mightHoldSecret(text: string): boolean {
     /"(id|description)"\s*:\s*"[^"\n]*"|"password"\s*:\s*(true|false)|"[^"\n]*"\s*:\s*"[^"\n]*\$\{[^"\n]*"/g,
     '',
   );
-  return /:\/\/[^\s/"]*@/.test(values) || (values.match(/[\w-]+/g) ?? []).some(mayHoldSecret);
+  return /:\/\/[^\s/"]*@/.test(values) || [...new Set(values.match(/[\w-]+/g))].some(mayHoldSecret);
 }
 
 interface Parts {

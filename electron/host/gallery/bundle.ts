@@ -13,6 +13,7 @@ import { readTextFile } from '../storage/text-file.ts';
 import { download, type Network, networkFault } from '../transports/network.ts';
 
 const DEADLINE_MS = 10 * 60_000;
+const UNPACKER = path.join(__dirname, 'unpack-thread.cjs');
 
 function readLaunch(root: string, name: string): NamedDefinition {
   const file = path.join(root, 'manifest.json');
@@ -43,7 +44,7 @@ export async function fetchBundle(
     throw new Fault('network', `The bundle does not match its fileSha256: it has ${digest}.`);
   const folder = path.join(dataFolder, 'bundles', digest.slice(0, 16));
   try {
-    await once(new Worker(path.join(__dirname, 'unpack-thread.cjs'), { workerData: { archive, folder } }), 'exit');
+    await once(new Worker(UNPACKER, { workerData: { archive, folder } }), 'exit');
     return readLaunch(folder, name);
   } catch (error) {
     await fs.rm(folder, { recursive: true, force: true });

@@ -24,8 +24,7 @@ import type { HostServices } from '../services.ts';
 import type { OpenChannel } from '../transports/channel.ts';
 import type { ProcessLaunch } from '../transports/executable.ts';
 import { unlessAborted } from '../waiting.ts';
-import { channelTo, isConfined, processFor, type StartOptions } from './channels.ts';
-import { withHelperHeaders } from './headers-helper.ts';
+import { channelTo, isConfined, processFor, type StartOptions, withHelperHeaders } from './channels.ts';
 import { canConfine, previewOf } from './preview.ts';
 import type { Trust } from './trust.ts';
 

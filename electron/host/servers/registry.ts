@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { describeProblem } from '#shared/config/definition.ts';
+import { describeProblem, jsonOf } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import { LIST_KINDS } from '#shared/mcp.ts';
 import type { ServerEntry } from '../config/entry.ts';
@@ -21,8 +21,15 @@ const essence = ({ definition, values, version, runOn, isMoved }: ServerEntry) =
 ];
 
 /** The inputs are those of the whole file, and are not shown. */
-const isShownAlike = ({ inputs: _, ...before }: ServerEntry, { inputs: __, ...after }: ServerEntry) =>
-  JSON.stringify(before) === JSON.stringify(after);
+const isShownAlike = (before: ServerEntry, after: ServerEntry) =>
+  (Object.keys({ ...before, ...after }) as (keyof ServerEntry)[]).every((key) => {
+    const [was, is] = [before[key], after[key]];
+    return (
+      was === is ||
+      key === 'inputs' ||
+      (typeof was === 'object' && typeof is === 'object' && jsonOf(was) === jsonOf(is))
+    );
+  });
 
 /** The servers that the workbench knows of, kept in step with the files that define them. */
 export class ServerRegistry {

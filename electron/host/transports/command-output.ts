@@ -10,10 +10,17 @@ import { AS_TREE, killTree } from './reaper.ts';
 const DEADLINE_MS = 30_000;
 const OUTPUT_BYTES = 2 ** 20;
 
+interface Options {
+  args?: string[];
+  cwd?: string;
+  env?: Record<string, string>;
+  limitBytes?: number;
+}
+
 /** Returns what a program prints. Without `args`, the command is a line that the user typed, and a shell reads it. */
 export async function commandOutput(
   command: string,
-  { args, cwd, env: variables }: { args?: string[]; cwd?: string; env?: Record<string, string> },
+  { args, cwd, env: variables, limitBytes = OUTPUT_BYTES }: Options,
 ): Promise<string> {
   const env = layerEnvironment(process.env, variables);
   const program = args ? locateCommand({ command, args, cwd: cwd ?? homedir(), env }) : command;
@@ -34,7 +41,7 @@ export async function commandOutput(
   for (const name of ['stdout', 'stderr'] as const) {
     child[name]?.setEncoding('utf8').on('data', (text) => {
       written[name] += text;
-      if (written[name].length > OUTPUT_BYTES) giveUp(`printed more than ${formatMebibytes(OUTPUT_BYTES)}`);
+      if (written[name].length > limitBytes) giveUp(`printed more than ${formatMebibytes(limitBytes)}`);
     });
   }
   child.on('error', (error) => fail(`could not be started: ${messageOf(error)}`));

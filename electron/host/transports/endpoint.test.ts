@@ -19,3 +19,8 @@ test('credentials in an address become a header', () => {
 test('a header cannot smuggle another', () => {
   expect(() => parseEndpoint('https://a.example', { A: 'b\r\nC: d' })).toThrow('line break');
 });
+
+test('a % that begins no escape is taken as it is', () => {
+  expect(parseEndpoint('https://me:100%@a.example/mcp').headers).toEqual({ Authorization: `Basic ${btoa('me:100%')}` });
+  expect(parseEndpoint('unix:///run/50%.sock#/mcp').socketPath).toBe('/run/50%.sock');
+});

@@ -1,5 +1,6 @@
+// Unlike decodeURIComponent, it takes a % that begins no escape as itself.
+import { unescape as decode } from 'node:querystring';
 import { Fault } from '#shared/failure.ts';
-
 import type { Route } from './network.ts';
 
 export interface Endpoint extends Route {
@@ -25,14 +26,14 @@ export function parseEndpoint(address: string, headers: Record<string, string> =
   if (url?.protocol === 'http:' || url?.protocol === 'https:') {
     if (!url.username && !url.password) return { url, headers };
     // fetch refuses credentials in an address.
-    const basic = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
+    const basic = Buffer.from(decode(`${url.username}:${url.password}`)).toString('base64');
     Object.assign(url, { username: '', password: '' });
     return { url, headers: { Authorization: `Basic ${basic}`, ...headers } };
   }
   if (url?.protocol !== 'unix:' && url?.protocol !== 'pipe:') {
     throw new Fault('configuration', `"${address}" is not an http, https, unix or pipe address.`);
   }
-  const file = decodeURIComponent(url.pathname);
+  const file = decode(url.pathname);
   const socketPath = url.protocol === 'pipe:' ? `\\\\.${file.replaceAll('/', '\\')}` : file;
   return { url: new URL(`http://localhost/${url.hash.replace(/^#\/?/, '')}`), socketPath, headers };
 }

@@ -1,7 +1,13 @@
+// The files behind the configuration, each parsed again only when it has changed.
+
+import fs from 'node:fs';
 import { isLoaded, loadLanguage } from '#shared/config/documents.ts';
 import { type ConfigFile, type FileServer, readConfig, unparsed, withoutServers } from '#shared/config/file.ts';
 import { FORMATS } from '#shared/config/formats.ts';
+import { parseJsonc } from '#shared/config/jsonc.ts';
 import type { Surroundings } from '#shared/config/packaged.ts';
+import { orElse } from '#shared/failure.ts';
+import { asObject, type JsonObject } from '#shared/json.ts';
 import { readTextFile } from '../storage/text-file.ts';
 import type { SourceFile } from './entry.ts';
 
@@ -11,7 +17,7 @@ export interface Parsed extends ConfigFile {
   lastGood: FileServer[];
 }
 
-/** The servers of each file, which is parsed again only when it has changed. */
+/** The servers of each file. */
 export class ParsedFiles {
   /** Set when a file was passed over because its language is still loading. */
   loading?: Promise<unknown>;
@@ -48,3 +54,34 @@ export class ParsedFiles {
       : keep(readConfig(text, file.format, surroundings), text, key);
   }
 }
+
+/** Reads the files that bear on servers without defining any. One that is missing or broken says nothing. */
+export class SideFiles {
+  /** What was asked for since the last `forget`, and so must be watched. */
+  private readonly texts = new Map<string, string>();
+  private readonly documents = new Map<string, { text: string; document: JsonObject }>();
+
+  get paths(): string[] {
+    return [...this.texts.keys()];
+  }
+
+  forget(): void {
+    this.texts.clear();
+  }
+
+  text(file: string): string {
+    const text = this.texts.get(file) ?? orElse('', () => readTextFile(file) ?? '');
+    this.texts.set(file, text);
+    return text;
+  }
+
+  document(file: string): JsonObject {
+    const text = this.text(file);
+    const known = this.documents.get(file);
+    const document = known?.text === text ? known.document : orElse({}, () => asObject(parseJsonc(text)));
+    this.documents.set(file, { text, document });
+    return document;
+  }
+}
+
+export const namesIn = (folder: string) => (fs.existsSync(folder) ? orElse([], () => fs.readdirSync(folder)) : []);
