@@ -28,6 +28,7 @@ export default defineConfig({
           'work-thread': source('electron/main/work-thread.ts'),
           cli: source('electron/cli/index.ts'),
           sandbox: source('electron/host/launch/sandbox-main.ts'),
+          'unpack-thread': source('electron/host/gallery/unpack-thread.ts'),
           demo: source('electron/demo/index.ts'),
         },
         external: ['node:sqlite'],

@@ -1,5 +1,5 @@
-import { applyEdits, type FormattingOptions, findNodeAtLocation, modify, type Node } from 'jsonc-parser';
-import { asArray, asObject, isObject, type Json, type JsonPath, own, stringifyJson, valueAt } from '../json.ts';
+import { applyEdits, type FormattingOptions, findNodeAtLocation, getNodeValue, modify, type Node } from 'jsonc-parser';
+import { asArray, asObject, isObject, type Json, type JsonPath, own, stringifyJson } from '../json.ts';
 import type { InputDefinition } from './definition.ts';
 import { FORMATS, type Format } from './formats.ts';
 import { parseJsonc, parseJsoncTree } from './jsonc.ts';
@@ -15,6 +15,12 @@ function formattingOf(text: string): FormattingOptions {
 function nodeAt(text: string, path: JsonPath): Node | undefined {
   const tree = parseJsoncTree(text);
   return tree && findNodeAtLocation(tree, [...path]);
+}
+
+/** Of a name that is there twice, the first, which is also the one that runs and is edited. */
+export function valueIn(text: string, path: JsonPath): Json | undefined {
+  const node = nodeAt(text, path);
+  return node && getNodeValue(node);
 }
 
 const cut = (text: string, start: number, end: number) => text.slice(0, start) + text.slice(end);
@@ -86,8 +92,9 @@ export function renameProperty(text: string, path: JsonPath, name: string): stri
 
 /** Adds the inputs whose ids the file does not have yet. */
 export function addInputs(text: string, format: Format, inputs: InputDefinition[]): string {
+  if (inputs.length === 0) return text;
   const path = [...FORMATS[format].root, 'inputs'];
-  const existing = new Set(asArray(valueAt(parseJsonc(text), path)).map((input) => asObject(input).id));
+  const existing = new Set(asArray(valueIn(text, path)).map((input) => asObject(input).id));
   // The input of an editor command is asked for like any other text.
   const written = inputs
     .filter(({ id }) => !existing.has(id))
@@ -95,8 +102,8 @@ export function addInputs(text: string, format: Format, inputs: InputDefinition[
   return written.reduce((edited, input) => setValue(edited, [...path, -1], input), text);
 }
 
-/** Adds a server, or replaces the one of that name. */
-export function putServer(text: string, format: Format, name: string, entry: Json): string {
+/** Adds a server with its inputs, or replaces the one of that name. */
+export function putServer(text: string, format: Format, name: string, entry: Json, inputs: InputDefinition[] = []) {
   const [map = []] = serverMapPaths(parseJsonc(text), format);
-  return setValue(text, [...map, name], entry);
+  return addInputs(setValue(text, [...map, name], entry), format, inputs);
 }

@@ -1,7 +1,8 @@
 import { squeezed } from '../format.ts';
 import { asArray, asObject, asString, type Json, type JsonObject, own } from '../json.ts';
 import type { Definition, InputDefinition, NamedDefinition, StdioDefinition } from './definition.ts';
-import { withoutBlanks } from './entry.ts';
+import { readInput } from './entry.ts';
+import { withoutBlanks } from './fields.ts';
 import { camelCase } from './naming.ts';
 
 /** Something that a registry entry needs from the user. */
@@ -25,6 +26,8 @@ export interface InstallOption {
   unsupported?: string;
 }
 
+const objectsIn = (list: Json | undefined) => asArray(list).map(asObject);
+
 export const manifestName = (manifest: JsonObject) =>
   camelCase(asString(manifest.name)?.split('/').at(-1) ?? '') ||
   camelCase(asString(manifest.name)?.split('/')[0]?.split('.').at(-1) ?? '') ||
@@ -43,14 +46,12 @@ class FieldCollector {
 
   /** A reference for each value. None for an optional one that was left blank. */
   ask(name: string, spec: JsonObject, isRequired = spec.isRequired === true): string[] {
-    const options = asArray(spec.choices).map((choice) => ({ label: String(choice), value: String(choice) }));
-    const input: InputDefinition = withoutBlanks({
-      id: `${this.serverName}-${name}`.replace(/[{}]/g, ''),
-      type: options.length > 0 ? 'pickString' : 'promptString',
+    const options = asArray(spec.choices).map(String);
+    const input = readInput(`${this.serverName}-${name}`.replace(/[{}]/g, ''), {
       description: asString(spec.description) ?? name,
-      default: asString(spec.default),
-      password: spec.isSecret === true || undefined,
-      options: options.length > 0 ? options : undefined,
+      default: spec.default,
+      password: spec.isSecret,
+      ...(options.length > 0 && { type: 'pickString', options }),
     });
     const isRepeated = spec.isRepeated === true;
     if (!this.fields.some((field) => field.input.id === input.id))
@@ -84,27 +85,23 @@ class FieldCollector {
 
   named(specs: Json | undefined): Record<string, string> {
     return Object.fromEntries(
-      asArray(specs)
-        .map(asObject)
-        .flatMap((spec) =>
-          this.values(asString(spec.name) ?? '', spec)
-            .slice(0, 1)
-            .map((value) => [spec.name, value]),
-        ),
+      objectsIn(specs).flatMap((spec) =>
+        this.values(asString(spec.name) ?? '', spec)
+          .slice(0, 1)
+          .map((value) => [spec.name, value]),
+      ),
     );
   }
 
   arguments(specs: Json | undefined): string[] {
-    return asArray(specs)
-      .map(asObject)
-      .flatMap((spec, index) => {
-        if (spec.type !== 'named') return this.values(asString(spec.valueHint) ?? `argument${index + 1}`, spec);
-        const flag = asString(spec.name) ?? '';
-        const isBare = ['value', 'description', 'default'].every((key) => spec[key] === undefined);
-        return isBare
-          ? [flag]
-          : this.values(asString(spec.valueHint) ?? flag.replace(/^-+/, ''), spec).flatMap((value) => [flag, value]);
-      });
+    return objectsIn(specs).flatMap((spec, index) => {
+      if (spec.type !== 'named') return this.values(asString(spec.valueHint) ?? `argument${index + 1}`, spec);
+      const flag = asString(spec.name) ?? '';
+      const isBare = ['value', 'description', 'default'].every((key) => spec[key] === undefined);
+      return isBare
+        ? [flag]
+        : this.values(asString(spec.valueHint) ?? flag.replace(/^-+/, ''), spec).flatMap((value) => [flag, value]);
+    });
   }
 }
 
@@ -157,7 +154,7 @@ function packageDefinition(spec: JsonObject, fields: FieldCollector): Definition
   const transport = asObject(spec.transport);
   if (!launch || (transport.type ?? 'stdio') === 'stdio') return launch && { transport: 'stdio', ...launch };
   // The address may name the package's own arguments and variables, such as {port}.
-  const siblings = [spec.packageArguments, spec.environmentVariables].flatMap(asArray).map(asObject);
+  const siblings = [spec.packageArguments, spec.environmentVariables].flatMap(objectsIn);
   const nameOf = ({ valueHint, name }: JsonObject) => asString(valueHint) ?? (asString(name) ?? '').replace(/^-+/, '');
   const url = (asString(transport.url) ?? '').replace(/\{-*([^{}]+)\}/g, (whole, id) => {
     const sibling = siblings.find((candidate) => nameOf(candidate) === id);
@@ -177,20 +174,14 @@ export function installOptions(manifest: JsonObject, given: Record<string, strin
       return { label, fields: [], answers, unsupported: 'The workbench cannot run this kind of package.' };
     return { label, fields, answers, server: { name, definition, inputs, format: 'vscode' } };
   };
-  const packages = asArray(manifest.packages)
-    .map(asObject)
-    .map((spec): InstallOption => {
-      const label = `${asString(spec.registryType) ?? 'unknown'}: ${asString(spec.identifier)}`;
-      if (spec.registryType !== 'mcpb') return option(label, (fields) => packageDefinition(spec, fields));
-      return {
-        label,
-        fields: [],
-        answers: {},
-        bundle: { url: asString(spec.identifier) ?? '', sha256: asString(spec.fileSha256) },
-      };
-    });
-  const remotes = asArray(manifest.remotes)
-    .map(asObject)
-    .map((remote) => option(`remote: ${asString(remote.url)}`, (fields) => remoteDefinition(remote, fields)));
+  const packages = objectsIn(manifest.packages).map((spec): InstallOption => {
+    const label = `${asString(spec.registryType) ?? 'unknown'}: ${asString(spec.identifier)}`;
+    if (spec.registryType !== 'mcpb') return option(label, (fields) => packageDefinition(spec, fields));
+    const bundle = { url: asString(spec.identifier) ?? '', sha256: asString(spec.fileSha256) };
+    return { label, fields: [], answers: {}, bundle };
+  });
+  const remotes = objectsIn(manifest.remotes).map((remote) =>
+    option(`remote: ${asString(remote.url)}`, (fields) => remoteDefinition(remote, fields)),
+  );
   return [...packages, ...remotes];
 }

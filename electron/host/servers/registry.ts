@@ -1,11 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { describeProblem } from '#shared/config/definition.ts';
+import { describeProblem, jsonOf } from '#shared/config/definition.ts';
 import { Fault } from '#shared/failure.ts';
 import { LIST_KINDS } from '#shared/mcp.ts';
 import type { ServerEntry } from '../config/entry.ts';
 import { Providers } from '../config/providers.ts';
+import { readsOtherFiles } from '../config/resolve.ts';
 import { describeFile } from '../config/sources.ts';
 import { readWorkspace } from '../config/workspace.ts';
 import type { Trust } from '../launch/trust.ts';
@@ -25,6 +26,16 @@ const stampOf = (files: string[]) =>
   files
     .map((file) => fs.existsSync(file) && fs.statSync(file, { bigint: true, throwIfNoEntry: false })?.ctimeNs)
     .join();
+/** The inputs are those of the whole file, and are not shown. */
+const isShownAlike = (before: ServerEntry, after: ServerEntry) =>
+  (Object.keys({ ...before, ...after }) as (keyof ServerEntry)[]).every((key) => {
+    const [was, is] = [before[key], after[key]];
+    return (
+      was === is ||
+      key === 'inputs' ||
+      (typeof was === 'object' && typeof is === 'object' && jsonOf(was) === jsonOf(is))
+    );
+  });
 
 /** The servers that the workbench knows of, kept in step with the files that define them. */
 export class ServerRegistry {
@@ -41,6 +52,8 @@ export class ServerRegistry {
   private revision = 0;
   private stamp?: string;
   private rereading?: Promise<void>;
+  /** What the window was last told, or told it from, so that a reload sends only what is new. */
+  private readonly told = new Map<string, string>();
 
   constructor(private readonly parts: ServerParts & { trust: Trust }) {}
 
@@ -204,11 +217,16 @@ export class ServerRegistry {
       workspace,
       settings,
       profile: { name: profiles.active, all: profiles.names },
-      configProblems: problems,
+      ...(this.isNews('problems', problems) && { configProblems: problems }),
       configRevision: ++this.revision,
       discovered: configuration.discovered,
     });
     return interrupted;
+  }
+
+  private isNews(subject: string, value: unknown): boolean {
+    const before = this.told.get(subject);
+    return before !== this.told.set(subject, JSON.stringify(value)).get(subject);
   }
 
   /** Stops the servers that changed or may no longer run. Returns those of them that should start again. */
@@ -220,20 +238,25 @@ export class ServerRegistry {
     );
     const previous = this.servers;
     const interrupted: Server[] = [];
+    const { workspace, settings, policies } = configuration;
+    const isAllNew = !services.isAttended || this.isNews('circumstances', [workspace, settings, policies, process.env]);
     this.servers = new Map();
     for (const entry of entries) {
       const server: Server =
         previous.get(entry.id) ??
         this.away.get(entry.id) ??
         new Server(entry, this.parts, () => this.find(entry.id) === server);
-      const hasChanged = !isDeepStrictEqual(essence(server.entry), essence(entry));
+      const isIdle = previous.has(entry.id) && server.status.state === 'stopped' && !server.launch;
+      const isAsShown = isIdle && !isAllNew && isShownAlike(server.entry, entry) && !readsOtherFiles(entry);
+      const hasChanged = !isAsShown && !isDeepStrictEqual(essence(server.entry), essence(entry));
       const mayRun = () => !entry.isDisabled && !launcher.refusal(entry);
       // One that failed in dev mode is waiting for a fix.
       const isWanted = server.isUp || server.dev.isWatching;
       const isBack = this.away.delete(entry.id);
       if ((isBack || (isWanted && hasChanged)) && mayRun()) interrupted.push(server);
       if (isWanted && (hasChanged || !mayRun())) void server.stop();
-      server.redefine(entry, hasChanged);
+      if (isAsShown) server.entry = entry;
+      else server.redefine(entry, hasChanged);
       previous.delete(entry.id);
       this.servers.set(entry.id, server);
     }
@@ -249,7 +272,8 @@ export class ServerRegistry {
       this.leaving.add(stopping);
       services.publish({ servers: { [id]: null } });
     }
-    services.publish({ serverOrder: [...this.servers.keys()] });
+    const serverOrder = [...this.servers.keys()];
+    if (this.isNews('order', serverOrder)) services.publish({ serverOrder });
     for (const listener of this.listeners) listener();
     return interrupted;
   }
