@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeProgress, isStale } from './run.ts';
+import { describeDuration, describeProgress, isStale } from './run.ts';
 
 test.each([
   [{ progress: 0, total: 4, message: 'reading' }, '0 of 4 reading'],
@@ -23,4 +23,9 @@ test.each([
   ];
   expect(isStale(run, server, 50)).toBe(expected);
   if (!details) expect(isStale(run, server, 300)).toBe(true);
+});
+
+test('a time that holds some of our own is given as the most that the server took', () => {
+  expect(describeDuration({ durationMs: 250 })).toBe('250 ms');
+  expect(describeDuration({ durationMs: 250, wasReadLate: true })).toBe('≤ 250 ms');
 });

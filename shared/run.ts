@@ -1,4 +1,5 @@
 import type { Failure, Issue } from './failure.ts';
+import { formatDuration } from './format.ts';
 import type { HostName } from './hosts.ts';
 import type { ItemRef } from './items.ts';
 import type { ServerView } from './state.ts';
@@ -69,6 +70,9 @@ export function isStale({ startedAt, durationMs = 0 }: Run, server: ServerView |
   if (status.state !== 'running' && (details || status.state !== 'stopped')) return true;
   return Math.ceil(startedAt + durationMs) < Math.max(details?.connectedAt ?? openedAt, server.changedElsewhereAt ?? 0);
 }
+
+export const describeDuration = ({ durationMs, wasReadLate }: Run) =>
+  durationMs === undefined ? undefined : `${wasReadLate ? '≤ ' : ''}${formatDuration(durationMs)}`;
 
 export const describeProgress = ({ progress, total, message }: Progress) =>
   [progress, total ? `of ${total}` : undefined, message].filter((part) => part !== undefined).join(' ');

@@ -1,10 +1,10 @@
 import { Fault } from '#shared/failure.ts';
-import { formatDuration, truncate } from '#shared/format.ts';
+import { truncate } from '#shared/format.ts';
 import { argumentSchema, describedBy } from '#shared/items.ts';
 import { asArray, asObject, isObject, type JsonObject, stringifyJson } from '#shared/json.ts';
 import { CATALOG_KINDS, type CatalogKind, LISTS, type ListKind } from '#shared/mcp.ts';
 import { didYouMean, nearestName } from '#shared/nearest-name.ts';
-import { describeProgress, type Run } from '#shared/run.ts';
+import { describeDuration, describeProgress, type Run } from '#shared/run.ts';
 import { isSkillUri } from '#shared/skills.ts';
 import type { Host } from '../host/host.ts';
 import { parseArguments } from '../host/runs/invoke.ts';
@@ -135,7 +135,7 @@ export function printVerdict({ warning, failure, issues }: Pick<Run, 'warning' |
 
 function describeSuccess({ run, stderr, notifications }: AnsweredRun): string {
   const sent = notifications.map(({ method, summary }) => `It sent ${method} ${truncate(summary, 200)}`.trim());
-  return [`ok (${formatDuration(run.durationMs ?? 0)})`, ...new Set(sent), ...stderrLines(stderr)].join('\n');
+  return [`ok (${describeDuration(run)})`, ...new Set(sent), ...stderrLines(stderr)].join('\n');
 }
 
 export async function use(kind: ListKind, key: string, target: Target, given: UseOptions): Promise<number> {

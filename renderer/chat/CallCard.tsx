@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import type { ChatCall } from '#shared/chat.ts';
-import { formatBytes, formatDuration, truncate } from '#shared/format.ts';
+import { formatBytes, truncate } from '#shared/format.ts';
 import { compactJson } from '#shared/json.ts';
-import { describeProgress, type Run } from '#shared/run.ts';
+import { describeDuration, describeProgress, type Run } from '#shared/run.ts';
 import { usePreview } from '../apps/preview-store.ts';
 import { useResponseParts, useRun } from '../host/runs.ts';
 import { useHost } from '../host/state.ts';
@@ -90,7 +90,7 @@ export function CallCard({ call }: { call: ChatCall }) {
           {run && (
             <div className="row soft message-foot">
               <span className="ellipsis grow">
-                {[serverName, run.durationMs !== undefined && formatDuration(run.durationMs)]
+                {[serverName, describeDuration(run)]
                   .filter(Boolean)
                   .join(' · ')}
               </span>

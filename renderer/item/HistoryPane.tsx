@@ -1,8 +1,8 @@
 import { FlaskConical, Square, SquareCheck, Trash2, X } from 'lucide-react';
 import { useEffect } from 'react';
 import { create } from 'zustand';
-import { formatDuration, plural } from '#shared/format.ts';
-import type { Run } from '#shared/run.ts';
+import { plural } from '#shared/format.ts';
+import { describeDuration, type Run } from '#shared/run.ts';
 import { useHost, useRequest } from '../host/state.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { RunVerdict } from '../ui/icons.tsx';
@@ -88,7 +88,7 @@ export function HistoryPane() {
                 <Cell className="cell-method">{run.key}</Cell>
                 <Cell className="soft grow">{run.arguments}</Cell>
                 <Cell className="soft cell-number">
-                  {run.durationMs !== undefined && formatDuration(run.durationMs)}
+                  {describeDuration(run)}
                 </Cell>
               </>
             )}

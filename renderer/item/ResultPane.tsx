@@ -1,9 +1,9 @@
 import { ChevronLeft, ChevronRight, Maximize2, MessageSquareShare, Minimize2, Play, Square, Undo2 } from 'lucide-react';
 import { useState } from 'react';
 import type { Failure, Issue } from '#shared/failure.ts';
-import { formatBytes, formatCount, formatDuration, truncate } from '#shared/format.ts';
+import { formatBytes, formatCount, truncate } from '#shared/format.ts';
 import { type ItemRef, itemId } from '#shared/items.ts';
-import { describeProgress, type Run } from '#shared/run.ts';
+import { describeDuration, describeProgress, type Run } from '#shared/run.ts';
 import { fillChatBox, inChat } from '../chat/store.ts';
 import { draftFromText } from '../form/draft.ts';
 import { describeIssues } from '../form/issues.ts';
@@ -30,6 +30,7 @@ const VIEWS = ['App', 'Result', 'Raw', 'Diff', 'Timeline', 'As seen by'] as cons
 
 const LINES_ABOVE_AN_ANSWER = 12;
 const ISSUES_LISTED = 5;
+const READ_LATE = 'The workbench was busy when the answer came, so the server took this long at most.';
 
 const AppPreview = lazyComponent(() => import('../apps/AppPreview.tsx'));
 const ResultSeenBy = lazyComponent(() => import('../hosts/ResultSeenBy.tsx'));
@@ -208,7 +209,11 @@ export function ResultPane({ item, isShown }: { item: ItemRef; isShown: boolean 
         <span className="row grow run-facts" role="status">
           {failure && run?.status === 'ok' && <RunStatus status="failed" />}
           {run && <RunVerdict run={run} isOutdated={failure !== undefined} />}
-          {run?.durationMs !== undefined && <span className="soft">{formatDuration(run.durationMs)}</span>}
+          {run?.durationMs !== undefined && (
+            <span className="soft" title={run.wasReadLate ? READ_LATE : undefined}>
+              {describeDuration(run)}
+            </span>
+          )}
           {run?.size !== undefined && <span className="soft">{formatBytes(run.size)}</span>}
           {run?.status === 'ok' && run.statusText && <span className="soft ellipsis">{run.statusText}</span>}
         </span>

@@ -141,7 +141,7 @@ export class Accounts {
 
   private async lock(id: string): Promise<() => Promise<void>> {
     const folder = path.join(this.services.dataFolder, 'locks');
-    const { lock } = await import('proper-lockfile');
+    const { lock }: typeof import('proper-lockfile') = require('proper-lockfile');
     try {
       fs.mkdirSync(folder, { recursive: true });
       const release = await lock(path.join(folder, id), { ...LOCK, onCompromised: () => {} });

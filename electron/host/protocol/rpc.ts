@@ -69,6 +69,11 @@ interface Pending extends RequestOptions {
   lastLook?: NodeJS.Immediate;
 }
 
+function restartClock({ timer, lastLook }: Pending): void {
+  timer?.refresh();
+  clearImmediate(lastLook);
+}
+
 const tooLarge = () => `The server sent a message larger than the limit of ${formatMebibytes(LIMITS.messageBytes)}.`;
 
 /** The server took too long. */
@@ -156,7 +161,7 @@ export class Rpc {
       return await waiting;
     } finally {
       this.stoppedClocks--;
-      for (const { timer } of this.pending.values()) timer?.refresh();
+      for (const pending of this.pending.values()) restartClock(pending);
     }
   }
 
@@ -358,8 +363,7 @@ export class Rpc {
     const runs = message.id === undefined ? [] : this.runsBehind(params, runId);
     this.transcript.message('in', message, text, owner?.runId ?? (runs.length === 1 ? runs[0]?.runId : runId));
     if (token !== undefined) {
-      owner?.timer?.refresh();
-      clearImmediate(owner?.lastLook);
+      if (owner) restartClock(owner);
       const total = typeof params.total === 'number' ? params.total : undefined;
       const onProgress = owner?.onProgress ?? this.lateProgress.get(token);
       onProgress?.({ progress: Number(params.progress) || 0, total, message: asString(params.message) });
