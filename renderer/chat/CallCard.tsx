@@ -89,11 +89,7 @@ export function CallCard({ call }: { call: ChatCall }) {
           {appUri && isAppWanted ? <ChatApp call={call} run={run} uri={appUri} /> : run && <Result run={run} />}
           {run && (
             <div className="row soft message-foot">
-              <span className="ellipsis grow">
-                {[serverName, describeDuration(run)]
-                  .filter(Boolean)
-                  .join(' · ')}
-              </span>
+              <span className="ellipsis grow">{[serverName, describeDuration(run)].filter(Boolean).join(' · ')}</span>
               <LinkButton onClick={() => openRun(run)}>Open run</LinkButton>
               <LinkButton onClick={() => showTraffic({ runId })}>Its traffic</LinkButton>
             </div>

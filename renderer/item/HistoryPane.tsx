@@ -87,9 +87,7 @@ export function HistoryPane() {
                 </Cell>
                 <Cell className="cell-method">{run.key}</Cell>
                 <Cell className="soft grow">{run.arguments}</Cell>
-                <Cell className="soft cell-number">
-                  {describeDuration(run)}
-                </Cell>
+                <Cell className="soft cell-number">{describeDuration(run)}</Cell>
               </>
             )}
           </Table>
