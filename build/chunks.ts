@@ -1,7 +1,7 @@
 import type { Rolldown } from 'vite';
 
 /** Their index imports all that they have, of which a start uses little. */
-const BARRELS = /node_modules\/(zod|react-aria[\w-]*)\//;
+const BARRELS = /node_modules\/(zod|react-aria[\w-]*|@modelcontextprotocol)\//;
 
 /**
  * The bundler gives a file to each set of importers, so a start would read dozens of tiny ones.

@@ -1,4 +1,6 @@
-export const formatCount = (count: number) => count.toLocaleString('en');
+/** The first use of a locale takes 15 ms, which a start with only small numbers is spared. */
+export const formatCount = (count: number) =>
+  Number.isInteger(count) && count < 1000 ? String(count) : count.toLocaleString('en');
 
 export const plural = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 

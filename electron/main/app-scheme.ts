@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { app, protocol } from 'electron';
 import { APP_SCHEME } from '#shared/apps/app.ts';
@@ -20,13 +19,6 @@ const POLICY = [
   "form-action 'none'",
 ].join('; ');
 
-const TYPES: Record<string, string> = {
-  '.html': 'text/html',
-  '.js': 'text/javascript',
-  '.css': 'text/css',
-  '.ttf': 'font/ttf',
-};
-
 /** Under `npm run dev` the page comes from Vite. */
 export const pageUrl = (name: string) =>
   `${(import.meta.env.DEV && process.env.ELECTRON_RENDERER_URL) || `${SCHEME}://app`}/${name}.html`;
@@ -35,10 +27,15 @@ export const APP_URL = pageUrl('index');
 export const appIdIn = (url: string) =>
   url.startsWith(`${APP_SCHEME}://`) ? new URL(url).pathname.split('/')[1] : undefined;
 
+/** Of two such switches, Chromium heeds only the last. */
+export function switchFeature(how: 'enable' | 'disable', feature: string): void {
+  const features = [app.commandLine.getSwitchValue(`${how}-features`), feature];
+  app.commandLine.appendSwitch(`${how}-features`, features.filter(Boolean).join());
+}
+
 export function registerAppScheme(): void {
   // A sandboxed srcdoc frame would get a process of its own, and run there before `AppTargets` could prepare it.
-  const disabled = [app.commandLine.getSwitchValue('disable-features'), 'IsolateSandboxedIframes'];
-  app.commandLine.appendSwitch('disable-features', disabled.filter(Boolean).join());
+  switchFeature('disable', 'IsolateSandboxedIframes');
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
     { scheme: APP_SCHEME, privileges: { standard: true, secure: true } },
@@ -46,12 +43,9 @@ export function registerAppScheme(): void {
 }
 
 export function serveAppScheme(): void {
-  protocol.handle(SCHEME, async ({ url }) => {
+  // Chromium reads the file itself. `protocol.handle` would load Node's fetch, which adds a tenth to the launch.
+  protocol.registerFileProtocol(SCHEME, ({ url }, answer) =>
     // A standard scheme's URL has no ".." left in it, and it is not decoded here.
-    const file = path.join(RENDERER_FOLDER, new URL(url).pathname);
-    const type = TYPES[path.extname(file)];
-    const body = type && (await fs.readFile(file).catch(() => undefined));
-    if (!body) return new Response(null, { status: 404 });
-    return new Response(body, { headers: { 'content-type': type, 'content-security-policy': POLICY } });
-  });
+    answer({ path: path.join(RENDERER_FOLDER, new URL(url).pathname), headers: { 'content-security-policy': POLICY } }),
+  );
 }

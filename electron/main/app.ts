@@ -8,7 +8,7 @@ import { dataFolder, isWritable, scratchFolder } from '../host/paths.ts';
 import { settlesWithin } from '../host/waiting.ts';
 import { serveAppDocuments } from './app-documents.ts';
 import { AppFrames } from './app-frames.ts';
-import { APP_URL, registerAppScheme, serveAppScheme } from './app-scheme.ts';
+import { APP_URL, registerAppScheme, serveAppScheme, switchFeature } from './app-scheme.ts';
 import { desktopOf } from './desktop.ts';
 import type { HostThread, HostThreadData } from './host-thread/index.ts';
 import { menuTemplate } from './menu.ts';
@@ -21,6 +21,11 @@ function chromiumProfile(): string {
   if (process.platform === 'linux' && !isWritable(os.tmpdir())) process.env.TMPDIR = '/dev/shm';
   const folder = path.join(dataFolder(), 'chromium');
   return isWritable(folder) ? folder : scratchFolder();
+}
+
+/** On Linux, Chromium gives its network process no sandbox, so that process only costs memory and time. */
+function keepNetworkInProcess(): void {
+  if (process.platform === 'linux') switchFeature('enable', 'NetworkServiceInProcess2');
 }
 
 const SHUTDOWN_DEADLINE_MS = 5000;
@@ -46,6 +51,7 @@ export function runApp(request: OpenRequest): undefined {
   });
 
   avoidBrokenGpu();
+  keepNetworkInProcess();
   registerAppScheme();
   Menu.setApplicationMenu(null);
   ipcMain.handle(REQUEST_CHANNEL, ({ senderFrame }, name, input) => {

@@ -3,7 +3,7 @@ import { create } from 'zustand';
 import type { ItemRef } from '#shared/items.ts';
 import { asObject, parseJson } from '#shared/json.ts';
 import { CATALOG_KINDS, type CatalogKind } from '#shared/mcp.ts';
-import type { ItemSummary, ServerView } from '#shared/state.ts';
+import type { HostState, ItemSummary, ServerView } from '#shared/state.ts';
 import { request } from './request.ts';
 import { useHost } from './state.ts';
 
@@ -40,11 +40,15 @@ async function fetchList(serverId: string, kind: CatalogKind, revision: number):
 
 /** The items of the servers that are wanted, fetched when their lists change. */
 export function useItemLists(isWanted: (server: ServerView) => boolean): ItemLists {
-  const servers = useHost((state) => state.servers);
   useEffect(() => {
-    for (const server of Object.values(servers).filter(isWanted)) {
-      for (const kind of CATALOG_KINDS) void fetchList(server.id, kind, server.lists[kind]?.revision ?? 0);
-    }
+    const fetchWanted = ({ servers }: HostState, before?: HostState) => {
+      if (servers === before?.servers) return;
+      for (const server of Object.values(servers).filter(isWanted))
+        for (const kind of CATALOG_KINDS) void fetchList(server.id, kind, server.lists[kind]?.revision ?? 0);
+    };
+    fetchWanted(useHost.getState());
+    // Asked before the page is drawn again, the host works on the list meanwhile.
+    return useHost.subscribe(fetchWanted);
   });
   return useLists();
 }

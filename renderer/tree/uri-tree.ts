@@ -35,13 +35,21 @@ function toFolder<Item>({ children, items }: Node<Item>, path: string, label: st
 /** Groups items by their URIs. A folder that would hold only one thing gives way to it. */
 export function uriTree<Item extends { key: string }>(items: Item[]): UriFolder<Item> {
   const root: Node<Item> = { children: new Map(), items: [] };
-  for (const item of items) {
+  const known = new Map<string, Node<Item>>();
+  function nodeOf(uri: string): Node<Item> {
     let node = root;
-    for (const name of foldersOf(item.key)) {
+    for (const name of foldersOf(uri)) {
       const child = node.children.get(name) ?? { children: new Map(), items: [] };
       node.children.set(name, child);
       node = child;
     }
+    return node;
+  }
+  for (const item of items) {
+    // Most items share all that comes before their last slash.
+    const start = item.key.slice(0, item.key.lastIndexOf('/') + 1) || item.key;
+    const node = known.get(start) ?? nodeOf(start);
+    known.set(start, node);
     node.items.push(item);
   }
   return toFolder(root, '', '');

@@ -24,9 +24,11 @@ interface View {
   scannedTo: number;
 }
 
-function toRow<Row extends TrafficRow>(stored: object): Row {
-  const row = Object.fromEntries(Object.entries(stored).filter(([, value]) => value !== null));
-  return { ...row, failed: row.failed === 1 } as Row;
+function toRow<Row extends TrafficRow>(stored: Record<string, unknown>): Row {
+  const row: Record<string, unknown> = {};
+  for (const column in stored) if (stored[column] !== null) row[column] = stored[column];
+  row.failed = row.failed === 1;
+  return row as Row;
 }
 
 export class TrafficTable {
@@ -65,12 +67,11 @@ export class TrafficTable {
   page(filter: TrafficFilter, offset: number | undefined, limit: number): Page<TrafficRow> {
     const { ids } = this.view(filter);
     const start = offset ?? Math.max(0, ids.length - limit);
-    const select = this.sql(`SELECT ${ROW_COLUMNS} FROM traffic WHERE id = ?`);
-    return {
-      total: ids.length,
-      offset: start,
-      rows: ids.slice(start, start + limit).map((id) => toRow(select.get(id) ?? {})),
-    };
+    const select = this.sql(
+      `SELECT ${ROW_COLUMNS} FROM traffic WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id`,
+    );
+    const rows = select.all(JSON.stringify(ids.slice(start, start + limit))).map(toRow);
+    return { total: ids.length, offset: start, rows };
   }
 
   /** Every line that matches, and whose they are. */
