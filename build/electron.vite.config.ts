@@ -34,16 +34,18 @@ export default defineConfig({
         external: ['node:sqlite'],
         output: {
           ...commonJs,
-          codeSplitting: chunkedByStart({
-            main: source('electron/main/index.ts'),
-            kept: source('electron/cli/kept/shortcut.ts'),
-            program: source('electron/cli/program.ts'),
-            call: source('electron/cli/commands.ts'),
-            host: source('electron/main/host-thread/index.ts'),
-            store: source('electron/main/store-thread/store.ts'),
-            work: source('electron/main/work-thread.ts'),
-            demo: source('electron/demo/index.ts'),
-          }),
+          codeSplitting: chunkedByStart(
+            {
+              main: source('electron/main/index.ts'),
+              kept: source('electron/cli/kept/shortcut.ts'),
+              program: source('electron/cli/program.ts'),
+              call: source('electron/cli/commands.ts'),
+              host: source('electron/main/host-thread/index.ts'),
+            },
+            ['electron/main/store-thread/store.ts', 'electron/main/work-thread.ts', 'electron/demo/index.ts'].map(
+              source,
+            ),
+          ),
         },
       },
     },

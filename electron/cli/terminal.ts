@@ -42,7 +42,7 @@ class ProgressLine {
   }
 
   show(doing: string): void {
-    if (this.doing === '') this.since = performance.now();
+    if (this.doing === '') this.since = Date.now();
     this.doing = doing;
     if (doing === '') this.erase();
   }
@@ -56,7 +56,7 @@ class ProgressLine {
   }
 
   private draw(): void {
-    const waitedMs = performance.now() - this.since;
+    const waitedMs = Date.now() - this.since;
     if (this.doing === '' || this.isHeld || waitedMs < SILENT_MS) return;
     const text = `[${formatDuration(Math.ceil(waitedMs / 1000) * 1000)}] ${this.doing.replace(/\p{Cc}+/gu, ' ')}`;
     this.erase();

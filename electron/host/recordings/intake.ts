@@ -5,14 +5,9 @@ import { asObject, isObject, tryParseJson } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { SHARED_RUN } from '#shared/traffic.ts';
 import type { RunStore, TrafficSink } from '../services.ts';
-import {
-  RECORDING_END,
-  RECORDING_FORMAT,
-  RECORDING_VERSIONS,
-  type RecordingHeader,
-  recorded,
-} from '../tap/recording.ts';
+import { RECORDING_END, RECORDING_FORMAT, RECORDING_VERSIONS, type RecordingHeader } from '../tap/recording.ts';
 import { LineSplitter } from '../transports/lines.ts';
+import { recordedLine } from './recorded-line.ts';
 
 export type RecordingSink = TrafficSink & Pick<RunStore, 'nextRunId' | 'saveRun'>;
 
@@ -91,7 +86,7 @@ export class Intake {
     }
     this.hasEnded = line === RECORDING_END;
     if (this.hasEnded) return;
-    const { data } = recorded.safeParse(tryParseJson(line));
+    const { data } = recordedLine.safeParse(tryParseJson(line));
     if (!data) this.damaged++;
     else if ('run' in data) {
       const { run, response } = data;

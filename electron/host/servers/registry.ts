@@ -26,6 +26,7 @@ const stampOf = (files: string[]) =>
   files
     .map((file) => fs.existsSync(file) && fs.statSync(file, { bigint: true, throwIfNoEntry: false })?.ctimeNs)
     .join();
+
 /** The inputs are those of the whole file, and are not shown. */
 const isShownAlike = (before: ServerEntry, after: ServerEntry) =>
   (Object.keys({ ...before, ...after }) as (keyof ServerEntry)[]).every((key) => {
@@ -248,7 +249,8 @@ export class ServerRegistry {
         new Server(entry, this.parts, () => this.find(entry.id) === server);
       const isIdle = previous.has(entry.id) && server.status.state === 'stopped' && !server.launch;
       const isAsShown = isIdle && !isAllNew && isShownAlike(server.entry, entry) && !readsOtherFiles(entry);
-      const hasChanged = !isAsShown && !isDeepStrictEqual(essence(server.entry), essence(entry));
+      const hasChanged =
+        !isAsShown && server.entry !== entry && !isDeepStrictEqual(essence(server.entry), essence(entry));
       const mayRun = () => !entry.isDisabled && !launcher.refusal(entry);
       // One that failed in dev mode is waiting for a fix.
       const isWanted = server.isUp || server.dev.isWatching;
