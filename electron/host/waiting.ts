@@ -12,6 +12,16 @@ export function breathing(): () => Promise<void> {
   };
 }
 
+/** For work that holds the thread, and that many may want at once. Each gets its own turn of the event loop. */
+export function takingTurns(): () => Promise<void> {
+  let last: Promise<void> = Promise.resolve();
+  return () => {
+    const mine = last;
+    last = mine.then(() => setImmediate());
+    return mine;
+  };
+}
+
 const BEAT_MS = 10;
 const HELD_MS = 50;
 

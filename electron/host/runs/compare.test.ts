@@ -61,3 +61,9 @@ test('the lines around a change do not count towards the limit', () => {
   const { lines } = compareTexts(rows('old'), rows('new'));
   expect(lines.filter((line) => line.startsWith('+new'))).toHaveLength(900);
 });
+
+test('a thousand new rows are compared, and more changed lines than the limit are refused', () => {
+  const rows = (count) => `first\n${'row\n'.repeat(count)}`;
+  expect(compareTexts(rows(0), rows(50_000)).lines.filter((line) => line === '+row')).toHaveLength(50_000);
+  expect(compareTexts(rows(0), rows(50_001))).toEqual({ tooLarge: true });
+});

@@ -3,8 +3,8 @@ import { asArray, asObject, asString, type Json, type JsonObject, stringifyJson,
 import type { Difference } from '#shared/run.ts';
 import { hiddenPlaces, opened, repeatedInBoth } from '#shared/saved/snapshot.ts';
 
-const DEADLINE_MS = 1000;
-const MOST_CHANGED_LINES = 5000;
+const DEADLINE_MS = 2000;
+const MOST_CHANGED_LINES = 50_000;
 const MOST_PLACES = 20;
 
 /** Text that is JSON is spread over lines, so that one changed value is one changed line. */

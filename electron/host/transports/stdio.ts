@@ -6,7 +6,7 @@ import spawn from 'cross-spawn';
 import { Fault, messageOf } from '#shared/failure.ts';
 import { formatMebibytes, truncate } from '#shared/format.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { deferred, settlesWithin } from '../waiting.ts';
+import { deferred, settlesWithin, takingTurns } from '../waiting.ts';
 import { BuildLog } from './build-log.ts';
 import type { Channel, ChannelListener, Outgoing } from './channel.ts';
 import { withOwnDescriptors } from './descriptors.ts';
@@ -17,6 +17,9 @@ import { AS_TREE, killTree, type Reaper, startReaper } from './reaper.ts';
 const STDERR_LINES_KEPT = 20;
 const STDERR_LINE_LENGTH = 16_384;
 const GRACE_MS = 1000;
+
+/** `spawn` holds the thread until the system has started the program. */
+const turnToSpawn = takingTurns();
 
 export class StdioChannel implements Channel {
   readonly transport = 'stdio';
@@ -41,6 +44,8 @@ export class StdioChannel implements Channel {
   async start(): Promise<void> {
     const { args, cwd, env, preamble } = this.launch;
     const file = locateCommand(this.launch);
+    await turnToSpawn();
+    if (this.closing) return;
     try {
       const child = spawn(...withOwnDescriptors(file, args), { cwd, env, ...AS_TREE });
       if (child.pid === undefined) await once(child, 'spawn');
