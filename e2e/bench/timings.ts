@@ -1,6 +1,8 @@
 // What the scripts of `npm run timings` share. BENCH_RUNS sets the number of runs, and PROFILE=1 saves profiles.
 
 import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import { instrument } from '../support/host-requests.ts';
 import { CLI } from '../support/test.ts';
 import { measure, median, painted, timed, when } from './measure.ts';
@@ -36,6 +38,12 @@ export async function reporterFor(workbench) {
     const reported = () => report(label, work, runs, longestHolds);
     return process.env.PROFILE ? profile(label, reported) : reported();
   };
+}
+
+/** Closes the app, and prints the size of its database. */
+export async function reportStored({ app }, { data }) {
+  await app.close();
+  console.log(`=   stored in ${(fs.statSync(path.join(data, 'workbench.db')).size / 1e6).toFixed(1)} MB`);
 }
 
 export const pressRun = (workbench, condition: string) =>

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { measure, painted, timed } from '../../bench/measure.ts';
-import { reporterFor, SCALES, shows } from '../../bench/timings.ts';
+import { reporterFor, reportStored, SCALES, shows } from '../../bench/timings.ts';
 import { target, test } from '../../support/test.ts';
 
 test.describe.configure({ timeout: 300_000 });
@@ -65,7 +65,7 @@ async function openChat(launch, tools: number) {
 }
 
 for (const scale of SCALES) {
-  test(`a long chat, at ${scale} times`, async ({ launch }) => {
+  test(`a long chat, at ${scale} times`, async ({ launch, sandbox }) => {
     const { workbench, inWindow, say } = await openChat(launch, 10);
     const { page } = workbench;
     const sections = 20 * scale;
@@ -82,8 +82,11 @@ for (const scale of SCALES) {
     await workbench.button('Conversations').click();
     await page.getByRole('option', { name: /^call big_json/ }).waitFor();
     await inWindow('  open that conversation', () => measure(page, 'Enter', shows('[role=log]', 'Called.')), 1);
+    await reportStored(workbench, sandbox);
+  });
 
-    await workbench.button('New conversation').click();
+  test(`a large result in chat, at ${scale} times`, async ({ launch }) => {
+    const { inWindow, say } = await openChat(launch, 10);
     await inWindow(`A turn whose tool returns ${scale} MB`, () => say(`call big_text {"megabytes":${scale}}`), 1);
     await inWindow('  the next turn', () => say('write 1 next'));
   });

@@ -1,10 +1,31 @@
 import { measure, painted, timed, when } from '../../bench/measure.ts';
-import { launchUntil, pressRun, RESULT, report, reporterFor, SCALES, shows } from '../../bench/timings.ts';
+import {
+  launchUntil,
+  pressRun,
+  RESULT,
+  report,
+  reporterFor,
+  reportStored,
+  SCALES,
+  shows,
+} from '../../bench/timings.ts';
 import { entry, target, test } from '../../support/test.ts';
 
 test.describe.configure({ timeout: 300_000 });
 
 for (const scale of SCALES) {
+  test(`many runs, at ${scale} times`, async ({ launch, sandbox }) => {
+    const workbench = await launch(target('load-server.mjs'));
+    const inWindow = await reporterFor(workbench);
+    await workbench.open('echo');
+    const runAll = async (count) => {
+      for (let done = 0; done < count; done += 10)
+        await Promise.all(Array.from({ length: 10 }, () => window.call('big_json', { rows: 144 })));
+    };
+    await inWindow(`${500 * scale} runs of 20 kB`, () => timed(() => workbench.page.evaluate(runAll, 500 * scale)), 1);
+    await reportStored(workbench, sandbox);
+  });
+
   test(`many things, at ${scale} times`, async ({ launch, sandbox }) => {
     const configure = (count) => {
       const servers = Array.from({ length: count }, (_, index) => [`s${index}`, entry('load-server.mjs')]);
