@@ -15,6 +15,7 @@ function neededBy(files: string[], graph: Rolldown.ChunkingContext): Set<string>
  * The bundler gives a file to each set of importers, so a start would read dozens of tiny ones.
  * This makes one file for all that the same starts need. What none needs at once is split as usual.
  * What the `small` programs take from those files is set apart, so that they need not load the rest.
+ * So is all that imports `electron`, which only the main process can load.
  */
 export function chunkedByStart(starts: Record<string, string>, small: string[] = []): Rolldown.CodeSplittingOptions {
   const known = new WeakMap<object, (id: string) => string | null>();
@@ -24,7 +25,9 @@ export function chunkedByStart(starts: Record<string, string>, small: string[] =
     const nameOf = (id: string) => {
       const names = needs.filter(({ ids }) => ids.has(id)).map(({ name }) => name);
       if (names.length === 0 || graph.getModuleInfo(id)?.isEntry) return null;
-      return [...names, ...(ofSmall.has(id) ? ['small'] : [])].join('+');
+      if (ofSmall.has(id)) names.push('small');
+      if (neededBy([id], graph).has('electron')) names.push('electron');
+      return names.join('+');
     };
     known.set(graph, nameOf);
     return nameOf;
