@@ -178,7 +178,7 @@ test("the window keeps to Electron's security checklist", async ({ launch }) => 
     });
     await other.loadURL('data:text/html,');
     const answer = await other.webContents.executeJavaScript(
-      "window.workbench.request('state.subscribe', {}).catch(String)",
+      "window.workbench.request('state.subscribe', {}).then(JSON.stringify)",
     );
     other.destroy();
     return [await stopped, answer];

@@ -1,7 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import { app, type BrowserWindow, dialog, ipcMain, Menu } from 'electron';
-import { REQUEST_CHANNEL } from '#shared/channels.ts';
+import { app, type BrowserWindow, dialog, Menu } from 'electron';
 import { commandForKeys } from '#shared/commands.ts';
 import { LINK_SCHEME, type OpenRequest } from '../cli/window-arguments.ts';
 import { dataFolder, isWritable, scratchFolder } from '../host/paths.ts';
@@ -12,6 +11,7 @@ import { APP_URL, registerAppScheme, serveAppScheme, switchFeature } from './app
 import { desktopOf } from './desktop.ts';
 import type { HostThread, HostThreadData } from './host-thread/index.ts';
 import { menuTemplate } from './menu.ts';
+import { answerPage } from './page-requests.ts';
 import { startThread } from './threads.ts';
 import { avoidBrokenGpu, createWindow } from './window.ts';
 
@@ -54,12 +54,10 @@ export function runApp(request: OpenRequest): undefined {
   keepNetworkInProcess();
   registerAppScheme();
   Menu.setApplicationMenu(null);
-  ipcMain.handle(REQUEST_CHANNEL, ({ senderFrame }, name, input) => {
-    const isAppPage =
-      senderFrame !== null && senderFrame === liveWindow()?.webContents.mainFrame && senderFrame.url === APP_URL;
-    if (!isAppPage) throw new Error('Only the workbench page may make requests.');
-    return host.request(String(name), input);
-  });
+  answerPage(
+    (frame) => frame === liveWindow()?.webContents.mainFrame && frame.url === APP_URL,
+    (name, input) => host.request(name, input),
+  );
   app.on('second-instance', (_event, _argv, _cwd, later) => {
     if (liveWindow()?.isMinimized()) window?.restore();
     liveWindow()?.focus();

@@ -1,13 +1,15 @@
 // The main process of the player. It has a window that is never seen, and passes the page's requests to its host.
 
 import { connect } from 'node:net';
-import { app, BrowserWindow, ipcMain, session } from 'electron';
-import { EVENT_CHANNEL, REQUEST_CHANNEL } from '#shared/channels.ts';
+import { app, BrowserWindow, session } from 'electron';
+import { EVENT_CHANNEL } from '#shared/channels.ts';
+import type { Input } from '#shared/contract.ts';
 import type { PlayerFunctions, PlayersHost } from '../host/player/player.ts';
 import { link } from '../host/transports/local-link.ts';
 import { serveAppDocuments } from './app-documents.ts';
 import { AppFrames } from './app-frames.ts';
 import { pageUrl, serveAppScheme } from './app-scheme.ts';
+import { answerPage } from './page-requests.ts';
 import { confine, WEB_PREFERENCES } from './window.ts';
 
 export async function runPlayer(address: string): Promise<void> {
@@ -33,10 +35,11 @@ export async function runPlayer(address: string): Promise<void> {
   const frames = new AppFrames(webContents, (id, event) => webContents.send(EVENT_CHANNEL, { frame: { id, event } }));
   serveAppScheme();
   serveAppDocuments(frames, (served) => host.served(served));
-  ipcMain.handle(REQUEST_CHANNEL, ({ senderFrame }, name, input) => {
-    if (senderFrame !== webContents.mainFrame) return undefined;
-    return name === 'apps.frame' ? { value: frames.end(input.id) } : host.request(name, input);
-  });
+  answerPage(
+    (frame) => frame === webContents.mainFrame,
+    async (name, input) =>
+      name === 'apps.frame' ? { value: frames.end((input as Input<'apps.frame'>).id) } : host.request(name, input),
+  );
   const loading = window.loadURL(url);
   const socket = connect(path).on('close', () => app.exit());
   const host = link<PlayersHost>(socket, token, functions);
