@@ -18,7 +18,7 @@ const earlierCall = z.strictObject({
 });
 
 const earlierMessage = z.strictObject({
-  role: z.enum(['user', 'assistant'], 'must be "user" or "assistant"'),
+  role: z.enum(['user', 'assistant']),
   text: z.optional(z.string()),
   calls: about(z.array(earlierCall), "The assistant's."),
 });
@@ -43,7 +43,7 @@ const RATE = 'must be from 0 to 1, such as 0.8';
 
 export const evalSuite = z.strictObject({
   $schema: z.optional(z.string()),
-  version: z.literal(EVAL_VERSION, `must be ${EVAL_VERSION}`),
+  version: z.literal(EVAL_VERSION),
   description: z.optional(z.string()),
   server: z.string().check(z.describe('The name of a configured server.')),
   passRate: about(

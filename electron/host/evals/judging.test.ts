@@ -40,6 +40,10 @@ test.each([
   ['{"prompt": "p", "calls": [], "allow": ["a"]}', 'cases/0/allow is not a known field.'],
   ['{"prompt": "p", "calls": [{"tool": "a"}], "forbid": ["a"]}', 'cases/0/forbid/0 is also in "calls".'],
   ['{"prompt": "p", "calls": [{"name": "a"}]}', 'cases/0/calls/0/tool is missing.'],
+  [
+    '{"prompt": "p", "history": [{"role": "User", "text": "t"}]}',
+    'cases/0/history/0/role must be "user" or "assistant".',
+  ],
 ])('%s is named with its line', (written, message) => {
   const { problem } = EVALS.parse(`{"version": 1, "server": "s", "cases": [\n\n${written}]}`);
   expect(problem).toMatchObject({ line: 3, message });

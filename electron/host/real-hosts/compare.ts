@@ -106,7 +106,9 @@ class Comparison {
       return lost({ code: 'handshake-refused', reason, fix: 'Accept the protocol revision that it asks for.' });
     }
     const unread =
-      toolsRead === 0 ? "it read no tools, and may have refused the server's handshake" : 'it never read that page';
+      toolsRead === 0
+        ? "it read no tools, and may have refused the server's handshake"
+        : 'it did not read the whole list';
     const reason = index < toolsRead ? 'it kept the tool from its model, for a reason that is not known' : unread;
     return lost({ code: UNEXPLAINED, reason, fix: "Look for the cause in this run's traffic." });
   }

@@ -158,7 +158,9 @@ export class FileFormat<Value> {
     const wanted =
       issue.code === 'invalid_type'
         ? `must be of type ${issue.expected.replace('record', 'object')}`
-        : issue.message.replace('Invalid input', 'is not valid');
+        : issue.code === 'invalid_value'
+          ? `must be ${issue.values.map((each) => JSON.stringify(each)).join(' or ')}`
+          : issue.message.replace('Invalid input', 'is not valid');
     return { path: at, message: valueAt(asObject(value), at) === undefined ? 'is missing' : wanted };
   }
 }
