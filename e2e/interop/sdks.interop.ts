@@ -114,7 +114,7 @@ async function tryForm(workbench) {
   await workbench.field('name', group(workbench, 'customer')).fill('Ada');
   await workbench.button('Add item', group(workbench, 'lines')).click();
   await workbench.run({ sku: 'emma', quantity: 'three' });
-  await expect(main).toContainText('quantity must be integer');
+  await expect(main).toContainText('quantity must be a whole number');
   await workbench.run({ quantity: '3' });
   await expect(result).toContainText(/total"?: ?24/);
   await expect(result.locator('.run-status')).toHaveText('ok');
