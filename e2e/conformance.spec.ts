@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { build } from 'vite';
+import { bundle } from './support/bundle.ts';
 import { freePort, published, ROOT } from './support/processes.ts';
 import { SIGNS_IN } from './support/protected-server.ts';
 import { expect, test } from './support/test.ts';
@@ -31,10 +31,7 @@ const others = [
 const client = () => path.join(test.info().project.outputDir, `conformance-${test.info().workerIndex}`, 'client.cjs');
 
 test.beforeAll(async () => {
-  await build({
-    configFile: false,
-    logLevel: 'error',
-    root: ROOT,
+  await bundle({
     resolve: { mainFields: ['module', 'main'] },
     ssr: { noExternal: true, external: ['@napi-rs/keyring'], resolve: { mainFields: ['module', 'main'] } },
     build: {

@@ -6,10 +6,10 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { build } from 'vite';
 import which from 'which';
 import type { RunnableHost } from '#shared/hosts.ts';
 import type { Way } from '../../electron/host/real-hosts/programs.ts';
+import { bundle } from '../support/bundle.ts';
 import { ROOT } from '../support/processes.ts';
 import { test } from '../support/test.ts';
 import { cached, fromCondaForge, needsPrograms, output } from './setup.ts';
@@ -97,7 +97,7 @@ const builds: Record<string, Promise<unknown>> = {};
 
 async function drive(programs: string, driver: string, job: { host: RunnableHost }) {
   const [ssr, outDir] = [path.join(import.meta.dirname, `${driver}.ts`), path.join(DRIVER_FOLDER, driver)];
-  builds[driver] ??= build({ root: ROOT, configFile: false, logLevel: 'warn', build: { ssr, outDir } });
+  builds[driver] ??= bundle({ build: { ssr, outDir } });
   await builds[driver];
   const command = ['node', path.join(outDir, `${driver}.js`)];
   const { status, stdout, stderr, leftInTemp } = await runIsolated(programs, command, { input: JSON.stringify(job) });
