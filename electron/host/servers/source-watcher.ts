@@ -24,8 +24,15 @@ const isBuildOutput = (file: string) =>
 
 function stampOf(file: string): string {
   const { ino, size, ctimeNs, mtimeNs } = fs.statSync(file, { bigint: true, throwIfNoEntry: false }) ?? {};
-  return `${ino} ${size} ${ctimeNs} ${mtimeNs}`;
+  return `${size ?? 0} ${ino} ${ctimeNs} ${mtimeNs}`;
 }
+
+type Stamps = Map<string, string>;
+
+const isEmptyOrGone = (stamp: string | undefined) => stamp === undefined || stamp.startsWith('0 ');
+
+const changedFiles = (before: Stamps, now: Stamps) =>
+  [...new Set([...now.keys(), ...before.keys()])].filter((file) => before.get(file) !== now.get(file));
 
 const slashed = (file: string) => file.replaceAll(path.sep, '/');
 
@@ -101,29 +108,32 @@ export function watchSources(
     );
 
   let stamps = scan();
-  function catchUp(): void {
-    const [before, now] = [stamps, scan()];
+  function accept(now: Stamps): void {
+    const changed = changedFiles(stamps, now);
     stamps = now;
-    const changed = [...new Set([...now.keys(), ...before.keys()])].filter(
-      (file) => before.get(file) !== now.get(file),
-    );
     for (const file of changed) if (file.endsWith('.py')) dropBytecode(file);
     if (changed[0]) onChange(nameOf(changed[0]));
   }
   const watcher = watch(roots, { ignoreInitial: true, ignored });
   const heard = new Set<string>();
   let timers: NodeJS.Timeout[] = [];
-  const isWritten = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.size;
+  /** A save first empties or removes its file, so that counts only once a further look finds it the same. */
+  function look(earlier = stamps): void {
+    const now = scan();
+    if (changedFiles(earlier, now).some((file) => isEmptyOrGone(now.get(file))))
+      timers.push(setTimeout(look, QUIET_MS.afterMany, now));
+    else accept(now);
+  }
   watcher.on('error', onError).on('all', (event, file) => {
     if (event.endsWith('Dir') || !isMatch(file)) return;
     heard.add(file);
     timers.forEach(clearTimeout);
     // The later look is always taken, since the watcher is silent about a second change that follows at once.
     timers = [
-      setTimeout(() => heard.size === 1 && isWritten(file) && catchUp(), QUIET_MS.afterOne),
+      setTimeout(() => heard.size === 1 && look(), QUIET_MS.afterOne),
       setTimeout(() => {
         heard.clear();
-        catchUp();
+        look();
       }, QUIET_MS.afterMany),
     ];
   });
@@ -132,7 +142,7 @@ export function watchSources(
     void watcher.close();
   };
   return {
-    catchUp,
+    catchUp: () => accept(scan()),
     stop,
     count: () => stamps.size,
     ready: new Promise<void>((resolve) => watcher.once('ready', resolve)),
