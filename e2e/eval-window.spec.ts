@@ -108,7 +108,7 @@ test('a run is counted, opened, goes stale and is compared with the next', async
   const { page, traffic } = workbench;
   const [cell, detail] = [cellOf(workbench, DUE.prompt), page.getByRole('region', { name: 'Case' })];
   await prepare(workbench, 5);
-  await expect(page.getByRole('group', { name: 'Run' })).toContainText('5 trials: at least 5 requests');
+  await expect(page.getByRole('group', { name: 'Run', exact: true })).toContainText('5 trials: at least 5 requests');
   expect(model.requests).toEqual([]);
   model.willAnswer(...times(20, call('search_chores')));
   await page.keyboard.press('Enter');
@@ -164,7 +164,7 @@ test('finished trials outlast an outage, Cancel, a reload and a restart', async 
   await run(workbench, 3);
   await expect(cell()).toHaveAccessibleName(/^unfinished, 2\/2/);
   await workbench.page.reload();
-  await expect(workbench.page.getByRole('group', { name: 'Run' })).toContainText(/2 of 3 trials.*429/s);
+  await expect(workbench.page.getByRole('group', { name: 'Run', exact: true })).toContainText(/2 of 3 trials.*429/s);
   await workbench.button('Cancel', workbench.main).click();
   await expect(workbench.main.getByRole('columnheader', { name: /cancelled/ })).toBeVisible();
 
@@ -196,7 +196,9 @@ test('Run All tries each file, and one whose server is missing fails by itself',
   await workbench.button('Run All…').click();
   await workbench.field('Trials a case', dialog).fill('1');
   await page.keyboard.press('Enter');
-  await expect(page.getByRole('group', { name: 'Run' })).toContainText(/3 evals\. 2 trials.*Not tried.*nowhere/);
+  await expect(page.getByRole('group', { name: 'Run', exact: true })).toContainText(
+    /3 evals\. 2 trials.*Not tried.*nowhere/,
+  );
   model.willAnswer(call('list_chores'), { text: 'Knock knock.' });
   await workbench.button('Start Trials').click();
   await expect(cellOf(workbench, DUE.prompt)).toHaveAccessibleName(/^passed, 1\/1/);
