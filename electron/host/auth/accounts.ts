@@ -44,6 +44,7 @@ export class Accounts {
   readonly vault: Vault<Account>;
   private readonly loaded = new Map<string, Credential>();
   private readonly queues = new Map<string, Promise<unknown>>();
+  private readonly withheld = new Set<string>();
 
   constructor(
     keychain: Keychain,
@@ -66,6 +67,7 @@ export class Accounts {
 
   /** The tokens as they are now, which another process may have changed. */
   async credential(id: string): Promise<Credential | undefined> {
+    if (this.withheld.has(id)) return undefined;
     return this.cached(id) ?? (this.vault.find(id) && this.exclusively(id, async (credential) => credential));
   }
 
@@ -88,6 +90,12 @@ export class Accounts {
     const turn = (this.queues.get(id) ?? Promise.resolve()).then(locked, locked);
     this.queues.set(id, turn);
     return turn;
+  }
+
+  /** As `exclusively`, and from now until the work ends no request gets these tokens. */
+  withholding<Value>(id: string, work: (credential: Credential | undefined) => Promise<Value>): Promise<Value> {
+    this.withheld.add(id);
+    return this.exclusively(id, work).finally(() => this.withheld.delete(id));
   }
 
   /** To be called within `exclusively`. `servers` are added to those that the account has by then. */

@@ -82,7 +82,7 @@ async function revoke({ account, tokens, client, metadata }: Credential, endpoin
 
 /** Forgets the tokens, whatever the provider says. Returns why they could not be revoked, if so. */
 export function signOut(accounts: Accounts, id: string, trace: Trace): Promise<Failure | undefined> {
-  return accounts.exclusively(id, async (credential) => {
+  return accounts.withholding(id, async (credential) => {
     const isForgotten = await accounts.vault.delete(id);
     const endpoint = asString(asObject(credential?.metadata).revocation_endpoint);
     const failure =

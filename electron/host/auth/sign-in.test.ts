@@ -331,3 +331,22 @@ test('a sign-out that the keychain refuses fails, and can be made once it is unl
   await signOut(host, account().id);
   expect([held.size, account()]).toEqual([0, undefined]);
 });
+
+test('a server that starts during a sign-out does not get the tokens, which return if that fails', async () => {
+  const { host, server, signIn, account } = await signingIn();
+  const held = new Map();
+  let startedMeanwhile = 'never';
+  host.answers.keychain.open = async (name) => ({
+    getPassword: async () => held.get(name),
+    setPassword: async (value) => void held.set(name, value),
+    async deleteCredential() {
+      startedMeanwhile = (await failureIn(server.start()))?.side ?? 'connected';
+      throw new Error('It is locked');
+    },
+  });
+  await signIn();
+  host.user['sign-in'] = () => null;
+  await expect(signOut(host, account().id)).rejects.toThrow('You are not signed out');
+  expect(startedMeanwhile).toBe('sign-in');
+  expect(await failureIn(server.start())).toBeUndefined();
+});

@@ -22,8 +22,9 @@ async function traceFor(parts: Parts, id: string): Promise<Trace> {
 /** Returns why the tokens could not be revoked, if so. */
 export async function signOut(parts: Parts, id: string) {
   const trace = await traceFor(parts, id);
+  const renewal = await import('../auth/renewal.ts');
   await Promise.all(usersOf(parts, id).map((server) => server.stop()));
-  return (await import('../auth/renewal.ts')).signOut(parts.accounts, id, trace);
+  return renewal.signOut(parts.accounts, id, trace);
 }
 
 export async function refreshAccount(parts: Parts, id: string): Promise<void> {
